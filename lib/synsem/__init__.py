@@ -1,0 +1,1 @@
+"""Sentence autoencoders that keep syntax apart from content."""

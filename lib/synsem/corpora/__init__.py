@@ -1,0 +1,1 @@
+"""Named data sets: found or downloaded, verified, split and free of leaks."""

@@ -1,0 +1,1 @@
+"""One file per protocol, and the published figures as data."""

@@ -1,0 +1,1 @@
+"""Whole pieces of work: parameters, experiments, running notebooks, the report."""

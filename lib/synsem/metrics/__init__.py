@@ -1,0 +1,1 @@
+"""Pure scores: no model, no corpus, no file."""

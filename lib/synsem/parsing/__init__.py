@@ -1,0 +1,1 @@
+"""Constituency parsers: the shipped span parser and the BLLIP back end."""

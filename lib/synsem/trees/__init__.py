@@ -1,0 +1,1 @@
+"""Constituency trees: brackets, merge orders, templates and edit distance."""

@@ -1,0 +1,1 @@
+"""What notebooks show: plots, tables, tree drawings and widgets."""
