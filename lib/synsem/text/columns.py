@@ -1,0 +1,122 @@
+"""A table of text, and which of its columns hold the sentences."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from synsem.errors import InputError
+
+Column = str | int
+
+_SENTENCE_NAMES = {"sentence", "sentences", "text", "caption", "utterance"}
+_PAIR_NAMES = [
+    *((f"{stem}1", f"{stem}2") for stem in ("sentence", "sent", "s", "text", "question")),
+    *((f"{stem}a", f"{stem}b") for stem in ("sentence", "text")),
+    *((first, "paraphrase") for first in ("sentence", "text", "original", "source")),
+    ("source", "target"),
+    ("src", "tgt"),
+    ("src", "trg"),
+    ("premise", "hypothesis"),
+    ("content", "syntax"),
+    ("content", "exemplar"),
+]
+_USUAL_NAMES = _SENTENCE_NAMES.union(*_PAIR_NAMES)
+_BOOKKEEPING_NAMES = {"id", "pairid", "index", "label", "score", "split"}
+_INVISIBLE = re.compile("[\ufeff\u200b\xad]")
+
+
+class Row(NamedTuple):
+    """Cells, with the number of the line on which they start."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """At least one row, each with a cell for every name. An unnamed column's name is empty."""
+
+    path: str
+    names: list[str]
+    rows: list[Row]
+
+
+def tidy(cell: str) -> str:
+    """Remove differences that nobody can see: kinds and runs of space, and how accents are composed."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
+
+
+def name_key(name: str) -> str:
+    """Reduce a column's name so that "Sentence 1" equals "sentence_1"."""
+    return re.sub(r"[ _-]", "", tidy(name).casefold())
+
+
+def is_usual_name(cell: str) -> bool:
+    """Whether columns of sentences commonly go by this name."""
+    return name_key(cell) in _USUAL_NAMES
+
+
+def ends_sentence(cell: str) -> bool:
+    """Whether a cell closes with a sentence's punctuation."""
+    return cell.rstrip("\"'”’)").endswith((".", "!", "?", "…"))
+
+
+def is_prose(cell: str) -> bool:
+    """Whether a cell reads as a sentence rather than as a label such as "Sentence in English"."""
+    words = cell.split()
+    return ends_sentence(cell) or len(words) >= (6 if any(map(is_usual_name, words[:5])) else 3)
+
+
+def find_column(table: Table, column: Column) -> int:
+    """Return the index of the column that the user asked for."""
+    if isinstance(column, str):
+        found = [i for i, name in enumerate(table.names) if name and name_key(name) == name_key(column)]
+    else:
+        found = [i for i in range(len(table.names)) if i == column]
+    if len(found) != 1:
+        problem = "several columns are named" if found else "there is no column"
+        raise InputError(f"{table.path}: {problem} {column!r}; the columns are {_listing(table)}")
+    return found[0]
+
+
+def guess_columns(table: Table, count: int) -> Sequence[int]:
+    """Return the indices of the one or two columns of sentences, if the table leaves no doubt."""
+    keys = [name_key(name) for name in table.names]
+    if len(keys) < count:
+        raise InputError(f"{table.path}: pairs need two columns (in plain text, with a tab between them)")
+    if len(keys) == 1:
+        return [0]
+    pairs = [(a, b) for a, b in _PAIR_NAMES if keys.count(a) == keys.count(b) == 1]
+    if count == 2 and len(pairs) == 1:
+        return [keys.index(key) for key in pairs[0]]
+
+    def holding(test: Callable[[str], object]) -> list[int]:
+        return [
+            i
+            for i, key in enumerate(keys)
+            if key not in _BOOKKEEPING_NAMES
+            and (key in _SENTENCE_NAMES or any(test(row.cells[i]) for row in table.rows))
+        ]
+
+    prose = holding(is_prose)
+    named = [i for i in prose if keys[i] in _USUAL_NAMES]
+    if count == len(named) == 1 and keys[named[0]] in _SENTENCE_NAMES:
+        return named
+    for candidates in prose, holding(re.compile(r"[^\W\d_]").search):
+        if len(candidates) == count:
+            return candidates
+    picks = [table.names[i] or i for i in dict.fromkeys([*prose, *range(len(keys))])]
+    option = f"column={picks[0]!r}" if count == 1 else f"columns={tuple(picks[:2])!r}"
+    raise InputError(
+        f"{table.path}: cannot tell where the sentences are; the columns are {_listing(table)}. "
+        f"Choose by name or index, as in {option}"
+    )
+
+
+def _listing(table: Table) -> str:
+    return ", ".join(
+        f"{i}: {name!r}" if name else f"{i}: unnamed, starting {cell[:30]!r}"
+        for i, (name, cell) in enumerate(zip(table.names, table.rows[0].cells, strict=True))
+    )

@@ -1,0 +1,125 @@
+"""From a file on disk to its text, however it was saved."""
+
+import codecs
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+from synsem.errors import InputError
+
+MAX_UNPACKED_BYTES = 2**30
+
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+_SIGNATURES = {
+    b"PK\x03\x04": "an Excel workbook, Word document or zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook or Word document",
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "an RTF document",
+    b"\x1f\x8b": "gzipped twice",
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+
+# Windows-1252 decodes nearly any bytes, so the result has to look like Western text. Statistical
+# detectors are no help here: English with a stray accent or curly quote gives them nothing to go on.
+_NOT_WESTERN = re.compile(
+    r"[À-ÿ]{4}|[^\x00-\x7f\xa0…—–‘’“”«»]{5}"  # Cyrillic, Greek, Chinese, Japanese
+    r"|[a-z][À-ÖØ-ÞŽ]|IÕ[a-z]|\b[ÒÔ][A-Z][a-z]"  # Mac Roman
+    r"|[A-Za-z][ˆ‰‹›ƒ†‡‚„¹³±¶¿][a-z]"  # DOS, Central European
+    r"|[ÂÃ][\xa1-\xbf]|â€"  # UTF-8 mixed in
+)
+
+
+def decode_text(path: str | Path, *, encoding: str | None = None) -> str:
+    r"""Return a file's text, unpacked if gzipped, without byte-order mark and with \n line ends.
+
+    UTF-8, UTF-16, UTF-32 with a mark, and Windows-1252 are recognised; name any other `encoding`.
+    Raises InputError if the file is missing, empty, binary or not in that encoding.
+    """
+    data = _read_bytes(path)
+    for signature, kind in _SIGNATURES.items():
+        if data.startswith(signature):
+            raise InputError(f"{path}: this is {kind}; save it as plain text or CSV")
+    text = _decode(path, data, encoding).removeprefix("\ufeff")
+    text = _unify_line_ends(text).removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
+    if control := _CONTROL.search(text):
+        raise InputError(
+            f"{path}, line {_line_after(text[: control.start()])}: control character {control[0]!r}; "
+            "the file is binary or damaged, or needs another encoding="
+        )
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    return text
+
+
+def _read_bytes(path: str | Path) -> bytes:
+    try:
+        file = Path(path).expanduser()
+        if file.is_dir():
+            raise InputError(f"{path}: this is a folder, not a file")
+        with file.open("rb") as stream:
+            if not stream.peek(2).startswith(b"\x1f\x8b"):
+                return stream.read()
+            data = gzip.GzipFile(fileobj=stream).read(MAX_UNPACKED_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path}: the gzip data is truncated or damaged ({error})") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    if len(data) > MAX_UNPACKED_BYTES:
+        raise InputError(f"{path}: unpacks to more than {MAX_UNPACKED_BYTES:,} bytes; unpack it first")
+    return data
+
+
+def _decode(path: str | Path, data: bytes, encoding: str | None) -> str:
+    name = encoding or _evident_encoding(data)
+    try:
+        return data.decode(name or "utf-8")
+    except LookupError:
+        raise InputError(f"{path}: unknown encoding {name!r}") from None
+    except UnicodeDecodeError as error:
+        if name is None:
+            return _decode_western(path, data)
+        line = _line_after(data[: error.start].decode(name, errors="replace"))
+        raise InputError(f"{path}, line {line}: not valid {name} ({error.reason})") from None
+
+
+def _evident_encoding(data: bytes) -> str | None:
+    for mark, name in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return name
+    # In UTF-16 without a mark, the high byte of every Latin letter is zero.
+    even, odd = data[:4096:2], data[1:4096:2]
+    for high, low, name in (odd, even, "utf-16-le"), (even, odd, "utf-16-be"):
+        if high.count(0) > len(high) / 2 > low.count(0):
+            return name
+    return None
+
+
+def _decode_western(path: str | Path, data: bytes) -> str:
+    text = data.decode("cp1252", errors="replace")
+    if _CONTROL.search(text.removesuffix("\x1a")):
+        raise InputError(f"{path}: this is a binary file; save it as plain text or CSV")
+    if odd := re.search("\ufffd", text) or _NOT_WESTERN.search(text):
+        raise InputError(
+            f"{path}, line {_line_after(text[: odd.start()])}: neither UTF-8 nor Windows-1252 throughout; "
+            "save the file as UTF-8, or name its encoding, as in encoding='mac-roman'"
+        )
+    return text
+
+
+def _unify_line_ends(text: str) -> str:
+    # Not splitlines(), which also breaks at form feeds and U+2028. Python's csv writes \r\r\n on Windows.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _line_after(text: str) -> int:
+    return _unify_line_ends(text).count("\n") + 1
