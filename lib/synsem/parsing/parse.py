@@ -1,0 +1,60 @@
+"""`synsem.parse`: a tree for anything, from the shipped parser or from BLLIP."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+from nltk import Tree
+
+from synsem.config import unknown
+from synsem.errors import InputError
+from synsem.nn.trainable import SHIPPED
+from synsem.parsing.bllip import parse_with_bllip
+from synsem.parsing.span_parser import SpanParser
+from synsem.text.sentences import as_list
+from synsem.text.tokens import tokenise
+from synsem.trees.brackets import BRACKET_NAMES, ROOT
+
+PIECE_LENGTH = 120  # the chart is cubic in the length, so longer inputs are parsed in pieces
+
+Backend = Callable[[Sequence[Sequence[str]]], list[Tree]]
+
+
+@cache
+def shipped_parser() -> SpanParser:
+    """The parser that comes with the package, loaded once."""
+    return SpanParser.load(SHIPPED / "parser")
+
+
+BACKENDS: dict[str, Backend] = {
+    "synsem": lambda sentences: shipped_parser().parse(sentences),
+    "bllip": parse_with_bllip,
+}
+
+
+def parse(sentences: Iterable[str | Sequence[str]], *, backend: str = "synsem") -> list[Tree]:
+    """One tree per sentence, rooted at ROOT. A sentence is a string or a list of tokens.
+
+    An empty sentence gives a bare ROOT. One of over `PIECE_LENGTH` tokens gives an X over its pieces.
+    """
+    if backend not in BACKENDS:
+        raise InputError(unknown("parser", backend, BACKENDS))
+    pieces = [
+        [tokens[start : start + PIECE_LENGTH] for start in range(0, len(tokens), PIECE_LENGTH)]
+        for tokens in map(_tokens, as_list(sentences))
+    ]
+    parsed = iter(BACKENDS[backend]([piece for sentence in pieces for piece in sentence]))
+    return [_joined([next(parsed) for _ in sentence]) for sentence in pieces]
+
+
+def _tokens(sentence: str | Sequence[str]) -> list[str]:
+    if isinstance(sentence, str):
+        return tokenise(sentence)
+    if not isinstance(sentence, list | tuple) or not all(isinstance(token, str) for token in sentence):
+        raise InputError(f"a sentence must be a string or a list of tokens, not {sentence!r:.60}")
+    return [BRACKET_NAMES.get(token, token) for token in sentence]
+
+
+def _joined(trees: list[Tree]) -> Tree:
+    if len(trees) == 1:
+        return trees[0]
+    return Tree(ROOT, [Tree("X", [top for tree in trees for top in tree])] if trees else [])

@@ -1,0 +1,187 @@
+"""Our parser: a BiLSTM that labels every span and tags every word, decoded by CKY.
+
+It never sees letter case, so it parses lower-cased text exactly as it parses the original. Treebanks
+disagree on conventions, so it is told which one each training tree follows, and asked for the first.
+"""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from nltk import Tree
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, relu
+
+from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
+from synsem.nn.trainable import ModelConfig, Parsed, Stage, Trainable
+from synsem.parsing.chart import best_phrases, build_tree, span_index
+from synsem.text.vocabulary import BOS, EOS, UNK, Vocabulary
+from synsem.trees.brackets import phrases, read_tree
+
+STYLES = ("stanford", "bllip", "treebank")
+AFFIX_BUCKETS = 8192
+FEATURES = 6  # per token: the word, and the five hashes of `affixes`
+SPANS_PER_BATCH = 20_000
+
+
+class ParserConfig(ModelConfig):
+    """Sizes, and the inventories of tags and of unary chains (lowest label first, joined by "+")."""
+
+    tags: tuple[str, ...]
+    chains: tuple[str, ...]
+    word_size: int = 80
+    affix_size: int = 48
+    hidden_size: int = 128
+    layers: int = 2
+    span_size: int = 160
+    dropout: float = 0.15
+    word_dropout: float = 0.04
+
+
+class ParserBatch(NamedTuple):
+    """Sentences of one length T. S is the number of spans, T (T + 1) / 2."""
+
+    features: Tensor  # (B, T + 2, FEATURES)
+    style: Tensor  # (B,)
+    tags: Tensor  # (B, T)
+    chains: Tensor  # (B, S); 0 where a span is no phrase
+
+
+@lru_cache(maxsize=100_000)
+def affixes(token: str) -> tuple[int, ...]:
+    """Hashes of a token's endings, beginning and shape, which say what an unknown word is."""
+    word = token.lower()
+    shape = re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", word))[:6]
+    clues = (word[-1:], word[-2:], word[-4:], word[:3], shape + word[-3:])
+    encoded = (f"{kind}{clue}".encode(errors="replace") for kind, clue in enumerate(clues))
+    return tuple(zlib.crc32(clue) % AFFIX_BUCKETS for clue in encoded)
+
+
+def span_chains(tree: Tree) -> dict[tuple[int, int], str]:
+    """The unary chain over each span that is a phrase, such as "VP+S"."""
+    chains: dict[tuple[int, int], str] = {}
+    for label, start, end in phrases(tree):
+        below = chains.get((start, end))
+        chains[start, end] = f"{below}+{label}" if below else label
+    return chains
+
+
+def inventories(trees: Sequence[Tree], *, min_count: int) -> dict[str, tuple[str, ...]]:
+    """The tags and the unary chains that a parser of these trees needs."""
+    chains = Counter(chain for tree in trees for chain in span_chains(tree).values())
+    return {
+        "tags": tuple(sorted({tag for tree in trees for _, tag in tree.pos()})),
+        "chains": tuple(sorted(chain for chain, count in chains.items() if count >= min_count)),
+    }
+
+
+class SpanParser(Trainable):
+    """Scores each span's label on its own (Stern et al. 2017's features, a per-span softmax)."""
+
+    name = "parser"
+    config_class = ParserConfig
+    config: ParserConfig
+
+    def __init__(self, config: ParserConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
+        width = config.word_size + config.affix_size
+        self.word = nn.Embedding(len(vocabulary), config.word_size)
+        self.affix = nn.EmbeddingBag(AFFIX_BUCKETS, config.affix_size, mode="sum")
+        self.style = nn.Embedding(len(STYLES), width)
+        for table in (self.word, self.affix, self.style):
+            nn.init.normal_(table.weight, std=0.1)
+        self.lstm = nn.LSTM(width, config.hidden_size, config.layers, batch_first=True, bidirectional=True)
+        self.dropout = nn.Dropout(config.dropout)
+        self.tag = nn.Linear(2 * config.hidden_size, len(config.tags))
+        self.boundary = nn.Linear(4 * config.hidden_size, 2 * config.span_size)
+        self.chain = nn.Linear(config.span_size, 1 + len(config.chains))
+
+    def forward(self, features: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits of tags (B, T, tags) and of span labels (B, S, 1 + chains)."""
+        spelling = self.affix(features[..., 1:].flatten(0, 1)).unflatten(0, features.shape[:2])
+        inputs = torch.cat([self.word(features[..., 0]), spelling], dim=-1) + self.style(style)[:, None]
+        states, _ = self.lstm(self.dropout(inputs))  # (B, T + 2, 2H)
+        gaps = torch.cat([states[:, :-1], states[:, 1:]], dim=-1)  # (B, T + 1, 4H): between two tokens
+        opening, closing = self.boundary(gaps).chunk(2, dim=-1)
+        spans = [opening[:, start, None] + closing[:, start + 1 :] for start in range(gaps.shape[1] - 1)]
+        return self.tag(states[:, 1:-1]), self.chain(relu(torch.cat(spans, dim=1)))
+
+    def stages(self, batch: ParserBatch, progress: float) -> Iterator[Stage]:
+        """Cross-entropy of every tag and every span, in nats per token."""
+        features = batch.features.clone()
+        words = features[:, 1:-1, 0]
+        words.masked_fill_(torch.rand(words.shape, device=words.device) < self.config.word_dropout, UNK)
+        tag_logits, chain_logits = self(features, batch.style)
+        tags = cross_entropy(tag_logits.flatten(0, 1), batch.tags.flatten())
+        spans = cross_entropy(chain_logits.flatten(0, 1), batch.chains.flatten(), reduction="sum")
+        spans = spans / batch.tags.numel()
+        yield Stage("model", tags + spans, {"tags": tags, "spans": spans})
+
+    def prepare(self, sentences: Sequence[Parsed]) -> Examples[ParserBatch]:
+        """Encode trees; a source such as "bllip/questions" names its style before the slash."""
+        tag_ids = {tag: i for i, tag in enumerate(self.config.tags)}
+        chain_ids = {chain: i for i, chain in enumerate(self.config.chains, 1)}
+
+        def encode(tree: Tree) -> list[int]:
+            """Features, then tags, then a (span, chain) pair for each phrase."""
+            tokens, tags = zip(*tree.pos(), strict=True)
+            row = self._features(tokens) + [tag_ids[tag] for tag in tags]
+            for (start, end), chain in span_chains(tree).items():
+                if label := chain_ids.get(chain) or chain_ids.get(chain.rpartition("+")[2]):
+                    row += (span_index(start, end, len(tokens)), label)
+            lengths.append(len(tokens))
+            return row
+
+        def batch(indices: Indices, device: torch.device) -> ParserBatch:
+            length = lengths[indices[0]]
+            tags_at = (length + 2) * FEATURES
+            features, tags, pairs = np.split(rows.padded(indices), [tags_at, tags_at + length], axis=1)
+            chains = np.zeros((len(indices), length * (length + 1) // 2), np.int64)
+            row, column = np.nonzero(pairs[:, 1::2])
+            chains[row, pairs[row, 2 * column]] = pairs[row, 2 * column + 1]
+            arrays = (features.reshape(len(indices), -1, FEATURES), styles[indices], tags, chains)
+            return ParserBatch(*(torch.from_numpy(array).to(device) for array in arrays))
+
+        lengths: list[int] = []
+        rows = Ragged(encode(read_tree(sentence.tree)) for sentence in sentences)
+        styles = np.array([STYLES.index(sentence.source.partition("/")[0]) for sentence in sentences])
+        return Examples(np.array(lengths), batch)
+
+    @torch.inference_mode()
+    def parse(self, sentences: Sequence[Sequence[str]], *, style: str = STYLES[0]) -> list[Tree]:
+        """A tree for each non-empty list of tokens."""
+        chains = [chain.split("+") for chain in self.config.chains]
+        trees: dict[int, Tree] = {}
+        for group in self._batches([len(tokens) for tokens in sentences]):
+            features = np.array([self._features(sentences[i]) for i in group], np.int64)
+            tag_logits, chain_logits = self(
+                torch.from_numpy(features).view(len(group), -1, FEATURES).to(self.device),
+                torch.full((len(group),), STYLES.index(style), device=self.device),
+            )
+            logits = chain_logits.cpu().numpy()
+            label = logits[..., 1:].argmax(axis=-1)
+            best = np.take_along_axis(logits, label[..., None] + 1, axis=-1)[..., 0]
+            gain = best - logits[..., 0]  # log-odds of the best label against "no phrase"
+            for row, (i, tags) in enumerate(zip(group, tag_logits.argmax(-1).tolist(), strict=True)):
+                tagged = [Tree(self.config.tags[t], [w]) for t, w in zip(tags, sentences[i], strict=True)]
+                trees[i] = build_tree(tagged, best_phrases(gain[row], label[row], len(tagged)), chains)
+        return [trees[i] for i in range(len(sentences))]
+
+    def _features(self, tokens: Sequence[str]) -> list[int]:
+        features = [BOS, *affixes("<s>")]
+        for word, token in zip(self.vocabulary.encode(tokens), tokens, strict=True):
+            features += (word, *affixes(token))
+        return [*features, EOS, *affixes("</s>")]
+
+    @staticmethod
+    def _batches(lengths: list[int]) -> Iterator[list[int]]:
+        """Groups of one length, small enough that their charts stay in the cache."""
+        for group in groups_of_one_length(lengths, 128):
+            size = max(1, 2 * SPANS_PER_BATCH // lengths[group[0]] ** 2)
+            for start in range(0, len(group), size):
+                yield group[start : start + size].tolist()

@@ -1,0 +1,101 @@
+"""The project's one tokeniser, in the Penn Treebank's conventions, and its inverse."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from synsem.errors import InputError
+from synsem.trees.brackets import BRACKET_NAMES
+
+_BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
+_PLAIN_FORMS = str.maketrans(
+    {"’": "'", "‘": "'", "“": " `` ", "„": " `` ", "”": " '' ", "…": " ... ", "—": " -- ", "–": " -- "}
+    | dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")  # control characters
+    | dict.fromkeys("\u00ad\u200b\ufeff", "")  # invisible ones
+)
+_LETTER = r"[\w\u0300-\u036f\u0900-\u0dff]"  # \w leaves out combining accents and Indic vowel signs
+_CLITIC = r"(?:n't|'(?:s|re|ve|ll|d|m))"
+_TOKEN = re.compile(
+    rf"""
+      <unk> | -[lr][rsc]b- | `` | '' | \.\.\.+ | --+ | [!?]+
+    | https?://[^\s<>()"]*[\w/]
+    | (?: (?:[a-z]\.){{2,}} | (?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|etc|inc|corp|ltd|co|ft)\. ) (?!\w)
+    | [a-z]\.(?=\s+\w)                                          # an initial
+    | {_CLITIC}\b
+    | {_LETTER}+ (?: (?: [-/&'.@] | (?<=\d)[,:](?=\d) ) {_LETTER}+ )*
+    | \S
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_FUSED = re.compile(rf"(.+?)({_CLITIC})|(can)(not)|(gon|wan)(na)|(got)(ta)", re.IGNORECASE)
+_FUSED_PAIRS = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
+_JOINS_LEFT = re.compile(rf"{_CLITIC}|[.,;:%']|''|\.\.\.+|[!?]+|-r[rsc]b-", re.IGNORECASE)
+_JOINS_RIGHT = re.compile(r"[$£€#`]|``|-l[rsc]b-", re.IGNORECASE)
+_SURFACE_FORMS = {"``": '"', "''": '"', "`": "'"} | _BRACKETS
+
+
+def tokenise(text: str) -> list[str]:
+    """Split one sentence into Penn tokens, keeping letter case.
+
+    Clitics come apart (`do n't`), quotes become `` and '', and brackets take their names (`-LRB-`).
+    Text that is already tokenised comes back unchanged.
+    """
+    if not isinstance(text, str):
+        raise InputError(f"a sentence must be a string, not {type(text).__name__}: {text!r:.60}")
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+    tokens: list[str] = []
+    in_quote = False
+    for match in _TOKEN.finditer(text):
+        token = match.group()
+        if token in ('"', "'"):
+            token = _directed_quote(text, match.start(), in_quote)
+        if token in ("``", "''"):
+            in_quote = token == "``"
+        if token.upper() in _BRACKETS:
+            token = token.upper()
+        tokens += _split_fused(BRACKET_NAMES.get(token, token))
+    if tokens and tokens[-1].endswith(".") and tokens[-1][0].isalpha():
+        tokens.append(".")  # a closing abbreviation's stop also ends the sentence
+    return tokens
+
+
+def detokenise(tokens: Sequence[str]) -> str:
+    """Join Penn tokens into a readable sentence."""
+    pieces: list[str] = []
+    previous = ""
+    for token in tokens:
+        if token == "." and previous.endswith(".") and previous[0].isalpha():
+            continue
+        joined = (
+            _JOINS_LEFT.fullmatch(token)
+            or _JOINS_RIGHT.fullmatch(previous)
+            or (previous.lower(), token.lower()) in _FUSED_PAIRS
+        )
+        if pieces and not joined:
+            pieces.append(" ")
+        pieces.append(_SURFACE_FORMS.get(token.upper(), token))
+        previous = token
+    return "".join(pieces)
+
+
+def lower_tokens(text: str) -> list[str]:
+    """Tokenise and lower-case: the form in which sentences are scored."""
+    return [token.lower() for token in tokenise(text)]
+
+
+def _directed_quote(text: str, position: int, in_quote: bool) -> str:
+    before, after = text[position - 1 : position], text[position + 1 : position + 2]
+    free_before, free_after = not before.strip() or before in "([{\"'", not after.strip()
+    if text[position] == "'":
+        return "`" if free_before and after.isalpha() else "'"
+    if free_before and free_after:
+        return "''" if in_quote else "``"
+    return "``" if free_before or (after.isalnum() and not in_quote) else "''"
+
+
+def _split_fused(token: str) -> list[str]:
+    clitics: list[str] = []
+    while match := _FUSED.fullmatch(token):
+        token, clitic = filter(None, match.groups())
+        clitics.append(clitic)
+    return [token, *reversed(clitics)]

@@ -1,0 +1,69 @@
+"""A record: the small JSON file that is all a table or a figure needs to know about a run."""
+
+import subprocess
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from synsem.errors import InputError
+from synsem.storage import dump_document, read_document, write_atomically
+
+RECORD_FORMAT = 1
+
+
+def _commit() -> str | None:
+    """The checkout's commit, marked "-dirty" if the library differs from it; none when installed."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "-C", str(Path(__file__).parents[1]), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        git("ls-files", "--error-unmatch", "__init__.py")
+        return git("rev-parse", "--short=12", "HEAD") + (
+            "-dirty" if git("status", "--porcelain", ".") else ""
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+@dataclass
+class Record:
+    """What was run, on what, and how it scored. It holds numbers and settings, never a sentence."""
+
+    name: str
+    kind: str  # "run", "shipped" (a run's int8 copy), "baseline" or "benchmark"
+    model: str
+    corpus: str
+    corpus_digest: str
+    config: dict[str, Any] = field(default_factory=dict)
+    training: dict[str, Any] = field(default_factory=dict)  # its settings, with the seed
+    revision: int = 1
+    commit: str | None = field(default_factory=_commit)
+    date: str = field(default_factory=lambda: datetime.now(UTC).date().isoformat())
+    hardware: dict[str, Any] = field(default_factory=dict)
+    cost: dict[str, float] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    curves: list[dict[str, float]] = field(default_factory=list)
+    scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # by "protocol/split"
+    items: dict[str, dict[str, Any]] = field(default_factory=dict)  # the same, per sentence or pair
+
+    def write(self, path: Path) -> None:
+        """Write atomically."""
+        write_atomically(path, dump_document("record", RECORD_FORMAT, asdict(self)))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a record of any format version so far."""
+        try:
+            return cls(**read_document("record", RECORD_FORMAT, path))
+        except TypeError as error:
+            raise InputError(f"{path} is not a whole synsem record: {error}") from None
+
+
+def read_records(folders: Iterable[Path]) -> list[Record]:
+    """Every record in these folders, by name. Of two with one name, the later folder's counts."""
+    records = (Record.read(path) for folder in folders for path in sorted(folder.glob("*.json")))
+    return list({record.name: record for record in records}.values())

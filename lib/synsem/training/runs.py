@@ -1,0 +1,117 @@
+"""A run: a folder named by a hash of all that decides its result. Asked for twice, it trains once."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import torch
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from synsem.corpora.corpus import Corpus, Sentence, digest
+from synsem.errors import InputError
+from synsem.nn.trainable import ModelConfig, Trainable
+from synsem.text.vocabulary import Vocabulary
+from synsem.training.cards import card
+from synsem.training.checkpoints import Progress
+from synsem.training.config import TrainingConfig
+from synsem.training.devices import hardware, pick_device, uses_bfloat16
+from synsem.training.loop import Validate, fit
+from synsem.training.records import Record
+
+Model = TypeVar("Model", bound=Trainable)
+
+
+@dataclass
+class Run(Generic[Model]):
+    """A finished run: its folder, which `synsem.load` opens, its best model, and its record."""
+
+    folder: Path
+    model: Model
+    record: Record
+
+
+def run_name(kind: type[Trainable], config: ModelConfig, training: TrainingConfig, corpus: Corpus) -> str:
+    """Model, corpus and hash. Values at their defaults are left out, so a new option renames no run."""
+    settings = [part.model_dump(mode="json", exclude_defaults=True) for part in (config, training)]
+    identity = json.dumps([kind.name, kind.revision, *settings, corpus.digest], sort_keys=True)
+    return re.sub(r"[^\w-]", "-", f"{kind.name}_{corpus.name}_{digest([identity])[:10]}")
+
+
+def train(
+    kind: type[Model],
+    config: ModelConfig,
+    training: TrainingConfig,
+    corpus: Corpus,
+    validate: Validate,
+    *,
+    runs_dir: Path,
+    device: str = "auto",
+) -> Run[Model]:
+    """Return the finished run, first training it, or resuming it, if need be."""
+    folder = runs_dir / run_name(kind, config, training, corpus)
+    where = pick_device(device)
+    with _lock(folder):
+        if not (folder / "record.json").exists():  # written last, so it marks a finished run
+            sentences = training_sentences(corpus, config)
+            model = untrained(kind, config, sentences, training.seed).to(where)
+            record = Record(folder.name, "run", kind.name, corpus.name, corpus.digest, revision=kind.revision)
+            progress = fit(model, sentences, training, validate, folder / "checkpoint.safetensors")
+            _fill(record, model, training, progress, len(sentences))
+            model.save(folder, card=card(record, corpus.terms))
+            record.write(folder / "record.json")
+            (folder / "checkpoint.safetensors").unlink()
+    return Run(folder, kind.load(folder).to(where), Record.read(folder / "record.json"))
+
+
+def untrained(kind: type[Model], config: ModelConfig, sentences: Sequence[Sentence], seed: int = 0) -> Model:
+    """A freshly initialised model, with the vocabulary of these sentences."""
+    tokens = (sentence.tokens for sentence in sentences)
+    vocabulary = Vocabulary.build(tokens, max_size=config.vocabulary_size, min_count=config.min_count)
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return kind(config, vocabulary)
+
+
+def training_sentences(corpus: Corpus, config: ModelConfig) -> list[Sentence]:
+    """The training sentences within the model's length limit. Dev and test are never filtered."""
+    sentences = [sentence for sentence in corpus.train if len(sentence.tokens) <= config.max_length]
+    if not sentences:
+        raise InputError(f"{corpus.name} has no training sentence within max_length, {config.max_length}")
+    return sentences
+
+
+def _fill(record: Record, model: Trainable, training: TrainingConfig, progress: Progress, size: int) -> None:
+    record.config = model.config.model_dump(mode="json")
+    record.training = training.model_dump(mode="json")
+    record.hardware = hardware(model.device) | {"bfloat16": uses_bfloat16(training.precision, model.device)}
+    record.cost = {
+        "seconds": round(progress.seconds, 1),
+        "cpu_seconds": round(progress.cpu_seconds, 1),
+        "sentences_seen": progress.sentences,
+        "training_sentences": size,
+        "best_step": progress.best_step,
+        "parameters": sum(weight.numel() for weight in model.parameters()),
+        "vocabulary": len(model.vocabulary),
+    }
+    record.curves, record.warnings = progress.curves, progress.best_warnings
+
+
+@contextmanager
+def _lock(folder: Path) -> Iterator[None]:
+    """One process per run; a second waits, and then finds the run done."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        tqdm.write(f"Another process is training {folder.name}; waiting for it.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,53 @@
+"""One training step: each of a model's stages in turn, with its own Adam."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from synsem.nn.trainable import Trainable
+from synsem.training.config import TrainingConfig
+from synsem.training.devices import uses_bfloat16
+
+
+class Stepper:
+    """Holds the optimisers, and applies a batch's updates."""
+
+    def __init__(self, model: Trainable, config: TrainingConfig) -> None:
+        self.model, self.config = model, config
+        self.groups = model.parameter_groups()
+        self.bfloat16 = uses_bfloat16(config.precision, model.device)
+        self.optimisers = {
+            name: torch.optim.AdamW(parameters, weight_decay=config.weight_decay, fused=True)
+            for name, parameters in self.groups.items()
+        }
+
+    def __call__(self, batch: Any, step: int) -> dict[str, Tensor]:
+        """Update the model, and return the terms that it logs."""
+        self._seed(step)
+        stages = self.model.stages(batch, step / self.config.steps)
+        terms: dict[str, Tensor] = {}
+        while True:
+            # Autocast caches its copies of the weights, so it must end before any weight moves.
+            with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bfloat16):
+                stage = next(stages, None)
+            if stage is None:
+                return terms
+            self._update(stage.group, stage.loss, self.config.learning_rate_at(step))
+            terms |= {name: value.detach().float() for name, value in stage.terms.items()}
+
+    def _update(self, group: str, loss: Tensor, learning_rate: float) -> None:
+        parameters, optimiser = self.groups[group], self.optimisers[group]
+        optimiser.zero_grad()
+        loss.backward(inputs=parameters)  # other groups are frozen, yet gradient flows through them
+        torch.nn.utils.clip_grad_norm_(parameters, self.config.clip, foreach=None)
+        optimiser.param_groups[0]["lr"] = learning_rate
+        optimiser.step()
+
+    def _seed(self, step: int) -> None:
+        """Noise depends on the seed and the step alone, so a checkpoint needs no random state."""
+        seed = (self.config.seed * 2_654_435_761 + step + 1) % 2**63
+        if self.model.device.type == "cpu":
+            torch.default_generator.manual_seed(seed)
+        else:
+            torch.manual_seed(seed)

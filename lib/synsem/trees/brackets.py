@@ -1,0 +1,110 @@
+"""Trees as bracketed text, and as sets of labelled spans."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nltk import Tree
+
+from synsem.errors import InputError
+
+ROOT = "ROOT"
+BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+MAX_DEPTH = 300  # keeps every recursive walk far from Python's own limit
+
+_PIECE = re.compile(r"\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
+_WORD = re.compile(r" ([^ ()]+)\)")
+_FUNCTION_TAG = re.compile(r"(?<=[A-Z$])[-=|](?=.).*")
+
+
+class Span(NamedTuple):
+    """A phrase over tokens `start` to `end`, the end excluded."""
+
+    label: str
+    start: int
+    end: int
+
+
+def read_trees(text: str, *, origin: str = "the text") -> Iterator[Tree]:
+    """Every bracketed tree in `text`, on one line or many; `origin` names the text in errors."""
+    open_nodes: list[Tree] = []
+    start = 0
+    for piece in _PIECE.finditer(text):
+        label, closing, word = piece.groups()
+        if label is not None:
+            if not open_nodes:
+                start = piece.start()
+            elif len(open_nodes) == MAX_DEPTH:
+                raise _error(text, start, origin, f"the tree is over {MAX_DEPTH} levels deep")
+            open_nodes.append(Tree(label, []))
+        elif not open_nodes:
+            raise _error(text, piece.start(), origin, f"{closing or word!r} stands outside any tree")
+        elif word:
+            open_nodes[-1].append(word)
+        elif len(open_nodes) == 1:
+            yield open_nodes.pop()
+        else:
+            node = open_nodes.pop()
+            open_nodes[-1].append(node)
+    if open_nodes:
+        raise _error(text, start, origin, f"the tree lacks {len(open_nodes)} closing bracket(s)")
+
+
+def read_tree(tree: str | Tree) -> Tree:
+    """The one tree that a bracketed string spells. A tree passes through."""
+    if isinstance(tree, Tree):
+        return tree
+    if not isinstance(tree, str):
+        raise InputError(f"expected an nltk.Tree or a bracketed string, not {type(tree).__name__}")
+    trees = list(read_trees(tree, origin=f"the tree {tree[:40]!r}"))
+    if len(trees) != 1:
+        raise InputError(f"expected one bracketed tree, but {tree[:40]!r} holds {len(trees)}")
+    return trees[0]
+
+
+def write_tree(tree: Tree) -> str:
+    """The tree on one line, with single spaces."""
+    children = (child if isinstance(child, str) else write_tree(child) for child in tree)
+    return f"({' '.join([tree.label(), *children])})"
+
+
+def words_of(written_tree: str) -> list[str]:
+    """The leaves of a tree in `write_tree`'s form, without building the tree."""
+    return _WORD.findall(written_tree)
+
+
+def clean(tree: Tree) -> Tree:
+    """A treebank's tree as a parser would give it: under ROOT, with no traces or function tags."""
+
+    def cleaned(node: Tree) -> list[Tree]:
+        if node.label() == "-NONE-":
+            return []
+        children = [c for child in node for c in ([child] if isinstance(child, str) else cleaned(child))]
+        label = node.label() if node.label().startswith("-") else _FUNCTION_TAG.sub("", node.label())
+        return [Tree(label, children)] if children else []
+
+    tops = tree if tree.label() in ("", ROOT, "TOP", "S1") else [tree]
+    return Tree(ROOT, [node for top in tops if isinstance(top, Tree) for node in cleaned(top)])
+
+
+def phrases(tree: Tree) -> list[Span]:
+    """The tree's phrases in post-order, without ROOT and the part-of-speech tags."""
+    spans: list[Span] = []
+
+    def walk(node: Tree, start: int) -> int:
+        if len(node) == 1 and isinstance(node[0], str):
+            return start + 1
+        end = start
+        for child in node:
+            end = end + 1 if isinstance(child, str) else walk(child, end)
+        if node.label() != ROOT:
+            spans.append(Span(node.label(), start, end))
+        return end
+
+    walk(tree, 0)
+    return spans
+
+
+def _error(text: str, position: int, origin: str, cause: str) -> InputError:
+    line = text.count("\n", 0, position) + 1
+    return InputError(f"{origin}, line {line}: {cause}")

@@ -1,0 +1,113 @@
+"""Tree edit distance (Zhang and Shasha 1989) at unit cost, on trees with words removed and tags kept."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import zss
+from nltk import Tree
+from numba import njit
+from numpy.typing import NDArray
+
+from synsem.errors import InputError
+from synsem.trees.brackets import read_tree
+
+Ints = NDArray[np.int32]
+
+
+def tree_distance(a: Tree | str, b: Tree | str) -> int:
+    """The fewest node insertions, deletions and relabellings that turn one tree into the other."""
+    return int(tree_distances([a], [b])[0])
+
+
+def tree_distances(first: Sequence[Tree | str], second: Sequence[Tree | str]) -> Ints:
+    """`tree_distance`, pair by pair, in one compiled call."""
+    if len(first) != len(second):
+        raise InputError(f"tree distances need lists of one length, not {len(first)} and {len(second)}")
+    return _paired_distances(*_flatten([*first, *second]))
+
+
+def reference_distance(a: Tree, b: Tree) -> int:
+    """The same distance from the zss package: slow, and the oracle for ours."""
+    return int(
+        zss.simple_distance(
+            a,
+            b,
+            get_children=lambda node: [child for child in node if isinstance(child, Tree)],
+            get_label=Tree.label,
+            label_dist=lambda x, y: int(x != y),  # the default turns into string distance if it can
+        )
+    )
+
+
+def _flatten(trees: Sequence[Tree | str]) -> tuple[Ints, Ints, Ints]:
+    """Label codes and leftmost leaves of all nodes in post-order, and where each tree starts.
+
+    Trees are mirrored. That changes no distance, and English branches to the right, which is the
+    algorithm's worst case.
+    """
+    labels: list[str] = []
+    leftmost: list[int] = []
+    starts = [0]
+
+    def visit(node: Tree) -> None:
+        first = len(labels)
+        for child in reversed(node):
+            if not isinstance(child, str):
+                visit(child)
+        labels.append(node.label())
+        leftmost.append(first)
+
+    try:
+        for tree in trees:
+            visit(read_tree(tree))
+            starts.append(len(labels))
+    except RecursionError:
+        raise InputError(f"tree {len(starts)} is nested too deeply to compare") from None
+    codes = {label: code for code, label in enumerate(set(labels))}
+    coded = np.fromiter(map(codes.__getitem__, labels), np.int32, len(labels))
+    return coded, np.array(leftmost, np.int32), np.array(starts, np.int32)
+
+
+@njit(cache=True)
+def _paired_distances(labels: Ints, leftmost: Ints, starts: Ints) -> Any:
+    pairs = len(starts) // 2
+    distances = np.empty(pairs, np.int32)
+    for i in range(pairs):
+        a, a_end, b, b_end = starts[i], starts[i + 1], starts[pairs + i], starts[pairs + i + 1]
+        distances[i] = zhang_shasha(
+            labels[a:a_end], leftmost[a:a_end] - a, labels[b:b_end], leftmost[b:b_end] - b
+        )
+    return distances
+
+
+@njit(cache=True)
+def keyroots(leftmost: Ints) -> Ints:
+    """The nodes that share their leftmost leaf with no ancestor, in post-order."""
+    highest = np.full(len(leftmost), -1, np.int32)
+    for node, leaf in enumerate(leftmost):
+        highest[leaf] = node
+    return np.sort(highest[highest >= 0])
+
+
+@njit(cache=True)
+def zhang_shasha(label_a: Ints, left_a: Ints, label_b: Ints, left_b: Ints) -> int:
+    """The distance between two trees, each given as labels and leftmost leaves in post-order."""
+    tree = np.empty((len(label_a), len(label_b)), np.int32)  # between the subtrees at x and y
+    forest = np.empty((len(label_a) + 1, len(label_b) + 1), np.int32)  # between nodes i..x-1 and j..y-1
+    roots_b = keyroots(left_b)
+    for root_a in keyroots(left_a):
+        for root_b in roots_b:
+            i, j = left_a[root_a], left_b[root_b]
+            for y in range(j, root_b + 2):
+                forest[i, y] = y - j
+            for x in range(i, root_a + 1):
+                forest[x + 1, j] = x + 1 - i
+                for y in range(j, root_b + 1):
+                    cost = min(forest[x, y + 1], forest[x + 1, y]) + 1  # delete x, or insert y
+                    if left_a[x] == i and left_b[y] == j:  # both forests are whole trees
+                        cost = tree[x, y] = min(cost, forest[x, y] + (label_a[x] != label_b[y]))
+                    else:
+                        cost = min(cost, forest[left_a[x], left_b[y]] + tree[x, y])
+                    forest[x + 1, y + 1] = cost
+    return tree[-1, -1]
