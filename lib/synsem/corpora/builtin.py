@@ -1,0 +1,32 @@
+"""The built-in corpus: synthetic sentences from our own grammar, with gold trees."""
+
+from functools import cache
+from typing import Literal
+
+from synsem.corpora.corpus import Corpus, Sentence
+from synsem.corpora.synthetic import Example, generate
+from synsem.text.tokens import detokenise
+from synsem.trees.brackets import write_tree
+
+NAME = "synthetic"
+TERMS = (
+    "Synthetic sentences from synsem's own grammar (MIT licence). Scores on them say nothing about real text."
+)
+SIZES: dict[Literal["train", "dev", "test"], int] = {"train": 30_000, "dev": 2_000, "test": 2_000}
+
+
+def synthetic() -> Corpus:
+    """Dev and test hold only meanings that train lacks. A sentence's source is its construction."""
+    train, dev, test = ([_sentence(*item) for item in examples(split).items()] for split in SIZES)
+    return Corpus(NAME, TERMS, train, dev, test, synthetic=True)
+
+
+@cache
+def examples(split: Literal["train", "dev", "test"]) -> dict[str, Example]:
+    """The meaning and construction behind each sentence, by the sentence's id."""
+    return {f"{split}:{i}": example for i, example in enumerate(generate(split, SIZES[split]))}
+
+
+def _sentence(name: str, example: Example) -> Sentence:
+    tree = example.tree
+    return Sentence(name, detokenise(tree.leaves()), write_tree(tree), example.construction)

@@ -1,0 +1,25 @@
+"""Percentile bootstrap intervals over items, for any statistic."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Interval(NamedTuple):
+    """A statistic with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def bootstrap(
+    statistic: Callable[[NDArray[np.int64]], float], size: int, *, draws: int = 1000, seed: int = 0
+) -> Interval:
+    """`statistic` gets the positions of the items drawn. Make it a difference for a paired interval."""
+    rng = np.random.default_rng(seed)
+    values = [statistic(rng.integers(size, size=size)) for _ in range(draws)]
+    low, high = np.percentile(values, [2.5, 97.5])
+    return Interval(statistic(np.arange(size)), float(low), float(high))

@@ -1,0 +1,48 @@
+"""How far syntax moved, and how much content stayed."""
+
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+from nltk import PorterStemmer, Tree
+from numpy.typing import ArrayLike
+
+CONTENT_TAGS = ("NN", "VB", "JJ", "RB", "CD")
+AUXILIARIES = frozenset(
+    {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"}
+    | {"have", "has", "had", "having", "'ve", "'d", "do", "does", "did", "doing", "done"}
+)
+NEGATIONS = frozenset({"not", "n't"})
+
+_stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
+
+
+def closure(output_to_exemplar: ArrayLike, content_to_exemplar: ArrayLike) -> float:
+    """The share of the tree distance to the exemplar that is gone. Copying the content scores 0."""
+    return float(1 - np.mean(output_to_exemplar) / np.mean(content_to_exemplar))
+
+
+def exemplar_gain(output_to_exemplar: ArrayLike, output_to_other: ArrayLike) -> float:
+    """How much nearer an output is to its own exemplar than to other pairs'. Ignoring it scores 0."""
+    return float(1 - np.mean(output_to_exemplar) / np.mean(output_to_other))
+
+
+def content_stems(tree: Tree) -> Counter[str]:
+    """Porter stems of the nouns, full verbs, adjectives, adverbs other than "not", and numbers."""
+    tagged = ((word.lower(), tag) for word, tag in tree.pos())
+    return Counter(
+        _stem(word)
+        for word, tag in tagged
+        if tag.startswith(CONTENT_TAGS)
+        and word not in NEGATIONS
+        and not (tag[0] == "V" and word in AUXILIARIES)
+    )
+
+
+def content_overlap(output: Tree, content: Tree) -> tuple[float, float, float]:
+    """Precision, recall and F1 of the output's content stems. Two sentences with none agree fully."""
+    ours, theirs = content_stems(output), content_stems(content)
+    if not ours or not theirs:
+        return (float(ours == theirs),) * 3
+    shared = (ours & theirs).total()
+    return shared / ours.total(), shared / theirs.total(), 2 * shared / (ours.total() + theirs.total())

@@ -1,0 +1,118 @@
+"""What the DAE, the VAE and TA-VAE share: a GRU that reads a sentence and a GRU that writes it back."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+
+from synsem.models.base import Latents, Search, SentenceModel
+from synsem.nn.decoder import Decoder
+from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
+from synsem.nn.search import beam_search, roll_out
+from synsem.nn.trainable import ModelConfig, Parsed
+from synsem.text.vocabulary import Vocabulary
+from synsem.trees.brackets import words_of
+
+ADAPTIVE_CUTOFFS = (510, 2558)
+ROWS_AT_ONCE = 256  # in inference, so that memory does not follow the input
+
+
+class AutoencoderConfig(ModelConfig):
+    """Sizes. The latent is the total, half for each space."""
+
+    embedding_size: PositiveInt = 128
+    hidden_size: PositiveInt = 128
+    latent_size: int = Field(default=128, gt=0, multiple_of=2)
+    word_dropout: float = Field(default=0.0, ge=0, le=1)
+    softmax: Literal["adaptive", "exact"] = "adaptive"
+    latent_at_every_step: bool = False  # the thesis uses z only to start the decoder
+
+
+class WordBatch(NamedTuple):
+    """Sentences as ids."""
+
+    words: Tensor  # (B, T), padded with 0
+    lengths: Tensor  # (B,)
+
+
+def last_state(states: Tensor, lengths: Tensor) -> Tensor:
+    """Each sentence's state at its final word: (B, T, H) to (B, H)."""
+    return states[torch.arange(len(states), device=states.device), lengths - 1]
+
+
+class Autoencoder(SentenceModel):
+    """Subclasses say how the encoder's states become z, and what the loss is."""
+
+    def __init__(self, config: AutoencoderConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
+        cutoffs = ADAPTIVE_CUTOFFS if config.softmax == "adaptive" else ()
+        self.embedding = nn.Embedding(len(vocabulary), config.embedding_size)
+        nn.init.normal_(self.embedding.weight, std=0.3)
+        self.encoder = nn.GRU(config.embedding_size, config.hidden_size, batch_first=True)
+        self.decoder = Decoder(
+            self.embedding, config.hidden_size, config.latent_size, cutoffs, config.latent_at_every_step
+        )
+
+    @abstractmethod
+    def latent_mean(self, batch: WordBatch) -> Tensor:
+        """The sentence's vector with no noise, (B, Z): the syntax half, then the content half."""
+
+    @property
+    def space_sizes(self) -> tuple[int, int]:
+        """Half of the latent each."""
+        return self.config.latent_size // 2, self.config.latent_size // 2
+
+    def read(self, batch: WordBatch) -> Tensor:
+        """The encoder's state after each word, (B, T, H)."""
+        return self.encoder(self.embedding(batch.words))[0]
+
+    def nll(self, z: Tensor, batch: WordBatch) -> Tensor:
+        """-log p(x | z) in nats per sentence, (B,), with word dropout while training."""
+        dropout = self.config.word_dropout if self.training else 0.0
+        return self.decoder.nll(self.embedding, z, batch.words, batch.lengths, dropout)
+
+    def prepare(self, sentences: Sequence[Parsed]) -> Examples[Any]:
+        """Word ids."""
+        words = Ragged(self.vocabulary.encode(words_of(sentence.tree)) for sentence in sentences)
+        return Examples(words.lengths, partial(_word_batch, words))
+
+    def batch_of(self, sentences: Sequence[Parsed]) -> Any:
+        """These sentences as one padded batch, for looking at a loss by hand."""
+        return self.prepare(sentences).batch(np.arange(len(sentences)), self.device)
+
+    def _encode(self, sentences: list[list[str]]) -> Latents:
+        words = Ragged(map(self.vocabulary.encode, sentences))
+        z = np.empty((len(sentences), self.config.latent_size), np.float32)
+        for group in groups_of_one_length(words.lengths, ROWS_AT_ONCE):
+            z[group] = self.latent_mean(_word_batch(words, group, self.device)).cpu().numpy()
+        return halves(z)
+
+    def _decode(self, z: Latents, search: Search) -> list[str]:
+        joined = torch.from_numpy(np.concatenate([z.syntax, z.content], axis=1))
+        step, limit = partial(self.decoder.step, self.embedding), 2 * self.config.max_length
+        written: list[list[int]] = []
+        for rows in joined.split(max(1, ROWS_AT_ONCE // search.beam)) if len(joined) else ():
+            state = self.decoder.initial_state(rows.to(self.device))
+            if search.beam > 1:
+                written += beam_search(step, state, limit, width=search.beam)
+            else:
+                written += roll_out(
+                    step, state, limit, temperature=search.temperature, generator=search.generator
+                )
+        return [self.vocabulary.sentence(ids) for ids in written]
+
+
+def halves(z: np.ndarray) -> Latents:
+    """A joint latent (n, Z) as its two spaces."""
+    syntax, content = np.split(z, 2, axis=1)
+    return Latents(syntax.copy(), content.copy())
+
+
+def _word_batch(words: Ragged, indices: Indices, device: torch.device) -> WordBatch:
+    arrays = (words.padded(indices), words.lengths[indices])
+    return WordBatch(*(torch.from_numpy(array).to(device) for array in arrays))

@@ -1,0 +1,156 @@
+"""The public API that every sentence model shares: raw strings in, readable strings out."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from synsem.config import unknown
+from synsem.errors import InputError
+from synsem.nn.gaussian import Gaussian
+from synsem.nn.trainable import Trainable
+from synsem.text.sentences import as_list
+from synsem.text.tokens import tokenise
+
+SPACES = ("syntax", "content")
+MAX_TOKENS = 1000
+MAX_BEAM = 256
+
+Vectors = NDArray[np.float32]
+
+
+class Latents(NamedTuple):
+    """Sentences as vectors: two float32 arrays (n, d), and what a copying model may copy from."""
+
+    syntax: Vectors
+    content: Vectors
+    words: list[list[str]] | None = None
+
+
+class Search(NamedTuple):
+    """How to decode: greedily by default, with a beam, or by sampling at a temperature."""
+
+    beam: int
+    temperature: float
+    generator: torch.Generator
+
+
+class SentenceModel(Trainable):
+    """A model with a syntax space and a content space. Inference is in float32."""
+
+    title: ClassVar[str]  # its name in tables
+
+    @property
+    @abstractmethod
+    def space_sizes(self) -> tuple[int, int]:
+        """The widths of the syntax and the content vector."""
+
+    @abstractmethod
+    def _encode(self, sentences: list[list[str]]) -> Latents:
+        """The vectors of tokenised sentences."""
+
+    @abstractmethod
+    def report(self, batch: Any) -> dict[str, Tensor]:
+        """Per-sentence figures for validation. "loss" is the one that selects the best weights."""
+
+    def posteriors(self, batch: Any) -> dict[str, Gaussian]:
+        """The Gaussian spaces that validation watches for collapse, by name."""
+        return {}
+
+    def _decode(self, z: Latents, search: Search) -> list[str]:
+        raise InputError(f"{self.title} has no decoder that can write sentences")
+
+    def _prior(self, n: int, generator: torch.Generator) -> Latents:
+        raise InputError(f"{self.title} has no prior, so there is nothing to sample from; a VAE has one")
+
+    @torch.inference_mode()
+    def encode(self, sentences: Iterable[str]) -> Latents:
+        """Each sentence's posterior means."""
+        return self._encode([_tokens(text, i) for i, text in enumerate(as_list(sentences))])
+
+    @torch.inference_mode()
+    def decode(self, z: Latents, *, beam: int = 1, temperature: float = 0.0, seed: int = 0) -> list[str]:
+        """A sentence per row: greedy, the best of a `beam`, or sampled if `temperature` is above 0."""
+        _check_count("beam", beam, 1, MAX_BEAM)
+        if not isinstance(temperature, Real) or not 0 <= temperature < math.inf:
+            raise InputError(f"temperature must be a number of 0 or more, not {temperature!r}")
+        if beam > 1 and temperature:
+            raise InputError("choose a beam or a temperature, not both")
+        return self._decode(self._checked(z), Search(int(beam), float(temperature), _generator(seed)))
+
+    def reconstruct(self, sentences: Iterable[str], **decoding: Any) -> list[str]:
+        """Encode, then decode. `decoding` takes the options of `decode`."""
+        return self.decode(self.encode(sentences), **decoding)
+
+    def transfer(self, *, content: Iterable[str], syntax: Iterable[str], **decoding: Any) -> list[str]:
+        """Say each `content` sentence in the shape of the `syntax` sentence beside it."""
+        content, syntax = as_list(content, "content"), as_list(syntax, "syntax")
+        if len(content) != len(syntax):
+            raise InputError(
+                f"transfer works pair by pair: got {len(content)} content and {len(syntax)} syntax"
+            )
+        return self.decode(self.encode(content)._replace(syntax=self.encode(syntax).syntax), **decoding)
+
+    def sample(self, n: int, *, seed: int = 0, **decoding: Any) -> list[str]:
+        """Decode `n` draws from the prior."""
+        _check_count("n", n, 0)
+        return self.decode(self._prior(int(n), _generator(seed)), seed=seed, **decoding)
+
+    def interpolate(
+        self, a: str, b: str, *, space: str = "syntax", steps: int = 7, **decoding: Any
+    ) -> list[str]:
+        """Walk in a straight line from `a` to `b`, ends included. A space that does not move stays a's."""
+        if space not in (*SPACES, "both"):
+            raise InputError(unknown("space", space, (*SPACES, "both")))
+        _check_count("steps", steps, 2)
+        ends = self.encode([a, b])
+        path = {}
+        for name in SPACES:
+            start, end = getattr(ends, name)
+            share = np.linspace(0, float(space in (name, "both")), steps, dtype=np.float32)[:, None]
+            path[name] = (1 - share) * start + share * end
+        words = None if ends.words is None else ends.words[:1] * steps
+        return self.decode(Latents(path["syntax"], path["content"], words), **decoding)
+
+    def unknown_words(self, sentence: str) -> list[str]:
+        """The words of this sentence that the model can only read as `<unk>`."""
+        return list(dict.fromkeys(token for token in tokenise(sentence) if token not in self.vocabulary))
+
+    def _checked(self, z: Latents) -> Latents:
+        if not isinstance(z, Latents):
+            raise InputError(f"decode takes synsem.Latents, as encode returns them, not {type(z).__name__}")
+        syntax, content = (np.array(vectors, dtype=np.float32) for vectors in (z.syntax, z.content))
+        for name, vectors, size in zip(SPACES, (syntax, content), self.space_sizes, strict=True):
+            if vectors.ndim != 2 or vectors.shape[1] != size:
+                raise InputError(f"the {name} vectors must have the shape (n, {size}), not {vectors.shape}")
+            if not np.isfinite(vectors).all():
+                raise InputError(f"the {name} vectors hold a value that is not finite")
+        if len(syntax) != len(content):
+            raise InputError(f"got {len(syntax)} syntax vectors but {len(content)} content vectors")
+        return Latents(syntax, content, z.words)
+
+
+def _tokens(text: str, index: int) -> list[str]:
+    tokens = tokenise(text)
+    if not tokens:
+        raise InputError(f"sentence {index + 1} is empty")
+    if len(tokens) > MAX_TOKENS:
+        raise InputError(f"sentence {index + 1} has {len(tokens):,} tokens; the limit is {MAX_TOKENS:,}")
+    return tokens
+
+
+def _generator(seed: int) -> torch.Generator:
+    _check_count("seed", seed, 0, 2**63)
+    return torch.Generator().manual_seed(int(seed))
+
+
+def _check_count(name: str, value: object, least: int, most: float = math.inf) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        bounds = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
+        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
