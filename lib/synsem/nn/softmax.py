@@ -42,6 +42,8 @@ class WordSoftmax(nn.Module):
     def log_probs(self, states: Tensor) -> Tensor:
         """log p of every word, (..., V)."""
         head, common = self.head(states).log_softmax(-1), self.edges[0]
+        if not self.tails:
+            return head
         rare = [
             tail(states).log_softmax(-1) + head[..., common + i, None] for i, tail in enumerate(self.tails)
         ]

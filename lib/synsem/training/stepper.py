@@ -10,6 +10,12 @@ from synsem.training.config import TrainingConfig
 from synsem.training.devices import uses_bfloat16
 
 
+def seed_step(seed: int, step: int, device: torch.device) -> None:
+    """Noise depends on the seed and the step alone, so a checkpoint needs no random state."""
+    reseed = torch.default_generator.manual_seed if device.type == "cpu" else torch.manual_seed
+    reseed((seed * 2_654_435_761 + step + 1) % 2**63)
+
+
 class Stepper:
     """Holds the optimisers, and applies a batch's updates."""
 
@@ -24,7 +30,7 @@ class Stepper:
 
     def __call__(self, batch: Any, step: int) -> dict[str, Tensor]:
         """Update the model, and return the terms that it logs."""
-        self._seed(step)
+        seed_step(self.config.seed, step, self.model.device)
         stages = self.model.stages(batch, step / self.config.steps)
         terms: dict[str, Tensor] = {}
         while True:
@@ -40,14 +46,6 @@ class Stepper:
         parameters, optimiser = self.groups[group], self.optimisers[group]
         optimiser.zero_grad()
         loss.backward(inputs=parameters)  # other groups are frozen, yet gradient flows through them
-        torch.nn.utils.clip_grad_norm_(parameters, self.config.clip, foreach=None)
+        torch.nn.utils.clip_grad_norm_(parameters, self.config.clip)
         optimiser.param_groups[0]["lr"] = learning_rate
         optimiser.step()
-
-    def _seed(self, step: int) -> None:
-        """Noise depends on the seed and the step alone, so a checkpoint needs no random state."""
-        seed = (self.config.seed * 2_654_435_761 + step + 1) % 2**63
-        if self.model.device.type == "cpu":
-            torch.default_generator.manual_seed(seed)
-        else:
-            torch.manual_seed(seed)
