@@ -1,0 +1,33 @@
+import pytest
+import torch
+from torch.testing import assert_close
+
+from synsem import InputError
+from synsem.nn.weights import dequantise, quantise, read_tensors, write_tensors
+
+
+def test_tensors_and_metadata_come_back_exactly(tmp_path):
+    tensors = {"transposed": torch.randn(3, 4).T, "count": torch.tensor(7)}
+    write_tensors(tmp_path / "weights", tensors, {"note": "kept"})
+    found, metadata = read_tensors(tmp_path / "weights")
+    assert_close(found, tensors, atol=0, rtol=0)
+    assert metadata == {"note": "kept"}
+
+
+def test_a_pickle_is_refused(tmp_path):
+    torch.save({"weight": torch.ones(2)}, tmp_path / "weights")
+    with pytest.raises(InputError, match="not a whole safetensors file"):
+        read_tensors(tmp_path / "weights")
+
+
+def test_int8_is_within_half_a_step_of_each_rows_own_scale():
+    matrix = torch.randn(4, 200) * torch.tensor([[0], [1e-4], [1], [1e4]])
+    packed = quantise({"matrix": matrix})
+    assert packed["matrix"].dtype == torch.int8
+    error = (dequantise(packed)["matrix"] - matrix).abs().amax(1)
+    assert (error <= 1.001 * matrix.abs().amax(1) / 254).all()
+
+
+def test_only_float_matrices_are_rounded():
+    weights = {"bias": torch.randn(5), "ids": torch.tensor([[1000, 1]]), "norm.scale": torch.randn(3)}
+    assert_close(dequantise(quantise(weights)), weights, atol=0, rtol=0)
