@@ -46,3 +46,7 @@ def test_a_ban_does_not_spread_through_a_shared_caption():
     by_image = captions(listed=["A kite rises."], other=["A kite rises.", "A heron waits."])
     held = HoldOut({}, frozenset({"listed"})).with_captions(by_image).with_captions(by_image)
     assert held.leak("A heron waits.") is None
+
+
+def test_decomposed_accents_hide_no_leak():
+    assert HoldOut({}).with_sentences(["The caf\u00e9 shut."]).leak("The cafe\u0301 shut.")

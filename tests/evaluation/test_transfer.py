@@ -129,3 +129,8 @@ def test_comparisons_are_paired_and_averaged_over_seeds(baselines):
     assert compare("closure", [exemplar, content], [content]) == pytest.approx((0.5, 0.5, 0.5))
     value, low, high = compare("closure", [constant], [content])
     assert low < value == baselines["constant"].scores["closure"] < high
+
+
+def test_one_pair_is_too_few_for_an_exemplar_gain():
+    with pytest.raises(synsem.InputError, match="pairs"):
+        score_transfer(Pairs(PAIRS.content[:1], PAIRS.syntax[:1]), Outputs(["Go."], ["Go."]))

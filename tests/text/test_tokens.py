@@ -114,3 +114,8 @@ def test_a_long_run_of_clitics_comes_apart():
 def test_only_strings_are_sentences(bad):
     with pytest.raises(InputError, match=type(bad).__name__):
         tokenise(bad)
+
+
+def test_a_decade_keeps_its_apostrophe():
+    assert tokenise("Songs of the '90s.") == ["Songs", "of", "the", "'90s", "."]
+    assert detokenise(tokenise("Songs of the '90s.")) == "Songs of the '90s."

@@ -60,7 +60,8 @@ def read_bytes(name: str) -> bytes:
         try:
             pooch.HTTPDownloader(progressbar=True, timeout=30)(source.url, str(fetched), None)
         except OSError as error:
-            cause = f"HTTP {error.response.status_code}" if _has_response(error) else type(error).__name__
+            response = getattr(error, "response", None)
+            cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
             raise InputError(f"could not download {source.url} ({cause}): fetch it and {advice}") from error
         content = _verified(fetched, source, f"{source.url} did not send {name}")
     write_atomically(cache_folder() / name, content)
@@ -84,10 +85,6 @@ def unpacked(path: Path) -> bytes:
         return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} is not a whole gzip file: {error}") from None
-
-
-def _has_response(error: OSError) -> bool:
-    return getattr(error, "response", None) is not None
 
 
 def _verified(path: Path, source: Download, complaint: str) -> bytes:

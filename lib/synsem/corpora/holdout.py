@@ -1,6 +1,7 @@
 """The one list of evaluation sentences that no training corpus may hold, the parser's included."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +18,7 @@ _IGNORED = re.compile(r"-[lr][rsc]b-|[\W_]")
 
 def fingerprint(text: str) -> str:
     """A sentence without case, punctuation or spaces, so that tokenised copies match it too."""
-    return _IGNORED.sub("", text.casefold())
+    return _IGNORED.sub("", unicodedata.normalize("NFC", text).casefold())
 
 
 @dataclass(frozen=True)

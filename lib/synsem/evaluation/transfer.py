@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synsem.corpora.corpus import Corpus, stable_shuffle
+from synsem.errors import InputError
 from synsem.evaluation.pairs import Pairs
 from synsem.evaluation.scored import Items, Scored
 from synsem.metrics.bleu import bleu_counts, cumulative_bleu
@@ -58,6 +59,8 @@ def typical_sentence(corpus: Corpus, sample: int = 200) -> str:
 
 def score_transfer(pairs: Pairs, outputs: Outputs, *, backend: str = "synsem") -> Scored:
     """Score any system's outputs, with trees from the parser `backend`."""
+    if len(pairs.content) < 2:
+        raise InputError(f"scoring transfer needs at least 2 pairs, not {len(pairs.content)}")
     texts = dict(zip(("content", "syntax"), pairs.texts(), strict=True)) | outputs._asdict()
     tokens = {name: [lower_tokens(text) for text in column] for name, column in texts.items()}
     trees = {name: parse(column, backend=backend) for name, column in texts.items()}

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from nltk import PorterStemmer, Tree
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
+
+Distances = NDArray[Any]
 
 CONTENT_TAGS = ("NN", "VB", "JJ", "RB", "CD")
 AUXILIARIES = frozenset(
@@ -17,12 +20,12 @@ NEGATIONS = frozenset({"not", "n't"})
 _stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
 
 
-def closure(output_to_exemplar: ArrayLike, content_to_exemplar: ArrayLike) -> float:
+def closure(output_to_exemplar: Distances, content_to_exemplar: Distances) -> float:
     """The share of the tree distance to the exemplar that is gone. Copying the content scores 0."""
     return float(1 - np.mean(output_to_exemplar) / np.mean(content_to_exemplar))
 
 
-def exemplar_gain(output_to_exemplar: ArrayLike, output_to_other: ArrayLike) -> float:
+def exemplar_gain(output_to_exemplar: Distances, output_to_other: Distances) -> float:
     """How much nearer an output is to its own exemplar than to other pairs'. Ignoring it scores 0."""
     return float(1 - np.mean(output_to_exemplar) / np.mean(output_to_other))
 

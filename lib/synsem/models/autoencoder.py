@@ -79,7 +79,7 @@ class Autoencoder(SentenceModel):
     def prepare(self, sentences: Sequence[Parsed]) -> Examples[Any]:
         """Word ids."""
         words = Ragged(self.vocabulary.encode(words_of(sentence.tree)) for sentence in sentences)
-        return Examples(words.lengths, partial(_word_batch, words))
+        return Examples(words.lengths, partial(word_batch, words))
 
     def batch_of(self, sentences: Sequence[Parsed]) -> Any:
         """These sentences as one padded batch, for looking at a loss by hand."""
@@ -89,7 +89,7 @@ class Autoencoder(SentenceModel):
         words = Ragged(map(self.vocabulary.encode, sentences))
         z = np.empty((len(sentences), self.config.latent_size), np.float32)
         for group in groups_of_one_length(words.lengths, ROWS_AT_ONCE):
-            z[group] = self.latent_mean(_word_batch(words, group, self.device)).cpu().numpy()
+            z[group] = self.latent_mean(word_batch(words, group, self.device)).cpu().numpy()
         return halves(z)
 
     def _decode(self, z: Latents, search: Search) -> list[str]:
@@ -113,6 +113,7 @@ def halves(z: np.ndarray) -> Latents:
     return Latents(syntax.copy(), content.copy())
 
 
-def _word_batch(words: Ragged, indices: Indices, device: torch.device) -> WordBatch:
+def word_batch(words: Ragged, indices: Indices, device: torch.device) -> WordBatch:
+    """The chosen rows of word ids, padded."""
     arrays = (words.padded(indices), words.lengths[indices])
     return WordBatch(*(torch.from_numpy(array).to(device) for array in arrays))

@@ -2,7 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -41,6 +42,17 @@ class Search(NamedTuple):
     generator: torch.Generator
 
 
+@contextmanager
+def _inference() -> Iterator[None]:
+    """No gradients, and true float32: cuDNN would round a GRU's products to fewer bits."""
+    allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = allowed
+
+
 class SentenceModel(Trainable):
     """A model with a syntax space and a content space. Inference is in float32."""
 
@@ -69,12 +81,12 @@ class SentenceModel(Trainable):
     def _prior(self, n: int, generator: torch.Generator) -> Latents:
         raise InputError(f"{self.title} has no prior, so there is nothing to sample from; a VAE has one")
 
-    @torch.inference_mode()
+    @_inference()
     def encode(self, sentences: Iterable[str]) -> Latents:
         """Each sentence's posterior means."""
         return self._encode([_tokens(text, i) for i, text in enumerate(as_list(sentences))])
 
-    @torch.inference_mode()
+    @_inference()
     def decode(self, z: Latents, *, beam: int = 1, temperature: float = 0.0, seed: int = 0) -> list[str]:
         """A sentence per row: greedy, the best of a `beam`, or sampled if `temperature` is above 0."""
         _check_count("beam", beam, 1, MAX_BEAM)
@@ -125,7 +137,10 @@ class SentenceModel(Trainable):
     def _checked(self, z: Latents) -> Latents:
         if not isinstance(z, Latents):
             raise InputError(f"decode takes synsem.Latents, as encode returns them, not {type(z).__name__}")
-        syntax, content = (np.array(vectors, dtype=np.float32) for vectors in (z.syntax, z.content))
+        try:
+            syntax, content = (np.array(vectors, dtype=np.float32) for vectors in (z.syntax, z.content))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the vectors must be matrices of numbers: {error}") from None
         for name, vectors, size in zip(SPACES, (syntax, content), self.space_sizes, strict=True):
             if vectors.ndim != 2 or vectors.shape[1] != size:
                 raise InputError(f"the {name} vectors must have the shape (n, {size}), not {vectors.shape}")

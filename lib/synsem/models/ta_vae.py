@@ -14,7 +14,7 @@ from synsem.nn.bag_of_words import bag_of_words_accuracy, bag_of_words_loss, mea
 from synsem.nn.composer import Composer, LatentLeaves, merge_accuracy, merge_loss
 from synsem.nn.examples import Examples, Indices, Ragged
 from synsem.nn.gaussian import Gaussian, GaussianHead, reparameterise
-from synsem.nn.merge_plan import MergePlan, plan_merges
+from synsem.nn.merge_plan import NO_CHOICE, MergePlan, plan_merges
 from synsem.nn.trainable import Parsed, Stage
 from synsem.text.vocabulary import PAD, Vocabulary
 from synsem.trees.brackets import read_tree
@@ -131,15 +131,15 @@ class TAVAE(VariationalAutoencoder):
         tree = self.tree_loss(self.tree_adversary, content, batch)
         words = self.words_loss(self.words_adversary, syntax, batch)
         if self.config.clamp_adversaries:  # nothing is gained by making an adversary worse than guessing
-            tree_chance, words_chance = self.chance(batch.sentences)
+            tree_chance, words_chance = self.chance(batch)
             tree, words = torch.minimum(tree, tree_chance), torch.minimum(words, words_chance)
         return self.config.adversary_syntax * tree + self.config.adversary_content * words
 
-    def chance(self, sentences: WordBatch) -> tuple[Tensor, Tensor]:
-        """Each head's loss with no information: ln (n - 1)! for the tree, unigram surprise for the words."""
-        return torch.lgamma(sentences.lengths.float()), mean_surprise(
-            self.unigram[sentences.words], sentences.words
-        )
+    def chance(self, batch: TreeBatch) -> tuple[Tensor, Tensor]:
+        """Each head's loss with no information: a uniform guess at each merge, and unigram surprise."""
+        words, right = batch.sentences.words, getattr(batch.plan, self.config.merge_target)
+        offered = batch.plan.choices != NO_CHOICE
+        return (offered.sum(-1) / right.sum(-1)).log().sum(-1), mean_surprise(self.unigram[words], words)
 
     def tree_loss(self, head: TreeHead, side: Side, batch: TreeBatch) -> Tensor:
         """Nats per sentence, over its n - 2 decisions."""
@@ -163,12 +163,22 @@ class TAVAE(VariationalAutoencoder):
             logits = getattr(self, name)(side.z)
             terms[name] = bag_of_words_loss(logits, words)
             terms[f"{name}_accuracy"] = bag_of_words_accuracy(logits, words)
-        terms["tree_chance"], terms["words_chance"] = self.chance(batch.sentences)
+        terms["tree_chance"], terms["words_chance"] = self.chance(batch)
         return terms
 
     def posteriors(self, batch: TreeBatch | WordBatch) -> dict[str, Gaussian]:
         """No tree is needed here, so none is needed in inference."""
         return self.spaces(batch.sentences if isinstance(batch, TreeBatch) else batch)[1]
+
+    @torch.inference_mode()
+    def predict_merges(self, tokens: Sequence[str]) -> list[int]:
+        """The tree that the composer builds unaided from the syntax side, as a `merge_order`."""
+        words = torch.tensor([self.vocabulary.encode(tokens)], device=self.device)
+        lengths = torch.tensor([len(tokens)], device=self.device)
+        states, q = self.spaces(WordBatch(words, lengths))
+        return self.tree.composer.best_merges(
+            self.tree.leaves(Side(states["syntax"], q["syntax"].mean), lengths)[0]
+        )
 
     def parameter_groups(self) -> dict[str, list[nn.Parameter]]:
         """Each adversary has an optimiser of its own."""

@@ -32,7 +32,8 @@ def plan_merges(merges: Indices, lengths: Indices, device: torch.device) -> Merg
     leaves = len(lengths) * int(lengths.max())
     children, level, choices, leftmost, valid = _walk(merges, lengths)
     order = np.argsort(level, kind="stable")
-    sizes = np.unique(level, return_counts=True)[1]
+    # With no decision to make, one empty level still gives the loss a gradient, of zero.
+    sizes = np.unique(level, return_counts=True)[1] if len(level) else np.zeros(1, np.int64)
     padded = np.array([rounded_up(int(size)) for size in sizes], np.int64)
     place = np.empty(len(level), np.int64)  # each candidate's row, once levels are sorted and padded
     place[order] = np.arange(len(level)) + np.repeat(np.cumsum(padded - sizes) - (padded - sizes), sizes)
@@ -40,7 +41,7 @@ def plan_merges(merges: Indices, lengths: Indices, device: torch.device) -> Merg
     rows[place] = np.concatenate([np.arange(leaves), leaves + place])[children]
     choices = np.append(place, [ONLY_CHOICE, NO_CHOICE])[choices]
     pairs, *decisions = (torch.from_numpy(array).to(device) for array in (rows, choices, leftmost, valid))
-    return MergePlan(pairs.split(padded.tolist()) if len(padded) else (), *decisions)
+    return MergePlan(pairs.split(padded.tolist()), *decisions)
 
 
 @njit(cache=True)

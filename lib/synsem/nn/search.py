@@ -26,7 +26,7 @@ def roll_out(
     for position in range(limit):
         log_probs, state = step(words, state)
         if temperature:
-            weights = ((log_probs - log_probs.amax(-1, keepdim=True)) / temperature).softmax(-1)
+            weights = ((log_probs - log_probs.amax(-1, keepdim=True)) / max(temperature, 1e-30)).softmax(-1)
             words = torch.multinomial(weights.cpu(), 1, generator=generator)[:, 0].to(state.device)
         else:
             words = log_probs.max(-1).indices

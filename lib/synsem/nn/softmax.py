@@ -12,8 +12,8 @@ class WordSoftmax(nn.Module):
     """p(word | state). Ids must fall by frequency.
 
     The head chooses among the words below the first cutoff and one entry per tail; a tail chooses among
-    its own rarer words from a narrower copy of the state. It equals `nn.AdaptiveLogSoftmaxWithLoss`,
-    which cannot run under mixed precision and has no exact mode.
+    its own rarer words from a narrower copy of the state. It is `nn.AdaptiveLogSoftmaxWithLoss`
+    with biases in the tails, few distinct matrix shapes, and an exact mode.
     """
 
     def __init__(self, state_size: int, vocabulary_size: int, cutoffs: Sequence[int] = ()) -> None:

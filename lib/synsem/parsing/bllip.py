@@ -21,6 +21,15 @@ def parse_with_bllip(sentences: Sequence[Sequence[str]]) -> list[Tree]:
     return [_parse(tokens) for tokens in sentences]
 
 
+def bllip_available() -> bool:
+    """Whether the package and its model are both here."""
+    try:
+        bllip_parser()
+    except InputError:
+        return False
+    return True
+
+
 @cache  # BLLIP allows one model per process
 def bllip_parser() -> Any:
     """The WSJ model, from the folder in `SYNSEM_BLLIP_MODEL` or from NLTK's data."""

@@ -51,7 +51,7 @@ def _tokens(sentence: str | Sequence[str]) -> list[str]:
         return tokenise(sentence)
     if not isinstance(sentence, list | tuple) or not all(isinstance(token, str) for token in sentence):
         raise InputError(f"a sentence must be a string or a list of tokens, not {sentence!r:.60}")
-    return [BRACKET_NAMES.get(token, token) for token in sentence]
+    return [BRACKET_NAMES.get(token, token) for token in map(str, sentence)]
 
 
 def _joined(trees: list[Tree]) -> Tree:

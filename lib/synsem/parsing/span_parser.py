@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -71,7 +71,7 @@ def span_chains(tree: Tree) -> dict[tuple[int, int], str]:
     return chains
 
 
-def inventories(trees: Sequence[Tree], *, min_count: int) -> dict[str, tuple[str, ...]]:
+def inventories(trees: Sequence[Tree], *, min_count: int) -> dict[str, Any]:
     """The tags and the unary chains that a parser of these trees needs."""
     chains = Counter(chain for tree in trees for chain in span_chains(tree).values())
     return {

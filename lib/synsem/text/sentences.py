@@ -15,4 +15,6 @@ def as_list(sentences: Iterable[Item], name: str = "sentences") -> list[Item]:
             f"{name} must be a list of sentences, not a {type(sentences).__name__}; "
             'write ["A sentence."] for a single one'
         )
+    if getattr(sentences, "ndim", 1) != 1:
+        raise InputError(f"{name} must be one column of sentences, not a whole {type(sentences).__name__}")
     return list(sentences)

@@ -21,7 +21,7 @@ _TOKEN = re.compile(
     | https?://[^\s<>()"]*[\w/]
     | (?: (?:[a-z]\.){{2,}} | (?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|etc|inc|corp|ltd|co|ft)\. ) (?!\w)
     | [a-z]\.(?=\s+\w)                                          # an initial
-    | {_CLITIC}\b
+    | {_CLITIC}\b | '\d0s\b
     | {_LETTER}+ (?: (?: [-/&'.@] | (?<=\d)[,:](?=\d) ) {_LETTER}+ )*
     | \S
     """,

@@ -2,6 +2,7 @@
 
 import platform
 import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,22 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
     return device.type == "cpu" and bool(re.search(r"\b(avx512_bf16|amx_bf16)\b", _cpu_info()))
+
+
+def seed_noise(seed: int, device: torch.device) -> None:
+    """Seed the streams that a model on this device draws from, and no others."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        torch.cuda.default_generators[device.index or 0].manual_seed(seed)
+    elif device.type == "mps":
+        torch.mps.manual_seed(seed)
+
+
+def own_noise(device: torch.device) -> AbstractContextManager[None]:
+    """A context after which the caller's random streams are as they were."""
+    if device.type == "cpu":
+        return torch.random.fork_rng(devices=[])
+    return torch.random.fork_rng(devices=[device.index or 0], device_type=device.type)
 
 
 def hardware(device: torch.device) -> dict[str, Any]:

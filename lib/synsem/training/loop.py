@@ -20,6 +20,7 @@ from synsem.nn.trainable import Parsed, Trainable
 from synsem.training.batches import endless_batches
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from synsem.training.config import TrainingConfig
+from synsem.training.devices import own_noise
 from synsem.training.stepper import Stepper
 
 
@@ -56,7 +57,7 @@ def fit(
         desc=label, total=config.steps, initial=progress.step, unit="step", mininterval=1, smoothing=0.05
     )
     warned: set[str] = set()
-    with bar, torch.random.fork_rng(devices=[]):
+    with bar, own_noise(model.device):
         while progress.step < config.steps:
             clock, cpu_clock = time.perf_counter(), time.process_time()
             row = _train_until_validation(stepper, examples.batch, batches, progress, bar)

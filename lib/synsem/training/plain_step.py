@@ -23,7 +23,7 @@ from synsem.training.stepper import seed_step
 def layer_by_layer(composer: Composer, leaves: Tensor, lengths: Tensor, merges: Tensor) -> Tensor:
     """Tree = Σ -log p(gold pair) over each sentence's n - 2 layers, (B,)."""
     h, c = leaves, torch.zeros_like(leaves)  # (B, m, H): the row of nodes that remain
-    loss = leaves.new_zeros(len(leaves))
+    loss = 0 * composer.query.sum().expand(len(leaves))
     for layer in range(leaves.shape[1] - 2):
         parent_h, parent_c, scores = composer.pair_up(h, c)  # (B, m - 1, ...)
         position, gold = torch.arange(scores.shape[1], device=h.device), merges[:, layer, None]

@@ -34,7 +34,7 @@ class Record:
     """What was run, on what, and how it scored. It holds numbers and settings, never a sentence."""
 
     name: str
-    kind: str  # "run", "shipped" (a run's int8 copy), "baseline" or "benchmark"
+    kind: str  # "run", "shipped" (a run's int8 copy), "baseline", "corpus" or "benchmark"
     model: str
     corpus: str
     corpus_digest: str

@@ -7,13 +7,12 @@ from torch import Tensor
 
 from synsem.nn.trainable import Trainable
 from synsem.training.config import TrainingConfig
-from synsem.training.devices import uses_bfloat16
+from synsem.training.devices import seed_noise, uses_bfloat16
 
 
 def seed_step(seed: int, step: int, device: torch.device) -> None:
     """Noise depends on the seed and the step alone, so a checkpoint needs no random state."""
-    reseed = torch.default_generator.manual_seed if device.type == "cpu" else torch.manual_seed
-    reseed((seed * 2_654_435_761 + step + 1) % 2**63)
+    seed_noise((seed * 2_654_435_761 + step + 1) % 2**63, device)
 
 
 class Stepper:

@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 
 from synsem.corpora.corpus import Sentence, stable_shuffle
+from synsem.errors import InputError
 from synsem.models.base import SentenceModel
 from synsem.nn.examples import groups_of_one_length
 from synsem.nn.gaussian import Gaussian, active_units, mutual_information
+from synsem.training.devices import own_noise, seed_noise
 from synsem.training.loop import Validation
 
 SENTENCES = 2000
@@ -19,12 +21,14 @@ LEAST_INFORMATION = 0.5  # nats; under ln 2, a space cannot even tell two kinds 
 @torch.inference_mode()
 def validate(model: SentenceModel, dev: Sequence[Sentence]) -> Validation:
     """Means over a fixed sample of dev, with fixed noise, in float32."""
+    if not dev:
+        raise InputError("validation needs at least one dev sentence")
     sample = stable_shuffle(dev, "validation")[:SENTENCES]
     examples = model.prepare(sample)
     terms: dict[str, list[Tensor]] = defaultdict(list)
     spaces: dict[str, list[Gaussian]] = defaultdict(list)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
+    with own_noise(model.device):
+        seed_noise(0, model.device)
         for group in groups_of_one_length(examples.lengths, 128):
             batch = examples.batch(group, model.device)
             for name, values in model.report(batch).items():
@@ -46,5 +50,6 @@ def collapse_warning(space: str) -> str:
     """What happened and what to try, in plain words."""
     return (
         f"The {space} space has collapsed: every sentence gets nearly the same {space} vector, so the "
-        f"decoder learns nothing from it. Try a lower kl_{space}, a later anneal_midpoint or more word_dropout."
+        f"decoder learns nothing from it. Try a lower kl_{space}, a later anneal_midpoint or more "
+        "word_dropout."
     )

@@ -1,0 +1,27 @@
+# From the clone's root: micromamba create -f environment.yml (or conda env create -f environment.yml)
+name: synsem
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pytorch-cpu # for CUDA, change this to pytorch-gpu
+  - click
+  - filelock
+  - ipywidgets
+  - jupyterlab
+  - jupytext
+  - matplotlib-base
+  - nbconvert
+  - nltk
+  - numba
+  - pandas
+  - papermill
+  - pooch
+  - pydantic
+  - pyyaml
+  - safetensors
+  - scikit-learn
+  - seaborn
+  - tqdm
+  - pip
+  - pip:
+      - -e .[test]

@@ -1,0 +1,21 @@
+"""Figures that others published, kept apart as data. They appear only in columns or rows marked so."""
+
+import json
+from pathlib import Path
+
+
+def published(protocol: str, corpus: str) -> dict[str, dict[str, float]]:
+    """The published scores by model, under our names for the measures; none for other corpora.
+
+    Tree distances are as printed, which is most likely at `THESIS_EDIT_COST` per edit.
+    """
+    tables = json.loads(Path(__file__).with_name("published.json").read_bytes())
+    table = tables.get(f"{protocol}/{corpus.removesuffix('-partial')}")
+    if table is None:
+        return {}
+    return {model: dict(zip(table["measures"], row, strict=True)) for model, row in table["rows"].items()}
+
+
+# The thesis does not state it. Its unrelated sentences are about 150 apart and ours about 15, and the
+# scorer of Bao et al., whose protocol it follows, charges 10.
+THESIS_EDIT_COST = 10

@@ -1,0 +1,99 @@
+"""Running the book's notebooks with papermill, from their `.py` sources."""
+
+import logging
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import jupytext
+import nbformat
+import papermill
+from nbconvert import HTMLExporter
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
+from nbformat import NotebookNode
+
+from synsem.config import unknown
+from synsem.errors import InputError
+from synsem.jobs.project import project_root
+from synsem.jobs.report import write_report
+from synsem.jobs.settings import Settings
+from synsem.storage import write_atomically
+
+
+class NotebookError(RuntimeError):
+    """A notebook's cell raised."""
+
+
+def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
+    """The sources of the named notebooks, or of all, in the book's order. "05" is enough of a name."""
+    sources = {path.stem: path for path in sorted((project_root() / "notebooks").glob("[0-9]*.py"))}
+    numbers = {stem.partition("_")[0]: stem for stem in sources}
+    wanted = {numbers.get(name, Path(name).stem) for name in names}
+    for name in wanted - sources.keys():
+        raise InputError(unknown("notebook", name, sources))
+    return [path for stem, path in sources.items() if stem in wanted or not names]
+
+
+def run_book(settings: Settings, names: Sequence[str] = (), *, refresh: bool = False) -> Path:
+    """Run notebooks in order, and return the report's path. `refresh` also rewrites their `.ipynb`."""
+    sources = find_notebooks(names)
+    if refresh and settings.corpus != "synthetic":
+        raise InputError(
+            "--refresh would put corpus sentences into committed notebooks: use params/quick.yaml"
+        )
+    shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
+    settings.book.mkdir(parents=True, exist_ok=True)
+    seconds = {}
+    for source in sources:
+        sys.stderr.write(f"Running {source.stem}\n")
+        start = time.perf_counter()
+        notebook = _execute(source, settings)
+        seconds[source.stem] = time.perf_counter() - start
+        write_atomically(settings.book / f"{source.stem}.html", _as_html(notebook, source.stem))
+        if refresh:
+            write_atomically(
+                source.with_suffix(".ipynb"), nbformat.writes(_for_commit(notebook, source)) + "\n"
+            )
+    return write_report(settings, seconds)
+
+
+def _execute(source: Path, settings: Settings) -> NotebookNode:
+    executed = settings.book / f"{source.stem}.ipynb"
+    notebook = jupytext.read(source)
+    del notebook.metadata["jupytext"]  # or JupyterLab would pair the copy with a new .py
+    nbformat.write(notebook, executed)
+    logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of each key that a notebook ignores
+    logging.getLogger("papermill.translators").setLevel(logging.ERROR)
+    try:
+        notebook = papermill.execute_notebook(
+            executed,
+            executed,
+            parameters=settings.model_dump(mode="json"),
+            cwd=project_root(),
+            progress_bar=False,
+            stderr_file=sys.stderr,  # training's own progress bars
+        )
+    except papermill.PapermillExecutionError as error:
+        raise NotebookError(
+            f"{source.stem} stopped with {error.ename}: {error.evalue} (see {executed})"
+        ) from None
+    return CoalesceStreamsPreprocessor().preprocess(notebook, {})[0]
+
+
+def _as_html(notebook: NotebookNode, title: str) -> str:
+    logging.getLogger("traitlets").setLevel(logging.ERROR)
+    return HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})[0]
+
+
+def _for_commit(executed: NotebookNode, source: Path) -> NotebookNode:
+    """The source's cells with this run's outputs, and none of papermill's paths or clock times."""
+    notebook = jupytext.read(source)
+    ran = [cell for cell in executed.cells if "injected-parameters" not in cell.metadata.get("tags", ())]
+    for number, (cell, result) in enumerate(zip(notebook.cells, ran, strict=True)):
+        cell.id = f"cell-{number}"
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = result.outputs, result.execution_count
+    notebook.metadata["language_info"] = executed.metadata["language_info"]
+    return notebook

@@ -1,0 +1,43 @@
+"""Keeping the tables in the README and docs/ equal to the committed records."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from synsem.jobs.project import committed_records, project_root
+from synsem.storage import write_atomically
+from synsem.training.records import Record, read_records
+from synsem.views import run_tables, tables, tool_tables
+from synsem.views.verdicts import verdict
+
+_BLOCK = re.compile(r"(<!-- records: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+BLOCKS: dict[str, Callable[[list[Record]], str]] = {
+    "headline": lambda records: tables.headline_table(records).markdown(),
+    "transfer": lambda records: tables.transfer_table(records).markdown(),
+    "verdict": lambda records: verdict(records, "ta-vae", "vae"),
+    "reconstruction": lambda records: tables.reconstruction_table(records).markdown(),
+    "cost": lambda records: run_tables.cost_table(records).markdown(),
+    "parser": lambda records: tool_tables.parser_table(records).markdown(),
+    "speed": lambda records: tool_tables.speed_table(records).markdown(),
+}
+
+
+def stale_documents() -> dict[Path, str]:
+    """The pages whose tables differ from the records, each with the text that it should have."""
+    records, root = read_records([committed_records()]), project_root()
+    stale = {}
+    for path in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
+        text = path.read_text(encoding="utf-8")
+        fresh = _BLOCK.sub(lambda block: f"{block[1]}{BLOCKS[block[2]](records)}\n{block[3]}", text)
+        if fresh != text:
+            stale[path] = fresh
+    return stale
+
+
+def refresh_documents() -> list[Path]:
+    """Rewrite the stale pages, and return them."""
+    stale = stale_documents()
+    for path, text in stale.items():
+        write_atomically(path, text)
+    return list(stale)

@@ -1,0 +1,61 @@
+"""The HTML report that ends a job: its results, the shipped model at work, and links to the notebooks."""
+
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+
+from nbconvert.filters import markdown2html
+
+from synsem.jobs.experiments import real_records
+from synsem.jobs.settings import Settings
+from synsem.models.registry import load, model_class, shipped_models
+from synsem.storage import write_atomically
+from synsem.training.records import Record, read_records
+from synsem.views.examples import transfer_examples
+from synsem.views.tables import reconstruction_table, thesis_table, transfer_table
+from synsem.views.verdicts import verdict
+
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em; color: #222 }
+div { overflow-x: auto }
+table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
+th, td { padding: 0.25em 0.7em; border-bottom: 1px solid #ddd }
+thead { background: #f3f5f7 }
+h2 { margin-top: 1.8em }
+"""
+
+
+def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
+    """Write the report of a job whose notebooks took `seconds`, and return its path."""
+    links = (f'<li><a href="{name}.html">{name}</a> ({taken:.0f} s)</li>' for name, taken in seconds.items())
+    parts = [f"<h1>synsem: the {escape(settings.profile)} profile</h1>", f"<ul>{''.join(links)}</ul>"]
+    if records := read_records([settings.book / "records"]):
+        parts.append(f"<h2>This job, on {escape(settings.corpus)}</h2>")
+        if settings.corpus == "synthetic":
+            parts.append("<p>This corpus is <b>synthetic</b>: its scores say nothing about real text.</p>")
+        parts += _results(records)
+    models = {model_class(name).title: load(name) for name in shipped_models()}
+    parts += ["<h2>The shipped models on real English</h2>", transfer_examples(models).html()]
+    if settings.corpus == "synthetic":
+        parts += ["<h2>The project's recorded results on real data</h2>", *_results(real_records(settings))]
+    page = (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        f"<title>synsem report</title><style>{STYLE}</style>"
+    )
+    write_atomically(path := settings.book / "report.html", "\n".join([page, *parts, "</html>"]))
+    return path
+
+
+def _results(records: list[Record]) -> list[str]:
+    return [
+        "<h3>Syntax transfer</h3>",
+        transfer_table(records).html(),
+        markdown2html(verdict(records, "ta-vae", "vae")),
+        "<h3>The thesis's tables</h3>",
+        "<p>ConT is the content sentence and SynT the exemplar. "
+        "Trans is the transfer, and Rec the reconstruction of ConT.</p>",
+        thesis_table(records, "bleu").html(),
+        thesis_table(records, "ted").html(),
+        "<h3>Reconstruction</h3>",
+        reconstruction_table(records).html(),
+    ]

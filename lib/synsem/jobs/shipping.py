@@ -1,0 +1,75 @@
+"""Making the weights that come with the package: round to 8 bits, then score what ships."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import TypeVar
+
+from synsem.corpora.corpus import Corpus
+from synsem.corpora.registry import load_corpus
+from synsem.errors import InputError
+from synsem.evaluation.pairs import transfer_pairs
+from synsem.evaluation.parsing import score_parser
+from synsem.evaluation.transfer import model_outputs, score_transfer
+from synsem.jobs.experiments import keep, score_model, train_model
+from synsem.jobs.parser_training import train_parser
+from synsem.jobs.settings import Settings
+from synsem.nn.trainable import SHIPPED, Trainable
+from synsem.parsing.bllip import bllip_available, parse_with_bllip
+from synsem.storage import write_atomically
+from synsem.training.cards import card
+from synsem.training.records import Record
+from synsem.training.runs import Run
+
+Model = TypeVar("Model", bound=Trainable)
+
+MODEL_LIMITS = (
+    "A word outside its vocabulary is read, and may be written, as `<unk>`.",
+    "It repeats the biases of its training text, and a transfer can change or invent facts.",
+)
+PARSER_LIMITS = (
+    "English only. It ignores letter case, so it cannot use capitals to tell names from other words.",
+    "It follows the conventions of SNLI's automatic Stanford parses, mistakes included; `parsing/test` is "
+    "agreement with those. The other scores are on held-out treebank sentences.",
+)
+
+
+def ship_model(settings: Settings, name: str) -> Record:
+    """Ship the first seed's run."""
+    if settings.corpus == "ptb":
+        raise InputError("a model of the Penn Treebank has no licence to be shipped")
+    corpus = load_corpus(settings.corpus)
+    model, record = _rounded(train_model(settings, name))
+    score_model(model, record, corpus, fluency=settings.fluency)
+    if bllip_available():  # a judge that none of our models has learnt from directly
+        pairs = transfer_pairs(corpus, "test")
+        record.scores["transfer-bllip/test"] = score_transfer(
+            pairs, model_outputs(model, pairs), backend="bllip"
+        ).scores
+    return _publish(settings, record, corpus, MODEL_LIMITS)
+
+
+def ship_parser(settings: Settings) -> Record:
+    """Ship the parser. Its recipe is fixed; the settings give only the device and the folders."""
+    corpus = load_corpus("treebanks")
+    parser, record = _rounded(train_parser(corpus, settings.runs, device=settings.device))
+    for source, group in groupby(corpus.test, key=lambda sentence: sentence.source):
+        sentences, part = list(group), "" if source == "stanford/snli" else "-" + source.partition("/")[2]
+        record.scores[f"parsing{part}/test"] = score_parser(parser.parse, sentences)
+        if not part:
+            record.scores["parsing-lower-case/test"] = score_parser(parser.parse, sentences, lower=True)
+        if bllip_available():
+            record.scores[f"bllip-parsing{part}/test"] = score_parser(parse_with_bllip, sentences)
+    return _publish(settings, record, corpus, PARSER_LIMITS)
+
+
+def _rounded(run: Run[Model]) -> tuple[Model, Record]:
+    folder = SHIPPED / run.model.name
+    run.model.save(folder, int8=True)
+    record = replace(run.record, name=f"{run.record.name}_shipped", kind="shipped", scores={}, items={})
+    return type(run.model).load(folder), record
+
+
+def _publish(settings: Settings, record: Record, corpus: Corpus, limits: tuple[str, ...]) -> Record:
+    write_atomically(SHIPPED / record.model / "card.md", card(record, corpus.terms, limits))
+    keep(settings, record)
+    return record

@@ -1,0 +1,80 @@
+"""Box-and-arrow diagrams of the models."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from synsem.views.style import COLOURS, GREY, panels
+
+
+class Box(NamedTuple):
+    """A labelled box; `space` picks its colour."""
+
+    x: float
+    y: float
+    text: str
+    space: str = ""
+    dashed: bool = False
+
+
+def vae_diagram() -> Figure:
+    """The sentence VAE."""
+    boxes = {
+        "x": Box(0, 0, "sentence $x$"),
+        "encoder": Box(1, 0, "GRU\nencoder"),
+        "q": Box(2.1, 0, "posterior\n$\\mu,\\ \\sigma^2$"),
+        "z": Box(3.3, 0, "$z = \\mu + \\sigma\\varepsilon$"),
+        "decoder": Box(4.5, 0, "GRU\ndecoder"),
+        "nll": Box(5.6, 0, "NLL of $x$"),
+        "kl": Box(2.1, -1, "KL to $\\mathcal{N}(0, I)$"),
+    }
+    return _draw(boxes, ["x encoder q z decoder nll", "q kl"])
+
+
+def ta_vae_diagram() -> Figure:
+    """TA-VAE, with its multitask heads and its adversaries."""
+    boxes = {
+        "x": Box(0, 0, "sentence $x$"),
+        "encoder": Box(1, 0, "GRU\nencoder"),
+        "s": Box(2.2, 0.55, "mean of\nstates $s_t$", "syntax"),
+        "c": Box(2.2, -0.55, "last\nstate $c_n$", "content"),
+        "zs": Box(3.4, 0.55, "syntax $z_s$", "syntax"),
+        "zc": Box(3.4, -0.55, "content $z_c$", "content"),
+        "decoder": Box(4.6, 0, "GRU\ndecoder"),
+        "nll": Box(5.6, 0, "NLL of $x$"),
+        "tree": Box(2.7, 1.7, "composer:\nthe tree", "syntax"),
+        "no_words": Box(4.1, 1.7, "adversary:\nthe words", "content", dashed=True),
+        "words": Box(4.1, -1.7, "bag of words:\nthe words", "content"),
+        "no_tree": Box(2.7, -1.7, "adversary:\nthe tree", "syntax", dashed=True),
+    }
+    paths = [
+        "x encoder s zs decoder nll",
+        "encoder c zc decoder",
+        "zs tree",
+        "zs no_words",
+        "zc words",
+        "zc no_tree",
+    ]
+    return _draw(boxes, paths)
+
+
+def _draw(boxes: Mapping[str, Box], paths: Sequence[str]) -> Figure:
+    """Each path names the boxes that its arrows run through."""
+    low, high = min(box.y for box in boxes.values()) - 0.5, max(box.y for box in boxes.values()) + 0.5
+    figure, (axis,) = panels(width=8, height=0.75 * (high - low))
+    axis.set(xlim=(-0.6, 6.2), ylim=(low, high))
+    axis.axis("off")
+    frames = {}
+    for name, box in boxes.items():
+        frame = {"boxstyle": "round,pad=0.45", "fc": "white", "ec": COLOURS.get(box.space, GREY), "lw": 1.6}
+        text = axis.text(
+            box.x, box.y, box.text, ha="center", va="center", bbox=frame | {"ls": "--" if box.dashed else "-"}
+        )
+        frames[name] = text.get_bbox_patch()
+    for names in map(str.split, paths):
+        for start, end in pairwise(names):
+            arrow = {"arrowstyle": "-|>", "color": GREY, "patchA": frames[start], "patchB": frames[end]}
+            axis.annotate("", boxes[end][:2], boxes[start][:2], arrowprops=arrow)
+    return figure

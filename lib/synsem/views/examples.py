@@ -1,0 +1,36 @@
+"""Example sentences of our own, and tables of what models make of sentences."""
+
+from collections.abc import Mapping, Sequence
+
+from synsem.corpora.registry import load_corpus
+from synsem.evaluation.pairs import transfer_pairs
+from synsem.models.base import SentenceModel
+from synsem.views.table import Table
+
+# Content and exemplar, in the manner of the photo captions that the shipped models know.
+ENGLISH_PAIRS = (
+    ("A girl is feeding a horse in a field.", "Two cooks are slicing onions in a kitchen."),
+    ("Three boys are kicking a ball on the beach.", "The baker opens his shop."),
+    ("A woman paints a fence.", "There is a goat standing on the roof."),
+    ("An old man reads a newspaper on a bench.", "A clown in a green wig is waving."),
+    ("The dogs are swimming in a lake.", "A tired nurse drinking tea near a window."),
+)
+
+
+def example_pairs(corpus: str, count: int = 5) -> list[tuple[str, str]]:
+    """The first of a corpus's dev pairs: sentences like its own, which no model has trained on."""
+    return list(zip(*transfer_pairs(load_corpus(corpus), "dev").texts(), strict=True))[:count]
+
+
+def transfer_examples(
+    models: Mapping[str, SentenceModel], pairs: Sequence[tuple[str, str]] = ENGLISH_PAIRS
+) -> Table:
+    """Each model's transfer for each (content, exemplar) pair."""
+    content, syntax = ([*column] for column in zip(*pairs, strict=True))
+    outputs = {name: model.transfer(content=content, syntax=syntax) for name, model in models.items()}
+    return Table.of({"content": content, "exemplar": syntax, **outputs})
+
+
+def reconstruction_examples(models: Mapping[str, SentenceModel], sentences: Sequence[str]) -> Table:
+    """Each model's reconstruction of each sentence."""
+    return Table.of({"sentence": sentences} | {name: m.reconstruct(sentences) for name, m in models.items()})

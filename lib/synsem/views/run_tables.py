@@ -1,0 +1,58 @@
+"""Tables about runs themselves: their settings, their health and their cost."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from synsem.config import Config
+from synsem.training.records import Record
+from synsem.views.systems import systems, table_of
+from synsem.views.table import Table
+
+
+def config_table(config: Config) -> Table:
+    """A model's settings beside its class's defaults."""
+    ours, defaults = config.model_dump(), type(config)().model_dump()
+    columns = {"this run": [*map(str, ours.values())], "default": [*map(str, defaults.values())]}
+    return Table.of(columns, index=list(ours))
+
+
+def health_table(records: Iterable[Record], labels: Sequence[str] | None = None) -> Table:
+    """What each space holds, on dev, at the step whose weights were kept."""
+    records = list(records)
+    best = [next(row for row in r.curves if row["step"] == r.cost["best_step"]) for r in records]
+    columns = {("", "NLL, nats"): [f"{row['dev_nll']:.1f}" for row in best]}
+    for space in ("syntax", "content"):
+        for name, heading, digits in (
+            ("kl", "KL", 2),
+            ("information", "I(x; z)", 2),
+            ("active", "active units", 0),
+        ):
+            values = [row.get(f"dev_{name}_{space}") for row in best]
+            columns[space, heading] = [
+                "" if v is None else f"{round(v, digits) + 0.0:.{digits}f}" for v in values
+            ]
+    columns["", "collapsed"] = ["yes" if record.warnings else "no" for record in records]
+    index = labels or [f"{record.model}, seed {record.training['seed']}" for record in records]
+    return Table(pd.DataFrame(columns, index=list(index)), "Per dev sentence. KL and I(x; z) are in nats.")
+
+
+def cost_table(records: Iterable[Record]) -> Table:
+    """What each run cost to train."""
+    rows = systems((record for record in records if record.kind == "run"), "reconstruction/dev")
+    columns = {
+        "steps": [f"{row.records[0].training['steps']:,}" for row in rows],
+        "sentences seen": [f"{row.records[0].cost['sentences_seen']:,}" for row in rows],
+        "parameters": [f"{row.records[0].cost['parameters']:,}" for row in rows],
+        "core-minutes, each seed": [
+            ", ".join(f"{r.cost['cpu_seconds'] / 60:.1f}" for r in row.records) for row in rows
+        ],
+    }
+    return table_of(rows, columns, machine_note(rows[0].records[0]) if rows else "")
+
+
+def machine_note(record: Record) -> str:
+    """The hardware behind a timing."""
+    machine = record.hardware
+    precision = "bfloat16" if machine["bfloat16"] else "float32"
+    return f"{machine['cpu']} ({machine['device']}, threads: {machine['threads']}), training in {precision}."

@@ -1,0 +1,73 @@
+"""Sorting records into a table's rows: runs that differ only in their seed are one system."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from synsem.evaluation.transfer import BASELINES
+from synsem.models.registry import MODELS
+from synsem.training.records import Record
+from synsem.views.table import Table
+
+TITLES = {name: kind.title for name, kind in MODELS.items()} | BASELINES
+NOT_COMPUTED = "not computed"
+
+
+class System(NamedTuple):
+    """One row: its label, and one record per seed."""
+
+    label: str
+    records: Sequence[Record]
+
+    def values(self, key: str, measure: str | Callable[[dict[str, Any]], float]) -> list[float]:
+        """A measure of the scores under `key`, for each seed that has them."""
+        scores = [record.scores[key] for record in self.records if key in record.scores]
+        return [row[measure] if isinstance(measure, str) else measure(row) for row in scores]
+
+    def cell(
+        self, key: str, measure: str | Callable[[dict[str, Any]], float], digits: int = 1, scale: float = 1
+    ) -> str:
+        """The mean over seeds, with their standard deviation if there are several."""
+        values = scale * np.array(self.values(key, measure))
+        if not len(values):
+            return NOT_COMPUTED
+        mean = f"{round(values.mean(), digits) + 0.0:.{digits}f}"  # adding 0.0 turns -0.0 into 0.0
+        return f"{mean} ± {values.std(ddof=1):.{digits}f}" if len(values) > 1 else mean
+
+
+def systems(records: Iterable[Record], key: str) -> list[System]:
+    """The systems with scores under `key`. Two of one model are labelled by what sets them apart."""
+    groups: dict[str, list[Record]] = {}
+    for record in sorted((r for r in records if key in r.scores and r.model in TITLES), key=_order):
+        groups.setdefault(
+            json.dumps([record.model, record.kind, _recipe(record)], sort_keys=True), []
+        ).append(record)
+    return [
+        System(_label(group, [other[0] for other in groups.values()]), group) for group in groups.values()
+    ]
+
+
+def _order(record: Record) -> tuple[Any, ...]:
+    return record.corpus, [*TITLES].index(record.model), record.kind, record.training.get("seed", 0)
+
+
+def _recipe(record: Record) -> dict[str, Any]:
+    training = {name: value for name, value in record.training.items() if name != "seed"}
+    data = {"corpus": record.corpus, "data": record.corpus_digest[:6], "revision": record.revision}
+    return record.config | training | data
+
+
+def _label(group: Sequence[Record], everyone: Sequence[Record]) -> str:
+    first, recipe = group[0], _recipe(group[0])
+    rivals = [_recipe(other) for other in everyone if (other.model, other.kind) == (first.model, first.kind)]
+    notes = [f"{name} {value}" for name, value in recipe.items() if any(r.get(name) != value for r in rivals)]
+    notes += ["shipped"] * (first.kind == "shipped") + [f"{len(group)} seeds"] * (len(group) > 1)
+    return TITLES[first.model] + (f" ({', '.join(notes)})" if notes else "")
+
+
+def table_of(rows: Sequence[System], columns: dict[Any, list[str]], note: str) -> Table:
+    """A table with a row per system."""
+    return Table(pd.DataFrame(columns, index=[row.label for row in rows]), note)

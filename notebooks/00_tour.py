@@ -1,0 +1,142 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A tour of synsem
+#
+# "A dog chases the cats" and "The cats are chased by a dog" say one thing in two shapes. "A dog chases the
+# cats" and "A cook washes the plates" say two things in one shape. Any reader can tell *what a sentence
+# says*, its **content**, from *how it is built*, its **syntax**. **Can a neural network keep the two
+# apart?**
+#
+# This book builds sentence autoencoders that try. Each turns a sentence into two vectors, and writes a
+# sentence back from any two. The tour uses a model that comes with the package, so nothing is trained or
+# downloaded here.
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from
+output_dir = None  # where to look for records of your own, besides the project's
+
+# %%
+import numpy as np
+
+import synsem
+from synsem.jobs.experiments import real_records
+from synsem.jobs.settings import Settings
+from synsem.views import tables
+from synsem.views.drawings import draw_trees
+from synsem.views.examples import ENGLISH_PAIRS, transfer_examples
+from synsem.views.table import Table
+from synsem.views.transfer_widget import transfer_widget
+
+settings = Settings.from_notebook(globals())
+
+# %% [markdown]
+# ## Two vectors for each sentence
+#
+# The model is TA-VAE, trained on SNLI: short descriptions of photographs. It is at home with people,
+# animals and what they are doing, and lost elsewhere.
+
+# %%
+model = synsem.load("ta-vae")
+content, exemplar = ENGLISH_PAIRS[0]
+z = model.encode([content, exemplar])
+z.syntax.shape, z.content.shape
+
+# %% [markdown]
+# The decoder sees those two vectors and nothing else of the sentence. So whatever it gets right, the
+# vectors held.
+
+# %%
+Table.of({"sentence": [content, exemplar], "written back": model.decode(z)})
+
+# %% [markdown]
+# ## Swap one of them
+#
+# Now give the decoder the content vector of the first sentence and the syntax vector of the second, the
+# *exemplar*. That is **syntax transfer**, and `transfer` is only a short way to write it.
+
+# %%
+[output] = model.decode(synsem.Latents(syntax=z.syntax[1:], content=z.content[:1]))
+assert [output] == model.transfer(content=[content], syntax=[exemplar])
+output
+
+# %% [markdown]
+# Did the shape move? The package has a parser, so we can look.
+
+# %%
+trees = dict(zip(("content", "exemplar", "output"), synsem.parse([content, exemplar, output]), strict=True))
+draw_trees(trees)
+
+# %% [markdown]
+# And we can measure. *Tree distance* counts the edits that turn one tree into another, words aside. A
+# transfer has worked to the extent that the output is nearer to the exemplar than the content was.
+
+# %%
+distances = [synsem.tree_distance(trees[name], trees["exemplar"]) for name in ("content", "output")]
+Table.of({"edits from the exemplar": distances}, index=["content", "output"])
+
+# %% [markdown]
+# ## Try it
+#
+# Type two sentences of your own. The slider walks from the first sentence's vectors towards the second's,
+# in the space that you choose. The widget needs a running kernel: `./run lab` starts one.
+
+# %%
+transfer_widget(model, content, exemplar)
+
+# %% [markdown]
+# Without a kernel, here is what the slider shows. Walking in the syntax space should change the shape and
+# keep the words; walking in the content space should do the opposite.
+
+# %%
+paths = {space: model.interpolate(content, exemplar, space=space, steps=5) for space in ("syntax", "content")}
+Table.of({f"moving the {space}": path for space, path in paths.items()}, index=np.linspace(0, 1, 5))
+
+# %% [markdown]
+# ## Sentences from nothing
+#
+# The model is a *variational* autoencoder: it keeps its vectors near a standard normal distribution, so
+# random vectors decode to sentences too. This one is tuned to remember sentences more than to invent them,
+# and it shows.
+
+# %%
+model.sample(5, seed=0)
+
+# %% [markdown]
+# ## How well does it work?
+#
+# Less well than one good example suggests. Here are more pairs, beside a plain VAE of the same size whose
+# vector we simply cut in half. Look for words that leak from the exemplar, and for words of the content
+# that get lost.
+
+# %%
+transfer_examples({"VAE": synsem.load("vae"), "TA-VAE": model})
+
+# %% [markdown]
+# The table below scores 1,000 such pairs from SNLI's test set. Like every result in this book it is
+# computed from the records of real runs, in `outputs/records/`. *Exemplar gain* is 0 for a system that
+# ignores the exemplar and 100 for one that copies its tree; *content F1* is 1 when exactly the content's
+# words are kept.
+
+# %%
+tables.headline_table(real_records(settings))
+
+# %% [markdown]
+# ## Where next
+#
+# | Notebook | Its question |
+# | --- | --- |
+# | [01_data](01_data.ipynb) | What do we train on, and how do we know that no test sentence is in it? |
+# | [02_trees](02_trees.ipynb) | How do we get a sentence's tree, and say how far apart two trees are? |
+# | [03_vae](03_vae.ipynb) | How does a sentence become a vector, and why does that sometimes collapse? |
+# | [05_ta_vae](05_ta_vae.ipynb) | How can half of the vector be taught the tree? |
+# | [09_transfer](09_transfer.ipynb) | How do we score a transfer without being fooled? |

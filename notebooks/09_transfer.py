@@ -1,0 +1,272 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Syntax transfer, and how not to be fooled by it
+#
+# Take a *content* sentence and an *exemplar*. Decode the content vector of the first with the syntax vector
+# of the second. **Does the result say what the first says, in the shape of the second?**
+#
+# Real text offers no right answer to compare with, so we must measure the two halves of that question
+# apart. Each half alone can be won by cheating. We define the scores, try to cheat them, and only then
+# score the models.
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from; "cpu" trains on real SNLI
+# None keeps the profile's value. docs/parameters.md explains each key.
+corpus = None
+seeds = None
+steps = None
+batch_size = None
+learning_rate = None
+models = None
+repeats = None
+device = None
+precision = None
+threads = None
+fluency = None
+keep_records = None
+output_dir = None
+runs_dir = None
+
+# %%
+import math
+
+from IPython.display import Markdown
+from sacrebleu import BLEU
+
+import synsem
+from synsem.corpora.builtin import right_answers
+from synsem.corpora.registry import load_corpus
+from synsem.evaluation.pairs import transfer_pairs
+from synsem.evaluation.transfer import Outputs, score_transfer
+from synsem.jobs.experiments import keep_figure, real_records, run_baselines, run_seeds, tuning_records
+from synsem.jobs.settings import Settings
+from synsem.metrics.bleu import bleu_counts, cumulative_bleu
+from synsem.metrics.transfer import closure, content_overlap, content_stems, exemplar_gain
+from synsem.text.tokens import lower_tokens
+from synsem.views import tables
+from synsem.views.drawings import draw_trees
+from synsem.views.examples import example_pairs, transfer_examples
+from synsem.views.source import show
+from synsem.views.table import Table
+from synsem.views.trade_off import plot_trade_off
+from synsem.views.verdicts import verdict
+
+settings = Settings.from_notebook(globals())
+
+# %% [markdown]
+# ## One pair by hand
+#
+# The thesis calls the content sentence ConT and the exemplar SynT. Here is a pair, with the answer that we
+# would like. It has the exemplar's tree and the content's words.
+
+# %%
+content = "A dog chases the cats in the garden."
+exemplar = "There is a cook washing the plates in the kitchen."
+ideal = "There is a dog chasing the cats in the garden."
+content_tree, exemplar_tree, ideal_tree = synsem.parse([content, exemplar, ideal])
+draw_trees({"content": content_tree, "exemplar": exemplar_tree, "ideal output": ideal_tree})
+
+# %% [markdown]
+# ## Were the words kept?
+#
+# The thesis uses BLEU. Let $p_n$ be the share of the outputs' $n$-grams that also stand in their reference,
+# where a reference $n$-gram can be matched only as often as it occurs. Short outputs would find that easy,
+# so with $c$ and $r$ the total lengths of outputs and references,
+#
+# $$\text{BLEU-}N = \min\big(1,\ e^{1 - r/c}\big) \Big(\prod_{n=1}^N p_n\Big)^{1/N}.$$
+#
+# The thesis does not say which $N$ its transfer tables use. Its unrelated sentences score about 6, and only
+# the mean of BLEU-1 to BLEU-4 gives that on SNLI, so "BLEU" here is that mean. We keep each sentence's
+# counts, from which any subset of pairs can be scored again.
+
+# %%
+show(cumulative_bleu)
+
+# %% [markdown]
+# sacreBLEU, with its tokeniser and its smoothing off, should give the same four numbers.
+
+# %%
+output, reference = lower_tokens(ideal), lower_tokens(content)
+ours = cumulative_bleu(bleu_counts([output], [reference]))
+for order, value in enumerate(ours, 1):
+    judge = BLEU(tokenize="none", smooth_method="none", max_ngram_order=order, force=True)
+    assert math.isclose(value, judge.corpus_score([" ".join(output)], [[" ".join(reference)]]).score)
+ours.round(1)
+
+# %% [markdown]
+# The *ideal* answer scores far below 100. BLEU rewards keeping the word order, which is the very thing that
+# a transfer must change. So we also compare the bags of content-word stems, $O$ for the output and $C$ for
+# the content:
+#
+# $$\text{precision} = \frac{|O \cap C|}{|O|}, \qquad \text{recall} = \frac{|O \cap C|}{|C|}, \qquad
+#   F_1 = \frac{2\,|O \cap C|}{|O| + |C|}.$$
+
+# %%
+show(content_stems, content_overlap)
+
+# %% [markdown]
+# "Chases" and "chasing" share a stem, and "there is" holds no content word, so the ideal answer now scores
+# 1. The exemplar, which shares no content word, scores 0.
+
+# %%
+assert content_overlap(ideal_tree, content_tree) == (1, 1, 1)
+assert content_overlap(exemplar_tree, content_tree) == (0, 0, 0)
+
+# %% [markdown]
+# ## Did the shape move?
+#
+# TED is the tree edit distance of [02_trees](02_trees.ipynb), on parses with the words removed. With a bar
+# for the mean over pairs, **closure** is the share of the way to the exemplar that the output has gone:
+#
+# $$\text{closure} = 1 - \frac{\overline{\text{TED}}(\text{output}, \text{exemplar})}{\overline{\text{TED}}(\text{content}, \text{exemplar})}.$$
+#
+# It has a flaw. Two random trees are further apart than either is from a *typical* tree, so a model that
+# drifts towards bland sentences gains closure without reading the exemplar at all. **Exemplar gain**
+# cancels that, by asking whether the output is nearer to its own exemplar than to other pairs' exemplars:
+#
+# $$\text{gain} = 1 - \frac{\overline{\text{TED}}(\text{output}, \text{its exemplar})}{\overline{\text{TED}}(\text{output}, \text{another exemplar})}.$$
+#
+# If the output does not depend on the exemplar, the two means have one expectation, and the gain is 0.
+
+# %%
+show(closure, exemplar_gain)
+
+# %% [markdown]
+# ## The pairs, and three ways to cheat
+#
+# We score on 1,000 random test pairs, and tune on 1,000 dev pairs. For SNLI both lists are frozen in the
+# library, as sentence ids with a hash of their text, so that anyone can score another system on the very
+# same pairs.
+
+# %%
+pairs = transfer_pairs(load_corpus(settings.corpus), "test")
+f"{len(pairs.content):,} test pairs of {settings.corpus}, SHA-256 {pairs.digest[:16]}"
+
+# %% [markdown]
+# Three systems need no training: copy the content, copy the exemplar, or always answer with one typical dev
+# sentence. The definitions say what each must score, which makes them a check on the whole pipeline.
+
+# %%
+baselines = run_baselines(settings)
+copy_content, copy_exemplar, constant = (record.scores["transfer/test"] for record in baselines)
+assert (copy_content["closure"], copy_content["content_f1"], copy_content["bleu_trans_content"]) == (
+    0,
+    1,
+    100,
+)
+assert (copy_exemplar["closure"], copy_exemplar["exemplar_gain"]) == (1, 1)
+assert constant["exemplar_gain"] == 0
+tables.transfer_table(baselines)
+
+# %% [markdown]
+# Look at the constant sentence's closure: that much is to be had for nothing. Read closure only beside the
+# gain.
+#
+# What would a *perfect* system score? On the built-in corpus we can say, because its grammar writes the
+# right answer for every pair. Even that answer falls short of 100% closure, since it must keep the
+# content's adjectives and plurals, which show in the tree.
+
+# %%
+toy_pairs = transfer_pairs(load_corpus("synthetic"), "test")
+perfect = score_transfer(toy_pairs, Outputs(right_answers(*toy_pairs), toy_pairs.texts()[0])).scores
+measures = ["closure", "exemplar_gain", "bleu_trans_content", "content_f1"]
+Table.of({name: [perfect[name]] for name in measures}, index=["the right answers, on the built-in corpus"])
+
+# %% [markdown]
+# ## The models
+#
+# If [05_ta_vae](05_ta_vae.ipynb) has run with these settings, this only fetches its runs. The VAE has no
+# syntax space, so we swap the first half of its vector: that shows what splitting a vector does with no
+# supervision.
+
+# %%
+vae_runs, ta_vae_runs = run_seeds(settings, "vae"), run_seeds(settings, "ta-vae")
+records = [run.record for run in vae_runs + ta_vae_runs] + baselines
+transfer_examples({"VAE": vae_runs[0].model, "TA-VAE": ta_vae_runs[0].model}, example_pairs(settings.corpus))
+
+# %%
+tables.transfer_table(records)
+
+# %% [markdown]
+# A model is better only if it moves more syntax *and* keeps more content, so we plot one against the other.
+# Up and to the right is good. The dotted line joins the two copy baselines: a system that tosses a coin to
+# choose between them lands near it, and never writes a new sentence.
+
+# %%
+plot_trade_off(records)
+
+# %% [markdown]
+# Is the difference between the models more than the luck of these pairs? We redraw the 1,000 pairs with
+# replacement a thousand times, the same draw for both models, and keep the middle 95% of the differences.
+
+# %%
+Markdown(verdict(records, "ta-vae", "vae"))
+
+# %% [markdown]
+# ## On real data
+#
+# The rest is read from the records of `synsem run params/cpu.yaml 05_ta_vae 09_transfer`: trained on
+# `snli-partial`, and scored on the frozen SNLI test pairs. A "shipped" row is the 8-bit copy that
+# `synsem.load` opens.
+#
+# ### The thesis's tables
+#
+# Trans is the transfer, Rec is the content sentence's plain reconstruction, and Δ is the gap between them:
+# the effect of swapping the syntax vector. A good system keeps BLEU to ConT high and brings TED to SynT
+# down.
+
+# %%
+real = real_records(settings)
+tables.thesis_table(real, "bleu")
+
+# %% [markdown]
+# The thesis's unrelated sentences are about 150 apart, which no two ten-word trees can be at one unit per
+# edit. The scorer of the paper that it follows charges 10 per edit, so this one table does the same. The
+# "copy the content" row tests that reading: its TED to SynT should be near the published Rec columns.
+
+# %%
+tables.thesis_table(real, "ted")
+
+# %% [markdown]
+# ### Does TA-VAE beat the VAE?
+
+# %%
+tables.transfer_table(real)
+
+# %%
+keep_figure(settings, "transfer", plot_trade_off(real))
+
+# %%
+Markdown(verdict(real, "ta-vae", "vae"))
+
+# %% [markdown]
+# ### How the settings were chosen
+#
+# Both models were tuned by short runs, scored on the dev pairs alone. Each row shows how a run differs from
+# the others of its model.
+
+# %%
+tables.tuning_table(tuning_records())
+
+# %% [markdown]
+# ## Limits
+#
+# - Random pairs are often unfair. A three-word exemplar has no room for a twenty-word content, so no output
+#   can score well on both sides.
+# - Content F1 ignores who did what to whom, and BLEU punishes a good paraphrase. Neither is a judgement of
+#   meaning, and no person has rated these outputs.
+# - The trees come from a parser, which gives even a garbled sentence a tidy tree. Fluency, the outputs'
+#   perplexity under distilgpt2 over that of the content sentences, is the guard against that. It needs a
+#   download, so only the real-data profiles compute it.
+# - The published columns come from other pairs, another parser and four times the training text. Compare
+#   their pattern with ours, not their decimals.

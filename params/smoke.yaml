@@ -1,0 +1,14 @@
+# Seconds per notebook, for CI. The models learn next to nothing.
+profile: smoke
+corpus: synthetic
+seeds: [0]
+steps: 20
+batch_size: 16
+learning_rate: 0.01
+precision: float32
+models:
+  all:
+    embedding_size: 16
+    hidden_size: 16
+    latent_size: 8
+    validations: 2
