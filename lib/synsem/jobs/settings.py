@@ -30,7 +30,7 @@ class Settings(Config):
     learning_rate: PositiveFloat
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
-    device: str = "auto"
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     threads: PositiveInt | None = None
     fluency: bool = False
@@ -42,6 +42,13 @@ class Settings(Config):
     @classmethod
     def _one_seed_is_a_list(cls, seeds: Any) -> Any:
         return [seeds] if isinstance(seeds, int) else seeds
+
+    @field_validator("seeds")
+    @classmethod
+    def _seeds_differ(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed stands twice")
+        return seeds
 
     @classmethod
     def of(cls, **values: Any) -> Self:
@@ -61,6 +68,8 @@ class Settings(Config):
         given = {
             key: value for key, value in values.items() if value is not None or key not in cls.model_fields
         }
+        for key in given.keys() & _model_keys(EVERY_MODEL) - {*cls.model_fields, "seed"}:
+            raise ParameterError(f"{key} is a model's parameter: set it under models, as models.all.{key}", (key,))
         settings = cls(**merged(base, given))
         settings._check_names()
         return settings
@@ -124,8 +133,12 @@ class Settings(Config):
                 raise ParameterError(str(error), ("models", section, *error.keys)) from None
 
 
-def _check_keys(model: str, values: Mapping[str, Any]) -> None:
+def _model_keys(model: str) -> set[str]:
     kinds = MODELS.values() if model == EVERY_MODEL else [model_class(model)]
-    known = {*TrainingConfig.model_fields, *(key for kind in kinds for key in kind.config_class.model_fields)}
+    return {*TrainingConfig.model_fields, *(key for kind in kinds for key in kind.config_class.model_fields)}
+
+
+def _check_keys(model: str, values: Mapping[str, Any]) -> None:
+    known = _model_keys(model)
     for key in values.keys() - known:
         raise ParameterError(f"for {model}: {unknown('parameter', key, known)}", ("models", model, key))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import torch
-from pydantic import NonNegativeFloat
+from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from synsem.models.autoencoder import WordBatch, last_state
@@ -32,6 +32,7 @@ class TAVAEConfig(VariationalConfig):
     adversary_content: NonNegativeFloat = 0.05  # a_c: the words, from z_s
     clamp_adversaries: bool = True  # the thesis prints the unbounded form
     leaves: Literal["states", "latent"] = "states"  # what the composers read: token states, or z itself
+    composer_size: PositiveInt | None = None  # a space's width, unless set; composers are half of the cost
     merge_target: Literal["leftmost", "valid"] = "leftmost"  # one right pair per layer, or any sibling pair
 
 
@@ -59,17 +60,17 @@ class TreeHead(nn.Module):
 
     def __init__(self, config: TAVAEConfig) -> None:
         super().__init__()
-        size = config.latent_size // 2
+        space = config.latent_size // 2
+        size = config.composer_size or space
         self.composer = Composer(size)
-        self.from_latent = LatentLeaves(size, size, config.max_length) if config.leaves == "latent" else None
+        self.from_latent = LatentLeaves(space, size, config.max_length) if config.leaves == "latent" else None
+        self.from_states = nn.Identity() if self.from_latent or size == space else nn.Linear(space, size)
 
     def leaves(self, side: Side, lengths: Tensor) -> Tensor:
-        """(B, T, Z / 2)."""
-        return (
-            side.states
-            if self.from_latent is None
-            else self.from_latent(side.z, lengths, side.states.shape[1])
-        )
+        """(B, T, the composer's size)."""
+        if self.from_latent is None:
+            return self.from_states(side.states)
+        return self.from_latent(side.z, lengths, side.states.shape[1])
 
     def forward(self, side: Side, batch: TreeBatch) -> Tensor:
         """log p of each pair at each decision."""

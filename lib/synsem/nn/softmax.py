@@ -22,7 +22,7 @@ class WordSoftmax(nn.Module):
         self.head = nn.Linear(state_size, self.edges[0] + len(self.edges) - 1)
         self.tails = nn.ModuleList()
         for depth, (low, high) in enumerate(pairwise(self.edges), 1):
-            width = max(1, state_size >> depth)
+            width = max(1, min(state_size, 128) >> depth)  # rare words have too few examples for more
             self.tails.append(
                 nn.Sequential(nn.Linear(state_size, width, bias=False), nn.Linear(width, high - low))
             )
