@@ -1,23 +1,30 @@
-# The defaults: small models on the built-in synthetic corpus. Every key is explained in docs/parameters.md.
+# Real data on a CPU: each run within 30 core-minutes. The committed records and shipped models come from here.
+# The settings were chosen on dev; docs/results.md says where they depart from the thesis, and why.
 profile: cpu
-corpus: synthetic
+corpus: snli-partial
 seeds: [0]
-steps: 1000
-batch_size: 64
-learning_rate: 0.01
+steps: 10000
+batch_size: 128
+learning_rate: 0.006
+threads: 1 # a second thread adds little at these sizes: run a second job instead
+fluency: true
+keep_records: true
+repeats:
+  snli-partial:
+    hypothesis: 3 # they are a sixth of its training set, and three quarters of its test set
 models:
   all:
-    embedding_size: 64
-    hidden_size: 128
-    latent_size: 64
+    vocabulary_size: 11000 # keeps the shipped TA-VAE under 5 MB
+    max_length: 30
+    hidden_size: 256
     latent_at_every_step: true
-    word_dropout: 0.1
-    kl_syntax: 0.1
-    kl_content: 0.1
-    validations: 10
-  dae:
     word_dropout: 0.0
+  vae:
+    kl_syntax: 0.1
+    kl_content: 0.05
   ta-vae:
-    leaves: latent
+    kl_syntax: 0.03
+    kl_content: 0.05
     multitask_content: 5.0
-    adversary_content: 2.0
+    adversary_content: 5.0
+    composer_size: 32

@@ -68,7 +68,9 @@ def test_plain_papermill_reuses_the_runs_from_another_folder(job, tmp_path):
     output, _, _ = job
     weights = {path: path.stat().st_mtime_ns for path in output.glob("runs/*/weights.safetensors")}
     notebook = ROOT / "notebooks" / "05_ta_vae.ipynb"
-    result = command("papermill", notebook, "out.ipynb", "-f", SMOKE, "-p", "output_dir", output, cwd=tmp_path)
+    result = command(
+        "papermill", notebook, "out.ipynb", "-f", SMOKE, "-p", "output_dir", output, cwd=tmp_path
+    )
     assert result.returncode == 0, result.stderr[-3000:]
     assert {path: path.stat().st_mtime_ns for path in output.glob("runs/*/weights.safetensors")} == weights
 

@@ -32,7 +32,11 @@ def test_the_slider_runs_from_the_reconstruction_to_the_transfer(model):
 
 @pytest.mark.parametrize(
     ("content", "notice"),
-    [(" ", "Type the content sentence"), ("a " * 2000, "the limit is"), ("A zorblat sleeps.", "know: zorblat")],
+    [
+        (" ", "Type the content sentence"),
+        ("a " * 2000, "the limit is"),
+        ("A zorblat sleeps.", "know: zorblat"),
+    ],
     ids=["empty", "long", "unknown"],
 )
 def test_trouble_is_explained_in_place(model, content, notice):
@@ -52,7 +56,9 @@ def tour_url(tmp_path):
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", "--LabApp.news_url=None"]
     options += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
     private = {"JUPYTER_TOKEN": token, "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=os.environ | private)
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=os.environ | private
+    )
     try:
         for _ in range(600):
             with socket.socket() as probe:

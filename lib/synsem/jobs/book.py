@@ -13,6 +13,7 @@ import papermill
 from nbconvert import HTMLExporter
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from synsem.config import unknown
 from synsem.errors import InputError
@@ -65,13 +66,13 @@ def _execute(source: Path, settings: Settings) -> NotebookNode:
     del notebook.metadata["jupytext"]  # or JupyterLab would pair the copy with a new .py
     nbformat.write(notebook, executed)
     logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of each key that a notebook ignores
-    logging.getLogger("papermill.translators").setLevel(logging.ERROR)
     try:
         notebook = papermill.execute_notebook(
             executed,
             executed,
             parameters=settings.model_dump(mode="json"),
             cwd=project_root(),
+            config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             progress_bar=False,
             stderr_file=sys.stderr,  # training's own progress bars
         )

@@ -4,15 +4,19 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
 from synsem.views import run_tables, tables, tool_tables
+from synsem.views.corpus_views import corpus_table
 from synsem.views.verdicts import verdict
 
 _BLOCK = re.compile(r"(<!-- records: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 BLOCKS: dict[str, Callable[[list[Record]], str]] = {
+    "corpora": lambda records: corpus_table(records).markdown(),
+    "tuning": lambda records: tables.tuning_table(tuning_records()).markdown(),
     "headline": lambda records: tables.headline_table(records).markdown(),
     "transfer": lambda records: tables.transfer_table(records).markdown(),
     "verdict": lambda records: verdict(records, "ta-vae", "vae"),

@@ -69,7 +69,9 @@ class Settings(Config):
             key: value for key, value in values.items() if value is not None or key not in cls.model_fields
         }
         for key in given.keys() & _model_keys(EVERY_MODEL) - {*cls.model_fields, "seed"}:
-            raise ParameterError(f"{key} is a model's parameter: set it under models, as models.all.{key}", (key,))
+            raise ParameterError(
+                f"{key} is a model's parameter: set it under models, as models.all.{key}", (key,)
+            )
         settings = cls(**merged(base, given))
         settings._check_names()
         return settings

@@ -1,0 +1,15 @@
+# The thesis's settings, as in paper.yaml, on the smaller corpus. For a GPU.
+profile: gpu
+corpus: snli-partial
+seeds: [0, 1, 2, 3, 4]
+steps: 50000 # about 19 epochs
+batch_size: 50
+learning_rate: 0.001
+fluency: true
+keep_records: true
+models:
+  all:
+    softmax: exact
+    min_count: 1
+    schedule: constant
+    anneal_midpoint: 0.1 # step 5,000
