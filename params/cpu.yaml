@@ -20,7 +20,7 @@ models:
     latent_at_every_step: true
     word_dropout: 0.0
   vae:
-    kl_syntax: 0.1
+    kl_syntax: 0.06
     kl_content: 0.05
   ta-vae:
     kl_syntax: 0.03

@@ -89,7 +89,8 @@ def test_a_truncated_checkpoint_is_named(fitted, tmp_path):
 
 def test_a_warning_is_shown_once_and_not_at_the_very_start(fitted, capsys):
     fitted(Script(*range(8), warnings=["Idle space."]), validations=8)
-    assert capsys.readouterr().out.splitlines() == ["Warning at step 2: Idle space."]
+    warnings = [line for line in capsys.readouterr().err.splitlines() if "Idle" in line]
+    assert warnings == ["Warning at step 2: Idle space."]
 
 
 def test_repeats_apply_by_source(tiny_model, small_corpus, short_sentences, tmp_path):

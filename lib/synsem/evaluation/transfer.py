@@ -17,7 +17,7 @@ from synsem.metrics.bleu import bleu_counts, cumulative_bleu
 from synsem.metrics.bootstrap import Interval, bootstrap
 from synsem.metrics.transfer import closure, content_overlap, exemplar_gain
 from synsem.models.base import SentenceModel
-from synsem.parsing.parse import parse
+from synsem.parsing.parse import parse, parser_version
 from synsem.text.tokens import lower_tokens
 from synsem.trees.distance import tree_distances
 
@@ -75,7 +75,8 @@ def score_transfer(pairs: Pairs, outputs: Outputs, *, backend: str = "synsem") -
     items["ted_trans_other"] = np.mean(others, axis=0)
     items["content_overlap"] = np.array([*map(content_overlap, trees["trans"], trees["content"])])
     scores = {name: measure(items) for name, measure in MEASURES.items()}
-    return Scored(scores | {"pairs": pairs.digest}, items)
+    parser = parser_version() if backend == "synsem" else backend
+    return Scored(scores | {"pairs": pairs.digest, "parser": parser}, items)
 
 
 def compare(measure: str, ours: Sequence[Items], theirs: Sequence[Items]) -> Interval:

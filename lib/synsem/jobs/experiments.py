@@ -20,6 +20,7 @@ from synsem.jobs.project import committed_records
 from synsem.jobs.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class
+from synsem.parsing.parse import parser_version
 from synsem.storage import write_atomically
 from synsem.training.cards import card
 from synsem.training.records import Record, read_records
@@ -93,7 +94,7 @@ def describe_corpus(settings: Settings) -> Record:
 def score_model(
     model: SentenceModel, record: Record, corpus: Corpus, *, fluency: bool, splits: tuple[str, ...] = SPLITS
 ) -> None:
-    """Add to the record each score that it lacks."""
+    """Add to the record each score that it lacks, or that an earlier parser gave."""
     for split in splits:
         if f"reconstruction/{split}" not in record.scores:
             _add(record, f"reconstruction/{split}", score_reconstruction(model, corpus.splits[split]))
@@ -129,9 +130,9 @@ def _score_outputs(
     write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: tuple[str, ...]
 ) -> None:
     for split in splits:
-        if f"transfer/{split}" not in record.scores:
+        if record.scores.get(key := f"transfer/{split}", {}).get("parser") != parser_version():
             pairs = transfer_pairs(corpus, split)
-            _add(record, f"transfer/{split}", score_transfer(pairs, write(pairs)))
+            _add(record, key, score_transfer(pairs, write(pairs)))
     if fluency and "test" in splits and "fluency/test" not in record.scores:
         pairs = transfer_pairs(corpus, "test")
         try:

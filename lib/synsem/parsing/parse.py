@@ -1,5 +1,6 @@
 """`synsem.parse`: a tree for anything, from the shipped parser or from BLLIP."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
@@ -23,6 +24,12 @@ Backend = Callable[[Sequence[Sequence[str]]], list[Tree]]
 def shipped_parser() -> SpanParser:
     """The parser that comes with the package, loaded once."""
     return SpanParser.load(SHIPPED / "parser")
+
+
+@cache
+def parser_version() -> str:
+    """A hash of the shipped parser's weights: tree scores compare only where it is the same."""
+    return hashlib.sha256((SHIPPED / "parser" / "weights.safetensors").read_bytes()).hexdigest()[:12]
 
 
 BACKENDS: dict[str, Backend] = {

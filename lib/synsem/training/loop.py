@@ -1,6 +1,7 @@
 """The training loop. It knows nothing about any one model."""
 
 import math
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -76,7 +77,7 @@ def fit(
             if progress.step >= config.steps / 4:  # before that, an idle space is just an untrained one
                 for warning in verdict.warnings:
                     if warning not in warned:
-                        bar.write(f"Warning at step {progress.step}: {warning}")
+                        bar.write(f"Warning at step {progress.step}: {warning}", file=sys.stderr)
                 warned.update(verdict.warnings)
     model.load_state_dict(progress.best_weights)
     model.eval()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -56,7 +57,10 @@ def train(
     folder = runs_dir / run_name(kind, config, training, corpus)
     where = pick_device(device)
     with _lock(folder):
-        if not (folder / "record.json").exists():  # written last, so it marks a finished run
+        if (folder / "record.json").exists():  # written last, so it marks a finished run
+            for warning in Record.read(folder / "record.json").warnings:
+                tqdm.write(f"Warning from the finished run {folder.name}: {warning}", file=sys.stderr)
+        else:
             sentences = training_sentences(corpus, config)
             model = untrained(kind, config, sentences, training.seed).to(where)
             record = Record(folder.name, "run", kind.name, corpus.name, corpus.digest, revision=kind.revision)
@@ -109,7 +113,7 @@ def _lock(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        tqdm.write(f"Another process is training {folder.name}; waiting for it.")
+        tqdm.write(f"Another process is training {folder.name}; waiting for it.", file=sys.stderr)
         lock.acquire()
     try:
         yield

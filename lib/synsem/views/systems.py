@@ -42,9 +42,9 @@ def systems(records: Iterable[Record], key: str) -> list[System]:
     """The systems with scores under `key`. Two of one model are labelled by what sets them apart."""
     groups: dict[str, list[Record]] = {}
     for record in sorted((r for r in records if key in r.scores and r.model in TITLES), key=_order):
-        groups.setdefault(
-            json.dumps([record.model, record.kind, _recipe(record)], sort_keys=True), []
-        ).append(record)
+        groups.setdefault(json.dumps([record.model, record.kind, recipe(record)], sort_keys=True), []).append(
+            record
+        )
     return [
         System(_label(group, [other[0] for other in groups.values()]), group) for group in groups.values()
     ]
@@ -54,16 +54,21 @@ def _order(record: Record) -> tuple[Any, ...]:
     return record.corpus, [*TITLES].index(record.model), record.kind, record.training.get("seed", 0)
 
 
-def _recipe(record: Record) -> dict[str, Any]:
+def recipe(record: Record) -> dict[str, Any]:
+    """All that decides a run but its seed."""
     training = {name: value for name, value in record.training.items() if name != "seed"}
     data = {"corpus": record.corpus, "data": record.corpus_digest[:6], "revision": record.revision}
     return record.config | training | data
 
 
 def _label(group: Sequence[Record], everyone: Sequence[Record]) -> str:
-    first, recipe = group[0], _recipe(group[0])
-    rivals = [_recipe(other) for other in everyone if (other.model, other.kind) == (first.model, first.kind)]
-    notes = [f"{name} {value}" for name, value in recipe.items() if any(r.get(name) != value for r in rivals)]
+    first = group[0]
+    rivals = [recipe(other) for other in everyone if (other.model, other.kind) == (first.model, first.kind)]
+    notes = [
+        f"{name} {value}"
+        for name, value in recipe(first).items()
+        if any(r.get(name) != value for r in rivals)
+    ]
     notes += ["shipped"] * (first.kind == "shipped") + [f"{len(group)} seeds"] * (len(group) > 1)
     return TITLES[first.model] + (f" ({', '.join(notes)})" if notes else "")
 

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from synsem.evaluation.published import THESIS_EDIT_COST, published
 from synsem.training.records import Record
-from synsem.views.systems import System, systems, table_of
+from synsem.views.systems import TITLES, System, recipe, systems, table_of
 from synsem.views.table import Table, number_cell
 
 PUBLISHED = "published (Lu 2020)"
@@ -89,16 +91,21 @@ def headline_table(records: Iterable[Record]) -> Table:
 
 
 def tuning_table(records: Iterable[Record]) -> Table:
-    """Runs that were scored on dev, for choosing among them."""
+    """A column per run that was scored on dev: its scores, then each setting in which the runs differ."""
     key = "transfer/dev"
     rows = systems(records, key)
-    columns = {
+    cells = {
         "reconstruction BLEU": [row.cell("reconstruction/dev", "bleu") for row in rows],
         "exemplar gain %": [row.cell(key, "exemplar_gain", scale=100) for row in rows],
         "BLEU to the content": [row.cell(key, "bleu_trans_content") for row in rows],
         "content F1": [row.cell(key, "content_f1", 2) for row in rows],
     }
-    return table_of(rows, columns, _about(rows, "dev"))
+    recipes = [recipe(row.records[0]) for row in rows]
+    for name in dict.fromkeys(name for settings in recipes for name in settings):
+        if len({str(settings[name]) for settings in recipes if name in settings}) > 1:
+            cells[name] = [str(settings.get(name, "")) for settings in recipes]
+    headings = [f"{number}. {TITLES[row.records[0].model]}" for number, row in enumerate(rows, 1)]
+    return Table(pd.DataFrame(cells, index=headings).T, _about(rows, "dev"))
 
 
 def published_closure(scores: dict[str, Any]) -> float:
