@@ -1,4 +1,4 @@
-# The defaults: small models on the built-in synthetic corpus. Every key is explained in docs/parameters.md.
+# The defaults: small models on the built-in synthetic corpus. docs/parameters.md explains every key.
 profile: quick
 corpus: synthetic
 seeds: [0]
@@ -7,17 +7,16 @@ batch_size: 64
 learning_rate: 0.01
 models:
   all:
-    embedding_size: 64
-    hidden_size: 128
-    latent_size: 64
     latent_at_every_step: true
-    word_dropout: 0.1
-    kl_syntax: 0.1
-    kl_content: 0.1
-    validations: 10
-  dae:
     word_dropout: 0.0
-  ta-vae:
+    kl_syntax: 0.05
+    kl_content: 0.05
+    validations: 10
+  ta-vae: # strong heads, since there is only a minute in which to learn
+    kl_syntax: 0.02
+    multitask_syntax: 3.0
+    multitask_content: 30.0
+    adversary_syntax: 3.0
+    adversary_content: 30.0
     leaves: latent
-    multitask_content: 5.0
-    adversary_content: 2.0
+    composer_size: 16
