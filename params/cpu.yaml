@@ -23,8 +23,8 @@ models:
     kl_syntax: 0.06
     kl_content: 0.05
   ta-vae:
-    kl_syntax: 0.03
-    kl_content: 0.05
+    kl_syntax: 0.025
+    kl_content: 0.08
     multitask_content: 5.0
     adversary_content: 5.0
     composer_size: 32
