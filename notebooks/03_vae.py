@@ -239,9 +239,10 @@ runs[f"KL weight {vae_runs[0].model.config.kl_content}"] = vae_runs[0]
 plot_collapse({name: run.record for name, run in runs.items()})
 
 # %% [markdown]
-# Read the first two panels together: each nat of KL is a nat that the decoder need not guess. Under
-# annealing the KL first climbs, while it is free, and then falls as $a$ rises. What matters is that it
-# stops above zero.
+# Read the KL panel first; its scale is logarithmic above 1. Under annealing the KL starts high, while it is
+# free, and falls as $a$ rises. What matters is where it stops: a few nats can say roughly what kind of
+# sentence this is, but naming its words takes dozens. Word dropout has a price too, since a decoder that
+# was trained half blind is a poorer language model, and that shows in the NLL.
 
 # %%
 run_tables.health_table([run.record for run in runs.values()], list(runs))
@@ -278,8 +279,8 @@ tables.reconstruction_table([run.record for run in dae_runs + vae_runs])
 # %% [markdown]
 # ## On real data
 #
-# These rows come from the project's records. The thesis's models have half our latent size here, a KL
-# weight of 1, and four times our training text, so the published columns are a landmark and not a
+# These rows come from the project's records. The thesis's models have half our latent and hidden sizes, a
+# far higher KL weight, and four times our training text, so the published columns are a landmark and not a
 # like-for-like rival.
 
 # %%

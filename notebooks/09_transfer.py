@@ -200,7 +200,8 @@ tables.transfer_table(records)
 # %% [markdown]
 # A model is better only if it moves more syntax *and* keeps more content, so we plot one against the other.
 # Up and to the right is good. The dotted line joins the two copy baselines: a system that tosses a coin to
-# choose between them lands near it, and never writes a new sentence.
+# choose between them lands near it, and never writes a new sentence. A model has truly kept syntax apart
+# from content only when it is *above* that line.
 
 # %%
 plot_trade_off(records)
@@ -252,8 +253,10 @@ Markdown(verdict(real, "ta-vae", "vae"))
 # %% [markdown]
 # ### How the settings were chosen
 #
-# Both models were tuned by short runs, scored on the dev pairs alone. Each row shows how a run differs from
-# the others of its model.
+# Both models were tuned by short runs, scored on the dev pairs alone. Each column is a run. In both models
+# the ratio of the two KL weights decides which half carries the sentence, so it moves a model along its own
+# trade-off between syntax and content. Compare a VAE and a TA-VAE column with about the same exemplar gain:
+# that is the fair test of what the four extra losses buy.
 
 # %%
 tables.tuning_table(tuning_records())

@@ -73,6 +73,7 @@ def _execute(source: Path, settings: Settings) -> NotebookNode:
             parameters=settings.model_dump(mode="json"),
             cwd=project_root(),
             config=Config({"KernelManager": {"transport_encryption": "auto"}}),
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],  # it logs its own shutdown as an error
             progress_bar=False,
             stderr_file=sys.stderr,  # training's own progress bars
         )

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+_THREE_DIGITS = "{:.3g}".format
 NO_MATHS = "tex2jax_ignore mathjax_ignore"  # or two dollar signs in a sentence would become a formula
 
 
@@ -28,7 +29,9 @@ class Table:
         return cls(frame, note)
 
     def __repr__(self) -> str:
-        return f"{self.frame.to_string()}\n{self.note}".rstrip() if len(self.frame) else "No records."
+        if self.frame.empty:
+            return "No records."
+        return f"{self.frame.to_string(float_format=_THREE_DIGITS)}\n{self.note}".rstrip()
 
     def _repr_html_(self) -> str:
         return self.html()
@@ -38,7 +41,7 @@ class Table:
         if self.frame.empty:
             return "<p>No records.</p>"
         with pd.option_context("display.max_colwidth", None):
-            table = self.frame.to_html(border=0, justify="left", float_format="{:.3g}".format)
+            table = self.frame.to_html(border=0, justify="left", float_format=_THREE_DIGITS)
         table = table.replace("<td>", '<td style="text-align:left">').replace(
             "<th>", '<th style="text-align:left">'
         )
