@@ -17,6 +17,7 @@ from synsem.parsing.bllip import parse_with_bllip
 from synsem.parsing.parse import parse
 from synsem.training.batches import epoch_batches
 from synsem.training.config import TrainingConfig
+from synsem.training.memory import return_free_memory
 from synsem.training.plain_step import PlainStep
 from synsem.training.runs import untrained
 from synsem.training.stepper import Stepper
@@ -35,6 +36,7 @@ def race(label: str, entrants: Mapping[str, Work]) -> dict[str, float]:
     laps: dict[str, list[tuple[int, float]]] = {name: [] for name in entrants}
     for lap in trange(ROUNDS, desc=label, unit="round"):
         for name, work in entrants.items():
+            return_free_memory()
             start = time.perf_counter()
             items = work(lap)
             laps[name].append((items, time.perf_counter() - start))
@@ -66,7 +68,7 @@ def time_parsing(sentences: Sequence[Sentence]) -> dict[str, float]:
     """Sentences a second against BLLIP, both from tokens to `nltk.Tree`s."""
     tokens = [sentence.tokens for sentence in sentences]
     parse(tokens[:1]), parse_with_bllip(tokens[:1])  # load
-    every = max(ROUNDS, len(tokens) // 500)
+    every = max(ROUNDS, len(tokens) // 300)
     return race(
         "parsing",
         {
@@ -103,7 +105,7 @@ def time_training(
 
     entrants: dict[str, Work] = {
         "ours": partial(fast_steps, fast, ROUNDS),
-        "ours_float32": partial(fast_steps, fast_float32, 5 * ROUNDS),
+        "ours_float32": partial(fast_steps, fast_float32, 10 * ROUNDS),
         "baseline": plain_steps,
     }
     return race("TA-VAE training", entrants)

@@ -12,12 +12,14 @@ from synsem.jobs.settings import Settings
 from synsem.models.ta_vae import TAVAE, TAVAEConfig
 from synsem.parsing.bllip import bllip_available
 from synsem.training.devices import hardware, uses_bfloat16
+from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record
 from synsem.training.runs import training_sentences
 
 
 def benchmark(settings: Settings) -> Record:
     """Time tree distance, TA-VAE training at the settings' sizes, and parsing if BLLIP is here."""
+    limit_kernel_caches()
     torch.set_num_threads(1)
     corpus, cpu = load_corpus(settings.corpus), torch.device("cpu")
     config, training = settings.configs(TAVAE.name)

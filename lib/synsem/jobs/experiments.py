@@ -23,6 +23,7 @@ from synsem.models.registry import model_class
 from synsem.parsing.parse import parser_version
 from synsem.storage import write_atomically
 from synsem.training.cards import card
+from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record, read_records
 from synsem.training.runs import Run, train
 from synsem.training.validation import validate
@@ -32,6 +33,7 @@ SPLITS = ("dev", "test")
 
 def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceModel]:
     """Train, resume or fetch one run, without scoring it. `changes` go over the settings."""
+    limit_kernel_caches()  # before the corpus, whose parsing may be the first use
     if settings.threads:
         torch.set_num_threads(settings.threads)
     corpus = load_corpus(settings.corpus)
@@ -50,10 +52,10 @@ def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceMo
 
 def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:
     """One trained and scored run per seed."""
-    corpus = load_corpus(settings.corpus)
     runs = []
     for seed in settings.seeds:
         run = train_model(settings, name, **(changes | {"seed": seed}))
+        corpus = load_corpus(settings.corpus)
         score_model(run.model, run.record, corpus, fluency=settings.fluency)
         run.record.write(run.folder / "record.json")
         write_atomically(run.folder / "card.md", card(run.record, corpus.terms))

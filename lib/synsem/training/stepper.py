@@ -8,6 +8,9 @@ from torch import Tensor
 from synsem.nn.trainable import Trainable
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import seed_noise, uses_bfloat16
+from synsem.training.memory import return_free_memory
+
+STEPS_BETWEEN_TRIMS = 10
 
 
 def seed_step(seed: int, step: int, device: torch.device) -> None:
@@ -29,6 +32,8 @@ class Stepper:
 
     def __call__(self, batch: Any, step: int) -> dict[str, Tensor]:
         """Update the model, and return the terms that it logs."""
+        if step % STEPS_BETWEEN_TRIMS == 0:
+            return_free_memory()
         seed_step(self.config.seed, step, self.model.device)
         stages = self.model.stages(batch, step / self.config.steps)
         terms: dict[str, Tensor] = {}

@@ -49,7 +49,11 @@ def speed_table(records: Iterable[Record]) -> Table:
     frame = pd.DataFrame.from_dict(
         rows, "index", columns=["ours, a second", "baseline", "its rate", "speed-up"]
     )
-    memory = f" Peak memory: {peak:,} MB." if (peak := record.cost.get("peak_megabytes")) else ""
+    memory = (
+        f" Peak memory, with the plain step and zss: {peak:,} MB."
+        if (peak := record.cost.get("peak_megabytes"))
+        else ""
+    )
     return Table(
         frame,
         f"On {record.corpus}, with the range over rounds. {machine_note(record)}{memory}",
