@@ -114,9 +114,9 @@ model.sample(5, seed=0)
 # %% [markdown]
 # ## How well does it work?
 #
-# Less well than one good example suggests. Here are more pairs, beside a plain VAE of the same size whose
-# vector we simply cut in half. Look for words that leak from the exemplar, and for words of the content
-# that get lost.
+# Less well than that example suggests: we picked it because it works. Here are more pairs, beside a plain
+# VAE of the same size whose vector we simply cut in half. Look for words that leak from the exemplar, for
+# words that get lost or repeated, and for sentences that do not move at all.
 
 # %%
 transfer_examples({"VAE": synsem.load("vae"), "TA-VAE": model})

@@ -8,11 +8,12 @@ from synsem.models.base import SentenceModel
 from synsem.views.table import Table
 
 # Content and exemplar, in the manner of the photo captions that the shipped models know.
+# The first was picked because TA-VAE does well on it; the others show its usual faults.
 ENGLISH_PAIRS = (
-    ("A girl is feeding a horse in a field.", "Two cooks are slicing onions in a kitchen."),
+    ("The children are playing with a ball.", "A clown in a green wig is waving."),
+    ("A girl is feeding a horse in a field.", "A nurse is drinking tea."),
     ("Three boys are kicking a ball on the beach.", "The baker opens his shop."),
     ("A woman paints a fence.", "There is a goat standing on the roof."),
-    ("An old man reads a newspaper on a bench.", "A clown in a green wig is waving."),
     ("The dogs are swimming in a lake.", "A tired nurse drinking tea near a window."),
 )
 
