@@ -253,7 +253,7 @@ Markdown(verdict(real, "ta-vae", "vae"))
 # %% [markdown]
 # ### How the settings were chosen
 #
-# Both models were tuned by short runs, scored on the dev pairs alone. Each column is a run. In both models
+# Both models were tuned on the dev pairs alone, mostly by short runs. Each column is a run. In both models
 # the ratio of the two KL weights decides which half carries the sentence, so it moves a model along its own
 # trade-off between syntax and content. Compare a VAE and a TA-VAE column with about the same exemplar gain:
 # that is the fair test of what the four extra losses buy.

@@ -39,7 +39,7 @@ def test_scores_follow_from_their_items():
             assert measure(items) == pytest.approx(record.scores["transfer/test"][name], abs=1e-3)
 
 
-def test_tuning_never_saw_test():
+def test_tuning_records_hold_dev_scores_alone():
     assert tuning_records()
     assert all(key.endswith("/dev") for record in tuning_records() for key in record.scores)
 

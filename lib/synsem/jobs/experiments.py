@@ -119,7 +119,7 @@ def keep_figure(settings: Settings, name: str, figure: Figure) -> Figure:
 
 
 def tuning_records() -> list[Record]:
-    """The short runs, scored on dev alone, from which the `cpu` profile's settings were chosen."""
+    """The dev scores of the runs from which the `cpu` profile's settings were chosen."""
     return read_records([committed_records() / "tuning"])
 
 
