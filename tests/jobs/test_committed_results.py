@@ -61,4 +61,7 @@ def test_a_shipped_model_is_the_cpu_profiles_and_has_not_collapsed(name):
 def test_a_shipped_model_scores_what_its_record_says(name):
     pairs = transfer_pairs(Corpus("snli", "", [], [], evaluation_split("test")), "test")
     scores = score_transfer(pairs, model_outputs(synsem.load(name), pairs)).scores
-    assert scores == pytest.approx(shipped_record(name).scores["transfer/test"], rel=0.01, abs=0.002)
+    recorded = shipped_record(name).scores["transfer/test"]
+    assert (scores["pairs"], scores["parser"]) == (recorded["pairs"], recorded["parser"])
+    for measure in ("closure", "exemplar_gain", "content_f1", "bleu_trans_content", "bleu_rec_content"):
+        assert scores[measure] == pytest.approx(recorded[measure], rel=0.01, abs=0.002)

@@ -26,7 +26,7 @@ class VonMisesFisher(Distribution):
     finite for m from 2 to 1,024 and κ from 1e-3 to 1e5. Scalars are worked out in float64.
     """
 
-    arg_constraints: ClassVar[dict[str, Any]] = {"loc": _Sphere(), "concentration": constraints.positive}  # type: ignore[misc]
+    arg_constraints: ClassVar[dict[str, Any]] = {"loc": _Sphere(), "concentration": constraints.positive}
     support = _Sphere()
     has_rsample = True
 

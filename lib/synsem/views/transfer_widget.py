@@ -50,6 +50,7 @@ def transfer_widget(model: SentenceModel, content: str, exemplar: str) -> widget
         )
     ]
     space = widgets.ToggleButtons(options=["syntax", "content", "both"], description="Move", **wide)
+    space.style.button_width = "8em"
     slider = widgets.FloatSlider(
         0, min=0, max=1, step=1 / (STEPS - 1), description="How far", readout_format=".0%", **wide
     )
