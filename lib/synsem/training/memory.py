@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 
-CACHED_KERNELS = 640  # at about 0.6 MB each; the libraries' own limit is 1,024
+CACHED_KERNELS = 480  # at about 0.6 MB each; the libraries' own limit is 1,024
 
 
 def limit_kernel_caches() -> None:
