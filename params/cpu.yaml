@@ -2,12 +2,14 @@
 # The settings were chosen on dev; docs/results.md says where they depart from the thesis, and why.
 profile: cpu
 corpus: snli-partial
+paraphrases: paraphrase-mix
 seeds: [0]
 steps: 10000
 batch_size: 128
 learning_rate: 0.006
 threads: 1 # a second thread adds little at these sizes: run a second job instead
 fluency: true
+full_study: true
 keep_records: true
 repeats:
   snli-partial:
@@ -28,3 +30,30 @@ models:
     multitask_content: 5.0
     adversary_content: 5.0
     composer_size: 32
+  paraphrases:
+    seeds: [0, 1, 2]
+    steps: 1500 # short, since the study has 40 runs; the shipped models train for longer
+    batch_size: 64
+    learning_rate: 0.01
+    validations: 4
+    precision: float32
+    vocabulary_size: 22000 # keeps each shipped model under 5 MB
+    max_length: 20
+    output_size: 64
+    pooling: positions
+    concentration_scale: 100.0
+    negatives: semi-hard
+    mega_batch: 640
+    kl_syntax: 0.003
+    dpl: 25.0
+    wpl: 5.0
+  decvae:
+    encoder_size: 16 # for each of five components, against VGVAE's one of 50
+    gamma: 1.0
+    balance: 1.0
+shipped:
+  vgvae: &longer
+    steps: 6000
+    max_length: 30
+    kl_syntax: 0.015
+  decvae: *longer

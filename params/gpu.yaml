@@ -1,11 +1,13 @@
 # The thesis's settings, as in paper.yaml, on the smaller corpus. For a GPU.
 profile: gpu
 corpus: snli-partial
+paraphrases: paraphrase-mix
 seeds: [0, 1, 2, 3, 4]
 steps: 50000 # about 19 epochs
 batch_size: 50
 learning_rate: 0.001
 fluency: true
+full_study: true
 keep_records: true
 models:
   all:
@@ -13,3 +15,8 @@ models:
     min_count: 1
     schedule: constant
     anneal_midpoint: 0.1 # step 5,000
+  paraphrases: # Chen et al.'s settings, which Li et al. follow
+    steps: 150000 # about 17 epochs
+    batch_size: 30
+    normaliser: exact
+    validations: 150

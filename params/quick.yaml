@@ -1,6 +1,7 @@
 # The defaults: small models on the built-in synthetic corpus. docs/parameters.md explains every key.
 profile: quick
 corpus: synthetic
+paraphrases: synthetic
 seeds: [0]
 steps: 800
 batch_size: 64
@@ -20,3 +21,21 @@ models:
     adversary_content: 30.0
     leaves: latent
     composer_size: 16
+  paraphrases:
+    steps: 250
+    batch_size: 32
+    validations: 5
+    precision: float32
+    output_size: 32
+    pooling: positions
+    concentration_scale: 100.0
+    negatives: semi-hard
+    mega_batch: 320
+    kl_syntax: 0.01
+    kl_content: 0.0001
+    dpl: 25.0
+    wpl: 5.0
+  decvae:
+    encoder_size: 16
+    gamma: 1.0
+    balance: 1.0

@@ -1,6 +1,7 @@
 # Seconds per notebook, for CI. The models learn next to nothing.
 profile: smoke
 corpus: synthetic
+paraphrases: synthetic
 seeds: [0]
 steps: 20
 batch_size: 16
@@ -12,3 +13,7 @@ models:
     hidden_size: 16
     latent_size: 8
     validations: 2
+    vector_size: 10
+    encoder_size: 8
+    decoder_size: 16
+    output_size: 8

@@ -5,6 +5,7 @@ import torch
 from hypothesis import settings
 
 from synsem.corpora.corpus import Corpus, Sentence
+from synsem.corpora.pair_corpus import paraphrases
 from synsem.corpora.synthetic import generate
 from synsem.models import autoencoder
 from synsem.models.registry import MODELS
@@ -15,6 +16,11 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 TINY = {"embedding_size": 12, "hidden_size": 16, "latent_size": 8, "min_count": 1}
+TINY |= {"vector_size": 10, "encoder_size": 6, "decoder_size": 16, "output_size": 8, "mega_batch": 20}
+
+
+def kinds(learns_from):
+    return [kind for kind in MODELS.values() if kind.learns_from == learns_from]
 
 
 @pytest.fixture(autouse=True)
@@ -44,10 +50,28 @@ def short_sentences():
     return [Sentence(text, text, tree, "short") for text, tree in trees.items()]
 
 
-@pytest.fixture(scope="session", params=MODELS.values(), ids=MODELS)
+@pytest.fixture(scope="session", params=kinds("sentences"), ids=lambda kind: kind.name)
 def model_kind(request):
-    """Each registered model's class in turn."""
+    """Each model that learns from single sentences, in turn."""
     return request.param
+
+
+@pytest.fixture(scope="session", params=kinds("paraphrases"), ids=lambda kind: kind.name)
+def pair_kind(request):
+    """Each model that learns from paraphrases, in turn."""
+    return request.param
+
+
+@pytest.fixture(scope="session", params=[name for name in MODELS if name != "lone-encoder"])
+def writing_kind(request):
+    """Each model that has a decoder, in turn."""
+    return MODELS[request.param]
+
+
+@pytest.fixture(scope="session")
+def small_pairs(small_corpus):
+    texts = [sentence.text for sentence in small_corpus.train]
+    return paraphrases("small", zip(texts[::2], texts[1::2], strict=True))
 
 
 @pytest.fixture(scope="session")

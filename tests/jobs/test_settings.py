@@ -21,11 +21,36 @@ def test_the_five_profiles_exist():
 
 
 @pytest.mark.parametrize("path", PROFILES, ids=lambda path: path.stem)
-def test_every_profile_gives_all_models_one_budget(path):
+def test_every_profile_gives_rival_models_one_budget(path):
     settings = Settings.from_file(path)
     assert settings.profile == path.stem
-    configs = [settings.configs(name) for name in MODELS]
+    configs = [settings.configs(name) for name, kind in MODELS.items() if kind.learns_from == "sentences"]
     assert len({(t.steps, t.batch_size, c.hidden_size, c.latent_size) for c, t in configs}) == 1
+    (vgvae, vgvae_training), (decvae, decvae_training) = map(settings.configs, ("vgvae", "decvae"))
+    assert vgvae_training == decvae_training == settings.configs("lone-encoder")[1]
+    differing = {key for key, value in vgvae.model_dump().items() if getattr(decvae, key) != value}
+    assert differing <= {"encoder_size"}  # DecVAE runs its BiLSTM once per component
+
+
+def test_the_paraphrases_section_reaches_its_own_models_alone():
+    models = {"all": {"max_length": 7}, "paraphrases": {"max_length": 8, "seeds": [4, 5]}}
+    settings = Settings.of(profile="smoke", models=models | {"decvae": {"max_length": 9}})
+    assert [settings.configs(name)[0].max_length for name in ("vae", "vgvae", "decvae")] == [7, 8, 9]
+    assert [settings.seeds_of(name) for name in ("vae", "vgvae")] == [(0,), (4, 5)]
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"paraphrases": "paraphrase_mix"}, "did you mean 'paraphrase-mix'"),
+        ({"models": {"paraphrases": {"hidden_size": 3}}}, "unknown parameter 'hidden_size'"),
+        ({"models": {"decvae": {"components": 7}}}, "split evenly into 7 components"),
+        ({"models": {"paraphrases": {"seeds": [1, 1]}}}, "a seed stands twice"),
+    ],
+)
+def test_a_mistake_about_paraphrase_models_is_explained(values, message):
+    with pytest.raises(InputError, match=message):
+        Settings.of(**values)
 
 
 def test_the_paper_profile_is_the_thesis():

@@ -5,7 +5,8 @@ from torch.testing import assert_close
 from synsem.models import ta_vae, vae
 from synsem.models.registry import MODELS
 
-VARIANTS = [(name, {}) for name in MODELS] + [("ta-vae", {"leaves": "latent", "merge_target": "valid"})]
+VARIANTS = [(name, {}) for name in ("dae", "vae", "ta-vae")]
+VARIANTS += [("ta-vae", {"leaves": "latent", "merge_target": "valid"})]
 
 
 @pytest.mark.parametrize(("name", "changes"), VARIANTS)

@@ -1,4 +1,4 @@
-"""The public API, for every registered model."""
+"""The public API, for every model that writes."""
 
 import copy
 
@@ -9,14 +9,14 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 from synsem import InputError, Latents
-from synsem.models import autoencoder
-from synsem.models.variational import VariationalAutoencoder
+from synsem.models import autoencoder, base, paraphrase_model
+from synsem.models.dae import DAE
 
 
 @pytest.fixture(scope="module")
-def model(model_kind, tiny_model):
+def model(writing_kind, tiny_model):
     """Untrained, with weights large enough that different vectors mostly decode differently."""
-    model = tiny_model(model_kind, max_length=4).eval()
+    model = tiny_model(writing_kind, max_length=4).eval()
     with torch.no_grad():
         for name, weight in model.named_parameters():
             weight *= 0 if "bias" in name else 4
@@ -40,7 +40,8 @@ def test_vectors_are_float32_rows(model, texts):
 
 
 def test_a_sentences_vectors_do_not_depend_on_its_batch(model, texts, monkeypatch):
-    monkeypatch.setattr(autoencoder, "ROWS_AT_ONCE", 2)
+    for module in (autoencoder, paraphrase_model):
+        monkeypatch.setattr(module, "ROWS_AT_ONCE", 2)
     texts = [*texts, "Hi", "the dog " * 40, *texts[:3] * 2]
     alone = np.vstack([joined(model.encode([text])) for text in texts])
     assert_allclose(joined(model.encode(texts)), alone, atol=1e-5, rtol=0)
@@ -48,7 +49,7 @@ def test_a_sentences_vectors_do_not_depend_on_its_batch(model, texts, monkeypatc
 
 @pytest.mark.parametrize("beam", [1, 3])
 def test_reconstruction_keeps_order_and_is_decode_of_encode(model, texts, beam, monkeypatch):
-    monkeypatch.setattr(autoencoder, "ROWS_AT_ONCE", 6)
+    monkeypatch.setattr(base, "ROWS_AT_ONCE", 6)
     alone = [model.decode(model.encode([text]), beam=beam)[0] for text in texts]
     assert len(set(alone)) > len(texts) / 2
     assert model.reconstruct(texts, beam=beam) == alone
@@ -83,7 +84,7 @@ def test_sampled_decoding_follows_its_seed(model, texts):
 
 
 def test_prior_samples_follow_their_seed_or_are_refused_clearly(model):
-    if not isinstance(model, VariationalAutoencoder):
+    if isinstance(model, DAE):
         with pytest.raises(InputError, match="no prior"):
             model.sample(3)
         return
@@ -95,7 +96,7 @@ def test_prior_samples_follow_their_seed_or_are_refused_clearly(model):
 def test_inference_leaves_the_callers_random_stream_alone(model, texts):
     before = torch.get_rng_state()
     model.reconstruct(texts, temperature=1)
-    if isinstance(model, VariationalAutoencoder):
+    if not isinstance(model, DAE):
         model.sample(2)
     assert torch.equal(torch.get_rng_state(), before)
 

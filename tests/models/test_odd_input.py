@@ -5,8 +5,8 @@ from synsem import InputError, Latents
 
 
 @pytest.fixture(scope="module")
-def model(model_kind, tiny_model):
-    return tiny_model(model_kind, max_length=4).eval()
+def model(writing_kind, tiny_model):
+    return tiny_model(writing_kind, max_length=4).eval()
 
 
 def test_a_data_frame_is_refused_rather_than_read_as_its_column_names(model):

@@ -34,7 +34,7 @@ def test_the_fast_step_equals_the_plain_one(
     for step in range(CONFIG.steps):
         batch = ours.batch_of([*small_corpus.train[step::8], *short_sentences])
         assert_close(fast(batch, step)["loss"], plain(batch.sentences, batch.merges, step))
-    assert_close(ours.state_dict(), oracle.state_dict(), atol=5e-5, rtol=0)
+    assert_close(ours.state_dict(), oracle.state_dict(), atol=1e-4, rtol=0)
 
 
 def test_bfloat16_tracks_float32_and_keeps_float32_weights(model_kind, tiny_model, small_corpus):

@@ -18,8 +18,13 @@ SIZES: dict[Literal["train", "dev", "test"], int] = {"train": 30_000, "dev": 2_0
 
 def synthetic() -> Corpus:
     """Dev and test hold only meanings that train lacks. A sentence's source is its construction."""
-    train, dev, test = ([_sentence(*item) for item in examples(split).items()] for split in SIZES)
+    train, dev, test = map(sentences, SIZES)
     return Corpus(NAME, TERMS, train, dev, test, synthetic=True)
+
+
+def sentences(split: str) -> list[Sentence]:
+    """One split, with its gold trees."""
+    return [_sentence(*item) for item in examples(split).items()]
 
 
 @cache

@@ -25,6 +25,11 @@ class Sentence(NamedTuple):
         """The tree's leaves, so that a model and its tree targets always count the same tokens."""
         return words_of(self.tree) if self.tree else tokenise(self.text)
 
+    @property
+    def sides(self) -> list[list[str]]:
+        """Its tokens as a list of one, so that training can treat sentences and pairs alike."""
+        return [self.tokens]
+
 
 @dataclass(frozen=True)
 class Corpus:

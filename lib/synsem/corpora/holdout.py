@@ -70,7 +70,9 @@ def lines_under(prefix: str) -> Iterator[str]:
 
 
 def _sts_sentences() -> Iterator[str]:
-    for line in lines_under("sts201"):
-        yield from line.split("\t")[:2]
+    for name in downloads():
+        if name.startswith("sts201") and ".input." in name:
+            for line in read_lines(name):
+                yield from line.split("\t")[:2]
     for line in lines_under("stsbenchmark/"):  # it contains STS 2017
         yield from line.split("\t")[5:7]

@@ -5,7 +5,10 @@ from functools import lru_cache
 
 from synsem.config import unknown
 from synsem.corpora.builtin import synthetic
+from synsem.corpora.builtin_pairs import synthetic_pairs
 from synsem.corpora.corpus import Corpus
+from synsem.corpora.pair_corpus import PairCorpus
+from synsem.corpora.paraphrase_mix import MIX, MIX_WITHOUT_QUORA, mix_without_quora, paranmt, paraphrase_mix
 from synsem.corpora.ptb import ptb
 from synsem.corpora.snli import snli, snli_partial
 from synsem.corpora.treebanks import treebanks
@@ -18,6 +21,12 @@ CORPORA: dict[str, Callable[[], Corpus]] = {
     "ptb": ptb,
     "treebanks": treebanks,
 }
+PAIR_CORPORA: dict[str, Callable[[], PairCorpus]] = {
+    "synthetic": synthetic_pairs,
+    MIX: paraphrase_mix,
+    MIX_WITHOUT_QUORA: mix_without_quora,
+    "paranmt": paranmt,
+}
 
 
 @lru_cache(maxsize=2)
@@ -26,3 +35,11 @@ def load_corpus(name: str) -> Corpus:
     if name not in CORPORA:
         raise InputError(unknown("corpus", name, CORPORA))
     return CORPORA[name]()
+
+
+@lru_cache(maxsize=2)
+def load_pair_corpus(name: str) -> PairCorpus:
+    """A named corpus of paraphrases."""
+    if name not in PAIR_CORPORA:
+        raise InputError(unknown("paraphrase corpus", name, PAIR_CORPORA))
+    return PAIR_CORPORA[name]()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from synsem.corpora.corpus import Corpus
+from synsem.corpora.pair_corpus import PairCorpus
 
 LONGEST = 60  # the last bin of the length histogram also holds all longer sentences
 
@@ -32,4 +33,21 @@ def corpus_statistics(corpus: Corpus) -> dict[str, dict[str, Any]]:
         "coverage": {"ranks": ranks.tolist(), "shares": covered[ranks - 1].round(4).tolist()},
         "dropped": dict(corpus.dropped),
     }
+    return statistics
+
+
+def pair_statistics(corpus: PairCorpus) -> dict[str, dict[str, Any]]:
+    """Pairs and mean sentence length by source, what was dropped, and the sizes of the evaluation sets."""
+    pairs = Counter(pair.source for pair in corpus.train)
+    tokens: Counter[str] = Counter()
+    for pair in corpus.train:
+        tokens[pair.source] += sum(map(len, pair.sides))
+    lengths = {source: round(tokens[source] / (2 * count), 1) for source, count in pairs.items()}
+    statistics: dict[str, dict[str, Any]] = {
+        "pairs/train": {"sources": dict(pairs), "mean_lengths": lengths, "dropped": dict(corpus.dropped)}
+    }
+    for split in ("dev", "test"):
+        queries, pool, _ = corpus.benchmarks.neighbours(split)
+        rated = {name: len(subset) for name, subset in corpus.benchmarks.similarity(split).items()}
+        statistics[f"pairs/{split}"] = {"rated": rated, "queries": len(queries), "pool": len(pool)}
     return statistics

@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+from synsem.corpora.builtin import NAME as SYNTHETIC
+from synsem.training.records import Record
+
 
 def published(protocol: str, corpus: str) -> dict[str, dict[str, float]]:
     """The published scores by model, under our names for the measures; none for other corpora.
@@ -14,6 +17,12 @@ def published(protocol: str, corpus: str) -> dict[str, dict[str, float]]:
     if table is None:
         return {}
     return {model: dict(zip(table["measures"], row, strict=True)) for model, row in table["rows"].items()}
+
+
+def published_by_li(protocol: str, record: Record) -> dict[str, float]:
+    """The published scores of the row that a real-data run stands in; none if the paper has no such row."""
+    rows = published(protocol, "paranmt") if record.kind == "run" and record.corpus != SYNTHETIC else {}
+    return next((rows[name] for name in record.rows if name in rows), {})
 
 
 # The thesis does not state it. Its unrelated sentences are about 150 apart and ours about 15, and the

@@ -1,34 +1,31 @@
 """What notebooks ask for: train a model under the settings, score it on everything, keep its record."""
 
-import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from matplotlib.figure import Figure
 
-from synsem.corpora.corpus import Corpus, digest
+from synsem.corpora.corpus import digest
 from synsem.corpora.registry import load_corpus
 from synsem.evaluation.corpus_statistics import corpus_statistics
-from synsem.evaluation.fluency import NoJudgeError, score_fluency
-from synsem.evaluation.pairs import Pairs, transfer_pairs
-from synsem.evaluation.reconstruction import score_reconstruction
-from synsem.evaluation.scored import Scored, items_to_json
-from synsem.evaluation.transfer import BASELINES, Outputs, baseline_outputs, model_outputs, score_transfer
+from synsem.evaluation.transfer import BASELINES, baseline_outputs
+from synsem.jobs.families import FAMILIES, SPLITS, score_outputs
 from synsem.jobs.project import committed_records
 from synsem.jobs.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class
-from synsem.parsing.parse import parser_version
 from synsem.storage import write_atomically
 from synsem.training.cards import card
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record, read_records
-from synsem.training.runs import Run, train
-from synsem.training.validation import validate
+from synsem.training.runs import AnyCorpus, Run, train
 
-SPLITS = ("dev", "test")
+
+def corpus_for(settings: Settings, name: str) -> AnyCorpus:
+    """The corpus that this model trains on: sentences or paraphrases."""
+    return FAMILIES[model_class(name).learns_from].load(settings.corpus_of(name))
 
 
 def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceModel]:
@@ -36,32 +33,29 @@ def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceMo
     limit_kernel_caches()  # before the corpus, whose parsing may be the first use
     if settings.threads:
         torch.set_num_threads(settings.threads)
-    corpus = load_corpus(settings.corpus)
-    config, training = settings.configs(name, **changes)
-    validation = partial(validate, dev=corpus.dev)
-    return train(
-        model_class(name),
-        config,
-        training,
-        corpus,
-        validation,
-        runs_dir=settings.runs,
-        device=settings.device,
-    )
+    kind, (config, training) = model_class(name), settings.configs(name, **changes)
+    corpus = corpus_for(settings, name)
+    validation = partial(FAMILIES[kind.learns_from].validate, corpus)
+    return train(kind, config, training, corpus, validation, runs_dir=settings.runs, device=settings.device)
 
 
 def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:
     """One trained and scored run per seed."""
-    runs = []
-    for seed in settings.seeds:
-        run = train_model(settings, name, **(changes | {"seed": seed}))
-        corpus = load_corpus(settings.corpus)
-        score_model(run.model, run.record, corpus, fluency=settings.fluency)
-        run.record.write(run.folder / "record.json")
-        write_atomically(run.folder / "card.md", card(run.record, corpus.terms))
-        keep(settings, run.record)
-        runs.append(run)
-    return runs
+    return [run_scored(settings, name, **(changes | {"seed": seed})) for seed in settings.seeds_of(name)]
+
+
+def run_scored(
+    settings: Settings, name: str, *, splits: Sequence[str] = SPLITS, row: str | None = None, **changes: Any
+) -> Run[SentenceModel]:
+    """One run, trained, scored and recorded. `row` is its name in a study's tables."""
+    run, corpus = train_model(settings, name, **changes), corpus_for(settings, name)
+    score_model(run.model, run.record, corpus, fluency=settings.fluency, splits=splits)
+    if row and row not in run.record.rows:
+        run.record.rows.append(row)
+    run.record.write(run.folder / "record.json")
+    write_atomically(run.folder / "card.md", card(run.record, corpus.terms))
+    keep(settings, run.record)
+    return run
 
 
 def run_baselines(settings: Settings) -> list[Record]:
@@ -76,7 +70,7 @@ def run_baselines(settings: Settings) -> list[Record]:
             if path.exists()
             else Record(name, "baseline", baseline, corpus.name, corpus.digest)
         )
-        _score_outputs(partial(baseline_outputs, baseline, corpus), record, corpus, settings.fluency, SPLITS)
+        score_outputs(partial(baseline_outputs, baseline, corpus), record, corpus, settings.fluency, SPLITS)
         record.write(path)
         keep(settings, record)
         records.append(record)
@@ -94,13 +88,10 @@ def describe_corpus(settings: Settings) -> Record:
 
 
 def score_model(
-    model: SentenceModel, record: Record, corpus: Corpus, *, fluency: bool, splits: tuple[str, ...] = SPLITS
+    model: SentenceModel, record: Record, corpus: AnyCorpus, *, fluency: bool, splits: Sequence[str] = SPLITS
 ) -> None:
     """Add to the record each score that it lacks, or that an earlier parser gave."""
-    for split in splits:
-        if f"reconstruction/{split}" not in record.scores:
-            _add(record, f"reconstruction/{split}", score_reconstruction(model, corpus.splits[split]))
-    _score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
+    FAMILIES[model.learns_from].score(model, record, corpus, fluency, splits)
 
 
 def keep(settings: Settings, record: Record) -> None:
@@ -126,24 +117,3 @@ def tuning_records() -> list[Record]:
 def real_records(settings: Settings) -> list[Record]:
     """The project's committed records, with any that were kept under `output_dir`."""
     return read_records([committed_records(), settings.output / "records"])
-
-
-def _score_outputs(
-    write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: tuple[str, ...]
-) -> None:
-    for split in splits:
-        if record.scores.get(key := f"transfer/{split}", {}).get("parser") != parser_version():
-            pairs = transfer_pairs(corpus, split)
-            _add(record, key, score_transfer(pairs, write(pairs)))
-    if fluency and "test" in splits and "fluency/test" not in record.scores:
-        pairs = transfer_pairs(corpus, "test")
-        try:
-            _add(record, "fluency/test", score_fluency(write(pairs).trans, pairs.texts()[0]))
-        except NoJudgeError as error:
-            sys.stderr.write(f"Fluency is not computed: {error}.\n")
-
-
-def _add(record: Record, key: str, scored: Scored) -> None:
-    record.scores[key] = {k: round(v, 4) if isinstance(v, float) else v for k, v in scored.scores.items()}
-    if key.endswith("/test"):  # intervals are reported on test alone, and records must stay small
-        record.items[key] = items_to_json(scored.items)

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from synsem.config import Config, ParameterError, unknown
-from synsem.corpora.registry import CORPORA
+from synsem.corpora.registry import CORPORA, PAIR_CORPORA
 from synsem.jobs.parameter_files import ParameterFile, holds, merged
 from synsem.jobs.project import project_root
 from synsem.models.registry import MODELS, model_class
@@ -17,6 +17,7 @@ from synsem.training.config import TrainingConfig
 
 DEFAULT_PROFILE = "quick"
 EVERY_MODEL = "all"
+PAIR_MODELS = "paraphrases"  # the section of `models` for all that learn from paraphrases
 
 
 class Settings(Config):
@@ -24,16 +25,19 @@ class Settings(Config):
 
     profile: str
     corpus: str
+    paraphrases: str
     seeds: tuple[NonNegativeInt, ...] = Field(min_length=1)
     steps: PositiveInt
     batch_size: PositiveInt
     learning_rate: PositiveFloat
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     threads: PositiveInt | None = None
     fluency: bool = False
+    full_study: bool = False
     keep_records: bool = False
     output_dir: str = "outputs"
     runs_dir: str | None = None
@@ -98,11 +102,25 @@ class Settings(Config):
         return cls.of(**{name: namespace[name] for name in names if name in namespace})
 
     def configs(self, model: str, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:
-        """A model's configuration and its training's: top-level keys, then "all", its own, and `changes`."""
+        """A model's configuration and its training's: top-level keys, its sections of `models`, `changes`."""
         _check_keys(model, changes)
-        values = self.model_dump() | {"seed": self.seeds[0], "repeats": self.repeats.get(self.corpus, {})}
-        values |= self.models.get(EVERY_MODEL, {}) | self.models.get(model, {}) | changes
+        repeats = self.repeats.get(self.corpus_of(model), {})
+        values = self.model_dump() | {"seed": self.seeds_of(model)[0], "repeats": repeats}
+        for section in _sections(model):
+            values |= self.models.get(section, {})
+        values |= changes
         return model_class(model).config_class.pick(values), TrainingConfig.pick(values)
+
+    def seeds_of(self, model: str) -> tuple[int, ...]:
+        """The top-level seeds, unless a section of `models` gives this model its own."""
+        given = [
+            self.models[name]["seeds"] for name in _sections(model) if "seeds" in self.models.get(name, {})
+        ]
+        return self.replace(seeds=given[-1]).seeds if given else self.seeds
+
+    def corpus_of(self, model: str) -> str:
+        """The name of the corpus that this model trains on."""
+        return self.paraphrases if model_class(model).learns_from == PAIR_MODELS else self.corpus
 
     @property
     def output(self) -> Path:
@@ -120,24 +138,38 @@ class Settings(Config):
         return self.output / "book" / self.profile
 
     def _check_names(self) -> None:
-        for key, corpus in [("corpus", self.corpus), *(("repeats", name) for name in self.repeats)]:
-            if corpus not in CORPORA:
-                raise ParameterError(unknown("corpus", corpus, CORPORA), (key, corpus))
+        names = [("corpus", self.corpus, [*CORPORA]), ("paraphrases", self.paraphrases, [*PAIR_CORPORA])]
+        names += [("repeats", name, [*CORPORA, *PAIR_CORPORA]) for name in self.repeats]
+        for key, corpus, known in names:
+            if corpus not in known:
+                raise ParameterError(unknown("corpus", corpus, known), (key, corpus))
+        sections = (EVERY_MODEL, PAIR_MODELS, *MODELS)
         for model, values in self.models.items():
-            if model not in (EVERY_MODEL, *MODELS):
-                raise ParameterError(unknown("model", model, (EVERY_MODEL, *MODELS)), ("models", model))
+            if model not in sections:
+                raise ParameterError(unknown("model", model, sections), ("models", model))
             _check_keys(model, values)
+        for model, values in self.shipped.items():
+            self.configs(model, **values)
         for model in MODELS:
             try:
                 self.configs(model)
             except ParameterError as error:
-                section = model if error.keys[0] in self.models.get(model, {}) else EVERY_MODEL
+                setters = [
+                    name for name in _sections(model) if {*error.keys[:1]} & {*self.models.get(name, {})}
+                ]
+                section = setters[-1] if setters else model
                 raise ParameterError(str(error), ("models", section, *error.keys)) from None
 
 
-def _model_keys(model: str) -> set[str]:
-    kinds = MODELS.values() if model == EVERY_MODEL else [model_class(model)]
-    return {*TrainingConfig.model_fields, *(key for kind in kinds for key in kind.config_class.model_fields)}
+def _sections(model: str) -> list[str]:
+    """The sections of `models` that apply to a model. A later one overrides an earlier."""
+    return [EVERY_MODEL, *[PAIR_MODELS] * (model_class(model).learns_from == PAIR_MODELS), model]
+
+
+def _model_keys(section: str) -> set[str]:
+    kinds = [model_class(name) for name in MODELS if section in _sections(name)] or [model_class(section)]
+    own = (key for kind in kinds for key in kind.config_class.model_fields)
+    return {"seeds", *TrainingConfig.model_fields, *own}
 
 
 def _check_keys(model: str, values: Mapping[str, Any]) -> None:

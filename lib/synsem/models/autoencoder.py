@@ -10,16 +10,14 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from synsem.models.base import Latents, Search, SentenceModel
+from synsem.models.base import ROWS_AT_ONCE, Latents, Search, SentenceModel
 from synsem.nn.decoder import Decoder
 from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
-from synsem.nn.search import beam_search, roll_out
 from synsem.nn.trainable import ModelConfig, Parsed
 from synsem.text.vocabulary import Vocabulary
 from synsem.trees.brackets import words_of
 
 ADAPTIVE_CUTOFFS = (510, 2558)
-ROWS_AT_ONCE = 256  # in inference, so that memory does not follow the input
 
 
 class AutoencoderConfig(ModelConfig):
@@ -94,17 +92,8 @@ class Autoencoder(SentenceModel):
 
     def _decode(self, z: Latents, search: Search) -> list[str]:
         joined = torch.from_numpy(np.concatenate([z.syntax, z.content], axis=1))
-        step, limit = partial(self.decoder.step, self.embedding), 2 * self.config.max_length
-        written: list[list[int]] = []
-        for rows in joined.split(max(1, ROWS_AT_ONCE // search.beam)) if len(joined) else ():
-            state = self.decoder.initial_state(rows.to(self.device))
-            if search.beam > 1:
-                written += beam_search(step, state, limit, width=search.beam)
-            else:
-                written += roll_out(
-                    step, state, limit, temperature=search.temperature, generator=search.generator
-                )
-        return [self.vocabulary.sentence(ids) for ids in written]
+        state = self.decoder.initial_state(joined.to(self.device))
+        return self._write(partial(self.decoder.step, self.embedding), state, search)
 
 
 def halves(z: np.ndarray) -> Latents:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from torch import Tensor
 from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.nn.gaussian import Gaussian
+from synsem.nn.search import Step, beam_search, roll_out
 from synsem.nn.trainable import Trainable
 from synsem.text.sentences import as_list
 from synsem.text.tokens import tokenise
@@ -22,6 +23,7 @@ from synsem.text.tokens import tokenise
 SPACES = ("syntax", "content")
 MAX_TOKENS = 1000
 MAX_BEAM = 256
+ROWS_AT_ONCE = 256  # in inference, so that memory does not follow the input
 
 Vectors = NDArray[np.float32]
 
@@ -57,6 +59,7 @@ class SentenceModel(Trainable):
     """A model with a syntax space and a content space. Inference is in float32."""
 
     title: ClassVar[str]  # its name in tables
+    learns_from: ClassVar[Literal["sentences", "paraphrases"]] = "sentences"
 
     @property
     @abstractmethod
@@ -84,7 +87,7 @@ class SentenceModel(Trainable):
     @_inference()
     def encode(self, sentences: Iterable[str]) -> Latents:
         """Each sentence's posterior means."""
-        return self._encode([_tokens(text, i) for i, text in enumerate(as_list(sentences))])
+        return self._encode([tokens_of(text, i) for i, text in enumerate(as_list(sentences))])
 
     @_inference()
     def decode(self, z: Latents, *, beam: int = 1, temperature: float = 0.0, seed: int = 0) -> list[str]:
@@ -134,6 +137,19 @@ class SentenceModel(Trainable):
         """The words of this sentence that the model can only read as `<unk>`."""
         return list(dict.fromkeys(token for token in tokenise(sentence) if token not in self.vocabulary))
 
+    def _write(self, step: Step, states: Tensor, search: Search) -> list[str]:
+        """Search from each of a decoder's initial states."""
+        limit = 2 * self.config.max_length
+        written: list[list[int]] = []
+        for state in states.split(max(1, ROWS_AT_ONCE // search.beam)) if len(states) else ():
+            if search.beam > 1:
+                written += beam_search(step, state, limit, width=search.beam)
+            else:
+                written += roll_out(
+                    step, state, limit, temperature=search.temperature, generator=search.generator
+                )
+        return [self.vocabulary.sentence(ids) for ids in written]
+
     def _checked(self, z: Latents) -> Latents:
         if not isinstance(z, Latents):
             raise InputError(f"decode takes synsem.Latents, as encode returns them, not {type(z).__name__}")
@@ -151,7 +167,8 @@ class SentenceModel(Trainable):
         return Latents(syntax, content, z.words)
 
 
-def _tokens(text: str, index: int) -> list[str]:
+def tokens_of(text: str, index: int) -> list[str]:
+    """The tokens of the sentence at `index`, which may be neither empty nor overlong."""
     tokens = tokenise(text)
     if not tokens:
         raise InputError(f"sentence {index + 1} is empty")

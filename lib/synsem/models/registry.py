@@ -7,11 +7,16 @@ from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel
 from synsem.models.dae import DAE
+from synsem.models.decvae import DecVAE
+from synsem.models.lone_encoder import LoneEncoder
 from synsem.models.ta_vae import TAVAE
 from synsem.models.vae import VAE
+from synsem.models.vgvae import VGVAE
 from synsem.nn.trainable import SHIPPED
 
-MODELS: dict[str, type[SentenceModel]] = {kind.name: kind for kind in (DAE, VAE, TAVAE)}
+MODELS: dict[str, type[SentenceModel]] = {
+    kind.name: kind for kind in (DAE, VAE, TAVAE, LoneEncoder, VGVAE, DecVAE)
+}
 
 
 def model_class(name: str) -> type[SentenceModel]:

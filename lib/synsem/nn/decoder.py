@@ -21,6 +21,13 @@ def inputs_and_targets(words: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
     return pad(words, (1, 0), value=BOS), pad(words, (0, 1), value=PAD).scatter(1, lengths[:, None], EOS)
 
 
+def allowed_words(log_probs: Tensor, previous: Tensor) -> Tensor:
+    """Rule out padding, a second `<s>` and an empty sentence, in place."""
+    log_probs[:, [PAD, BOS]] = -torch.inf
+    log_probs[:, EOS].masked_fill_(previous == BOS, -torch.inf)
+    return log_probs
+
+
 class Decoder(nn.Module):
     """p(x | z). It shares the encoder's word embeddings, which callers pass in."""
 
@@ -59,10 +66,7 @@ class Decoder(nn.Module):
         return torch.cat([z, self.start(z)], dim=-1)
 
     def step(self, embedding: nn.Embedding, words: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """One step of a search. It never offers padding, a second `<s>`, or an empty sentence."""
+        """One step of a search."""
         z, hidden = state.split([self.start.in_features, self.start.out_features], dim=-1)
         hidden = self.states(embedding(words)[:, None], z, hidden)[:, 0]
-        log_probs = self.softmax.log_probs(hidden)
-        log_probs[:, [PAD, BOS]] = -torch.inf
-        log_probs[:, EOS].masked_fill_(words == BOS, -torch.inf)
-        return log_probs, torch.cat([z, hidden], dim=-1)
+        return allowed_words(self.softmax.log_probs(hidden), words), torch.cat([z, hidden], dim=-1)

@@ -67,8 +67,8 @@ class Trainable(nn.Module, ABC):
         return next(self.parameters()).device
 
     @abstractmethod
-    def prepare(self, sentences: Sequence[Parsed]) -> Examples[Any]:
-        """Encode sentences once, ahead of training."""
+    def prepare(self, sentences: Sequence[Any]) -> Examples[Any]:
+        """Encode what the model learns from, parsed sentences or pairs, once and ahead of training."""
 
     @abstractmethod
     def stages(self, batch: Any, progress: float) -> Iterator[Stage]:

@@ -31,6 +31,7 @@ def save_checkpoint(path: Path, stepper: Stepper, progress: Progress) -> None:
     """Write all that a run needs to go on exactly as if it had never stopped."""
     tensors = {f"model/{name}": weight for name, weight in stepper.model.state_dict().items()}
     tensors |= {f"best/{name}": weight for name, weight in progress.best_weights.items()}
+    tensors |= {f"buffer/{name}": buffer.clone() for name, buffer in stepper.model.named_buffers()}
     for group, optimiser in stepper.optimisers.items():
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{group}/{index}/{name}": value for name, value in state.items()}
@@ -49,6 +50,8 @@ def load_checkpoint(path: Path, stepper: Stepper) -> Progress:
         }
 
     stepper.model.load_state_dict(under("model/"))
+    for name, buffer in under("buffer/").items():  # such as a queue of negatives, which no saved model holds
+        stepper.model.get_buffer(name).copy_(buffer)
     for group, optimiser in stepper.optimisers.items():
         states = {i: under(f"optimiser/{group}/{i}/") for i in range(len(stepper.groups[group]))}
         known = {index: state for index, state in states.items() if state}

@@ -34,13 +34,14 @@ class Record:
     """What was run, on what, and how it scored. It holds numbers and settings, never a sentence."""
 
     name: str
-    kind: str  # "run", "shipped" (a run's int8 copy), "baseline", "corpus" or "benchmark"
+    kind: str  # "run", "shipped" (a run's int8 copy), "guest", "baseline", "corpus" or "benchmark"
     model: str
     corpus: str
     corpus_digest: str
     config: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)  # its settings, with the seed
     revision: int = 1
+    rows: list[str] = field(default_factory=list)  # its names in a study's tables
     commit: str | None = field(default_factory=_commit)
     date: str = field(default_factory=lambda: datetime.now(UTC).date().isoformat())
     hardware: dict[str, Any] = field(default_factory=dict)

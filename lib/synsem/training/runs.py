@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from synsem.corpora.corpus import Corpus, Sentence, digest
+from synsem.corpora.corpus import Corpus, digest
+from synsem.corpora.pair_corpus import PairCorpus
 from synsem.errors import InputError
 from synsem.nn.trainable import ModelConfig, Trainable
 from synsem.text.vocabulary import Vocabulary
@@ -25,6 +26,7 @@ from synsem.training.loop import Validate, fit
 from synsem.training.records import Record
 
 Model = TypeVar("Model", bound=Trainable)
+AnyCorpus = Corpus | PairCorpus
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Run(Generic[Model]):
     record: Record
 
 
-def run_name(kind: type[Trainable], config: ModelConfig, training: TrainingConfig, corpus: Corpus) -> str:
+def run_name(kind: type[Trainable], config: ModelConfig, training: TrainingConfig, corpus: AnyCorpus) -> str:
     """Model, corpus and hash. Values at their defaults are left out, so a new option renames no run."""
     settings = [part.model_dump(mode="json", exclude_defaults=True) for part in (config, training)]
     identity = json.dumps([kind.name, kind.revision, *settings, corpus.digest], sort_keys=True)
@@ -47,7 +49,7 @@ def train(
     kind: type[Model],
     config: ModelConfig,
     training: TrainingConfig,
-    corpus: Corpus,
+    corpus: AnyCorpus,
     validate: Validate,
     *,
     runs_dir: Path,
@@ -72,18 +74,18 @@ def train(
     return Run(folder, kind.load(folder).to(where), Record.read(folder / "record.json"))
 
 
-def untrained(kind: type[Model], config: ModelConfig, sentences: Sequence[Sentence], seed: int = 0) -> Model:
-    """A freshly initialised model, with the vocabulary of these sentences."""
-    tokens = (sentence.tokens for sentence in sentences)
+def untrained(kind: type[Model], config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Model:
+    """A freshly initialised model, with the vocabulary of these sentences or pairs."""
+    tokens = (side for sentence in sentences for side in sentence.sides)
     vocabulary = Vocabulary.build(tokens, max_size=config.vocabulary_size, min_count=config.min_count)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         return kind(config, vocabulary)
 
 
-def training_sentences(corpus: Corpus, config: ModelConfig) -> list[Sentence]:
-    """The training sentences within the model's length limit. Dev and test are never filtered."""
-    sentences = [sentence for sentence in corpus.train if len(sentence.tokens) <= config.max_length]
+def training_sentences(corpus: AnyCorpus, config: ModelConfig) -> list[Any]:
+    """The training sentences or pairs within the model's length limit. Dev and test are never filtered."""
+    sentences = [example for example in corpus.train if max(map(len, example.sides)) <= config.max_length]
     if not sentences:
         raise InputError(f"{corpus.name} has no training sentence within max_length, {config.max_length}")
     return sentences

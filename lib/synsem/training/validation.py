@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from synsem.corpora.corpus import Sentence, stable_shuffle
+from synsem.corpora.corpus import stable_shuffle
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel
 from synsem.nn.examples import groups_of_one_length
@@ -19,8 +20,8 @@ LEAST_INFORMATION = 0.5  # nats; under ln 2, a space cannot even tell two kinds 
 
 
 @torch.inference_mode()
-def validate(model: SentenceModel, dev: Sequence[Sentence]) -> Validation:
-    """Means over a fixed sample of dev, with fixed noise, in float32."""
+def validate(model: SentenceModel, dev: Sequence[Any]) -> Validation:
+    """Means over a fixed sample of dev sentences or pairs, with fixed noise, in float32."""
     if not dev:
         raise InputError("validation needs at least one dev sentence")
     sample = stable_shuffle(dev, "validation")[:SENTENCES]
@@ -50,6 +51,6 @@ def collapse_warning(space: str) -> str:
     """What happened and what to try, in plain words."""
     return (
         f"The {space} space has collapsed: every sentence gets nearly the same {space} vector, so the "
-        f"decoder learns nothing from it. Try a lower kl_{space}, a later anneal_midpoint or more "
-        "word_dropout."
+        f"decoder learns nothing from it. Try a lower kl_{space} or, if the model has them, a later "
+        "anneal_midpoint or more word_dropout."
     )

@@ -34,6 +34,23 @@ def dropped_table(records: Iterable[Record]) -> Table:
     return Table.of(columns, index=list(dropped), note="Each occurrence of a sentence is counted.")
 
 
+def pair_table(records: Iterable[Record]) -> Table:
+    """Each paraphrase corpus by source, with what was dropped and the sizes of its evaluation sets."""
+    rows, notes = {}, []
+    for record in (record for record in records if "pairs/train" in record.scores):
+        train, dev, test = (record.scores[f"pairs/{split}"] for split in ("train", "dev", "test"))
+        for source, count in train["sources"].items():
+            rows[source] = (f"{count:,}", f"{train['mean_lengths'][source]:.1f}")
+        dropped = "; ".join(f"{reason}, {count:,}" for reason, count in train["dropped"].items())
+        notes += [
+            f"{record.corpus} has {sum(train['sources'].values()):,} pairs. Dropped: {dropped or 'none'}.",
+            f"Rated pairs: {sum(dev['rated'].values()):,} in dev and {sum(test['rated'].values()):,} in test.",
+            f"Neighbours: {test['queries']:,} test queries and a pool of {test['pool']:,}.",
+        ]
+    columns = dict(zip(("pairs", "mean tokens"), zip(*rows.values(), strict=True), strict=False))
+    return Table.of(columns, index=list(rows), note=" ".join(notes))
+
+
 def plot_corpus(records: Iterable[Record]) -> Figure:
     """Sentence lengths in train and test, and how much of train its commonest words cover."""
     figure, (lengths, coverage) = panels(2, width=4.4)
@@ -51,4 +68,4 @@ def plot_corpus(records: Iterable[Record]) -> Figure:
 
 
 def _corpora(records: Iterable[Record]) -> dict[str, dict[str, Any]]:
-    return {record.corpus: record.scores for record in records if record.kind == "corpus"}
+    return {record.corpus: record.scores for record in records if "corpus/train" in record.scores}

@@ -69,10 +69,18 @@ def _label(group: Sequence[Record], everyone: Sequence[Record]) -> str:
         for name, value in recipe(first).items()
         if any(r.get(name) != value for r in rivals)
     ]
-    notes += ["shipped"] * (first.kind == "shipped") + [f"{len(group)} seeds"] * (len(group) > 1)
+    notes += ["shipped"] * (first.kind in ("shipped", "guest")) + [f"{len(group)} seeds"] * (len(group) > 1)
     return TITLES[first.model] + (f" ({', '.join(notes)})" if notes else "")
 
 
 def table_of(rows: Sequence[System], columns: dict[Any, list[str]], note: str) -> Table:
     """A table with a row per system."""
     return Table(pd.DataFrame(columns, index=[row.label for row in rows]), note)
+
+
+def about(rows: Sequence[System], split: str) -> str:
+    """The start of a table's note: its corpus, its split and its seeds."""
+    corpora = ", ".join(sorted({row.records[0].corpus for row in rows}))
+    several = any(len(row.records) > 1 for row in rows)
+    spread = "± is the standard deviation over seeds; rows without it have one." if several else "One seed."
+    return f"Corpus: {corpora}, scored on {split}. {spread}"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from synsem.evaluation.published import THESIS_EDIT_COST, published
 from synsem.training.records import Record
-from synsem.views.systems import TITLES, System, recipe, systems, table_of
+from synsem.views.systems import TITLES, System, about, recipe, systems, table_of
 from synsem.views.table import Table, number_cell
 
 PUBLISHED = "published (Lu 2020)"
@@ -34,7 +34,7 @@ def thesis_table(records: Iterable[Record], metric: str, *, split: str = "test")
         "ted": f"Each tree edit costs {scale}"
         + (", as it most likely does in the thesis." if scale > 1 else "."),
     }
-    return table_of(rows, ours | theirs, f"{_about(rows, split)} {unit[metric]}")
+    return table_of(rows, ours | theirs, f"{about(rows, split)} {unit[metric]}")
 
 
 def transfer_table(records: Iterable[Record], *, split: str = "test") -> Table:
@@ -55,7 +55,7 @@ def transfer_table(records: Iterable[Record], *, split: str = "test") -> Table:
     theirs = _published_columns(
         rows, "transfer", {("closure %",): published_closure, ("BLEU",): _get("bleu_trans_content")}
     )
-    note = f"{_about(rows, split)} Fluency is perplexity over that of the content: lower is better."
+    note = f"{about(rows, split)} Fluency is perplexity over that of the content: lower is better."
     if theirs:
         note += " The published closure is worked out from the thesis's Trans and Rec distances."
     return table_of(rows, ours | theirs, note)
@@ -70,7 +70,7 @@ def reconstruction_table(records: Iterable[Record], *, split: str = "test") -> T
     theirs = _published_columns(
         rows, "reconstruction", {("BLEU-4",): _get("bleu_4"), ("mean",): _get("bleu")}
     )
-    return table_of(rows, ours | theirs, _about(rows, split))
+    return table_of(rows, ours | theirs, about(rows, split))
 
 
 def headline_table(records: Iterable[Record]) -> Table:
@@ -87,7 +87,7 @@ def headline_table(records: Iterable[Record]) -> Table:
         "BLEU to the content": [row.cell(key, "bleu_trans_content") for row in rows],
         "content F1": [row.cell(key, "content_f1", 2) for row in rows],
     }
-    return table_of(rows, columns, _about(rows, "test"))
+    return table_of(rows, columns, about(rows, "test"))
 
 
 def tuning_table(records: Iterable[Record]) -> Table:
@@ -105,7 +105,7 @@ def tuning_table(records: Iterable[Record]) -> Table:
         if len({str(settings[name]) for settings in recipes if name in settings}) > 1:
             cells[name] = [str(settings.get(name, "")) for settings in recipes]
     headings = [f"{number}. {TITLES[row.records[0].model]}" for number, row in enumerate(rows, 1)]
-    return Table(pd.DataFrame(cells, index=headings).T, _about(rows, "dev"))
+    return Table(pd.DataFrame(cells, index=headings).T, about(rows, "dev"))
 
 
 def published_closure(scores: dict[str, Any]) -> float:
@@ -123,16 +123,6 @@ def _published_columns(
         (PUBLISHED, *name): [number_cell(scores and m(scores)) for scores in theirs]
         for name, m in measures.items()
     }
-
-
-def _about(rows: Sequence[System], split: str) -> str:
-    corpora = ", ".join(sorted({row.records[0].corpus for row in rows}))
-    spread = (
-        "± is the standard deviation over seeds."
-        if any(len(row.records) > 1 for row in rows)
-        else "One seed."
-    )
-    return f"Corpus: {corpora}, scored on {split}. {spread}"
 
 
 def _get(name: str) -> Measure:

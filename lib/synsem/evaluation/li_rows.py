@@ -1,0 +1,67 @@
+"""The systems in Li et al.'s tables, and those that we add, each as changes to a model's settings."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Row(NamedTuple):
+    """A named system. A headline row runs with every seed, and the rest with the first."""
+
+    name: str
+    model: str
+    changes: Mapping[str, Any]
+    headline: bool = False
+
+
+AVERAGES = {"encoder": "average", "decoder": "bag"}
+LSTM_ENCODER = {"encoder": "lstm", "decoder": "bag"}
+LSTMS = {"encoder": "lstm", "decoder": "lstm"}
+LOSSES = ("prl", "dpl", "wpl")
+
+
+def only(*losses: str) -> dict[str, Any]:
+    """Word-average encoders and a bag-of-words decoder, with the other auxiliary losses off."""
+    return AVERAGES | {loss: 0.0 for loss in LOSSES if loss not in losses}
+
+
+VGVAE = Row("VGVAE ALL, LSTM e&d", "vgvae", LSTMS, headline=True)
+DECVAE = Row("DecVAE ALL, LSTM e&d", "decvae", LSTMS, headline=True)
+VGVAE_AVERAGES = Row("VGVAE ALL, WordAvg e&d", "vgvae", AVERAGES)
+DECVAE_AVERAGES = Row("DecVAE ALL, WordAvg e&d", "decvae", AVERAGES, headline=True)
+
+VGVAE_ROWS = (
+    Row("VGVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 1}),
+    Row("VGVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 1}),
+    VGVAE_AVERAGES,
+    Row("VGVAE ALL, LSTM enc", "vgvae", LSTM_ENCODER),
+    VGVAE,
+)
+DECVAE_ROWS = (
+    Row("DecVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 5}),
+    Row("DecVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 5}),
+    Row("DecVAE, no auxiliary loss", "decvae", only()),
+    *(
+        Row("+".join(["DecVAE", *map(str.upper, losses)]), "decvae", only(*losses))
+        for losses in map(str.split, ("wpl", "dpl", "prl", "prl wpl", "prl dpl", "dpl wpl"))
+    ),
+    DECVAE_AVERAGES,
+    Row("DecVAE ALL, LSTM enc", "decvae", LSTM_ENCODER, headline=True),
+    DECVAE,
+)
+ABLATIONS = (
+    Row("without total correlation", "decvae", LSTMS | {"beta": 1.0}),
+    Row("without attention", "decvae", LSTMS | {"attention": False}),
+    Row("without the convolution", "decvae", LSTMS | {"convolution": False}),
+)
+
+LONGER = "trained for longer"  # the row of a run that ships
+
+# A sweep moves one setting away from the profile's, in shorter runs that are scored on dev alone.
+SWEEP_SHARE = 1 / 3  # of the steps
+SWEEPS = {"components": (1, 2, 5, 10), "beta": (1.0, 5.0, 50.0, 500.0), "gamma": (0.0, 0.2, 1.0, 5.0)}
+
+
+def sweep_rows(setting: str, steps: int) -> list[Row]:
+    """The runs of one sweep, for a profile with this many steps."""
+    short = LSTMS | {"steps": max(1, round(SWEEP_SHARE * steps))}
+    return [Row(f"sweep of {setting}", "decvae", short | {setting: value}) for value in SWEEPS[setting]]

@@ -1,0 +1,66 @@
+"""Running the experiments of Li et al.: the rows of their tables, our ablations, and the sweeps."""
+
+from collections.abc import Iterable, Sequence
+
+from synsem.corpora.registry import load_pair_corpus
+from synsem.evaluation.corpus_statistics import pair_statistics
+from synsem.evaluation.li_rows import SWEEPS, Row, sweep_rows
+from synsem.evaluation.neighbours import REFERENCES, lengths_of, score_reference
+from synsem.jobs.experiments import keep, run_scored
+from synsem.jobs.families import SPLITS, add_scores, score_vectors
+from synsem.jobs.settings import Settings
+from synsem.models.base import SentenceModel
+from synsem.models.registry import load
+from synsem.training.records import Record
+from synsem.training.runs import Run
+
+
+def run_row(settings: Settings, row: Row, *, splits: Sequence[str] = SPLITS) -> list[Run[SentenceModel]]:
+    """A row's runs, trained if need be, and scored."""
+    seeds = settings.seeds_of(row.model)[: None if row.headline else 1]
+    return [
+        run_scored(settings, row.model, splits=splits, row=row.name, seed=seed, **row.changes)
+        for seed in seeds
+    ]
+
+
+def run_study(settings: Settings, rows: Iterable[Row]) -> list[Record]:
+    """The records of all these rows if the settings ask for the full study, and else none."""
+    return [run.record for row in rows if settings.full_study for run in run_row(settings, row)]
+
+
+def run_sweeps(settings: Settings) -> list[Record]:
+    """The same for the sweeps over K, β and γ, which never see test."""
+    steps = settings.configs("decvae")[1].steps
+    rows = [row for setting in SWEEPS for row in sweep_rows(setting, steps) if settings.full_study]
+    return [run.record for row in rows for run in run_row(settings, row, splits=["dev"])]
+
+
+def score_guest(settings: Settings, name: str) -> Record:
+    """A shipped model that learnt from no paraphrases, on the paraphrase corpus's test sets."""
+    corpus = load_pair_corpus(settings.paraphrases)
+    record = Record(f"{name}_guest_{corpus.name}", "guest", name, corpus.name, corpus.digest)
+    score_vectors(load(name), record, corpus.benchmarks, ["test"])
+    keep(settings, record)
+    return record
+
+
+def score_references(settings: Settings) -> list[Record]:
+    """What a random neighbour and the best possible one score."""
+    corpus, records = load_pair_corpus(settings.paraphrases), []
+    for name in REFERENCES:
+        record = Record(f"{name}_{corpus.name}", "baseline", name, corpus.name, corpus.digest)
+        add_scores(record, "neighbours/test", score_reference(name, lengths_of(corpus.benchmarks, "test")))
+        keep(settings, record)
+        records.append(record)
+    return records
+
+
+def describe_pairs(settings: Settings) -> Record:
+    """The record of the settings' paraphrase corpus."""
+    corpus = load_pair_corpus(settings.paraphrases)
+    record = Record(
+        f"pairs_{corpus.name}", "corpus", "", corpus.name, corpus.digest, scores=pair_statistics(corpus)
+    )
+    keep(settings, record)
+    return record

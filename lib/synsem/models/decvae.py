@@ -1,0 +1,107 @@
+"""DecVAE (Li et al. 2021): VGVAE with each latent cut into K components, which attention feeds."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+from torch import Tensor
+
+from synsem.config import Config
+from synsem.models.base import SPACES, tokens_of
+from synsem.models.paraphrase_model import PairBatch
+from synsem.models.vgvae import VGVAE, Inferred, VGVAEConfig, syntax_lstm
+from synsem.nn.component_decoder import Decoded
+from synsem.nn.gaussian import Gaussian
+from synsem.nn.masks import MaskAttention, imbalance, mask_kl, usage
+from synsem.nn.pooling import BiLSTMAverage, Reader
+from synsem.nn.total_correlation import split_kl
+from synsem.text.vocabulary import PAD
+
+
+class ComponentConfig(Config):
+    """How a space is cut into components."""
+
+    vector_size: int = Field(default=50, ge=2)
+    components: PositiveInt = 5  # K
+    attention: bool = True  # without it, every component gets an equal share of every token
+    convolution: bool = True
+
+    @model_validator(mode="after")
+    def _components_fit(self) -> Self:
+        if self.vector_size % self.components or self.vector_size < 2 * self.components:
+            raise ValueError(
+                f"vector_size, {self.vector_size}, must split evenly into {self.components} components "
+                "of 2 or more dimensions"
+            )
+        return self
+
+
+class DecVAEConfig(ComponentConfig, VGVAEConfig):
+    """Li et al. give γ alone; K and β are our reading."""
+
+    beta: NonNegativeFloat = 5.0  # β, on the total correlation; at 1 the KL is the ordinary one
+    gamma: NonNegativeFloat = 0.2  # γ, on the mask KL
+    balance: NonNegativeFloat = 0.0  # our addition, on a penalty for leaving components unused
+    estimator_size: int = Field(default=60, ge=2)  # sentences in the KL split, whose cost is their square
+
+
+def masked_reader(config: Any, words: int, lstm: BiLSTMAverage | None, *, positions: bool) -> Reader:
+    """A reader of K components. `config` is a `ComponentConfig` and a `ParaphraseConfig`."""
+    attention = None
+    if config.attention and config.components > 1:
+        attention = MaskAttention(
+            config.embedding_size,
+            config.components,
+            convolution=config.convolution,
+            positions=config.max_length if positions else 0,
+        )
+    return Reader(words, config.embedding_size, lstm, config.components, attention)
+
+
+class DecVAE(VGVAE):
+    """Each component has a local and a global latent in each space, and explains its own share of words."""
+
+    name, title = "decvae", "DecVAE"
+    config_class = DecVAEConfig
+    with_global = True
+
+    @staticmethod
+    def readers(config: VGVAEConfig, words: int) -> tuple[Reader, Reader]:
+        """Two attention layers. Only the syntax one is told where a word stands."""
+        content = masked_reader(config, words, None, positions=False)
+        return content, masked_reader(config, words, syntax_lstm(config), positions=True)
+
+    def penalty(self, batch: PairBatch, q: Inferred, decoded: Decoded) -> tuple[Tensor, dict[str, Tensor]]:
+        """γ (mask KL of both spaces) + λ_z (β - 1) TC. The closed-form KL already holds one TC."""
+        real = batch.words != PAD
+        masks = sum(mask_kl(q.readings[space].log_masks, decoded.log_masks, real) for space in SPACES)
+        chosen = slice(self.config.estimator_size)
+        mean, log_var, u = (part[chosen].transpose(1, 2).flatten(2) for part in (*q.q_syntax, q.u))
+        split = split_kl(Gaussian(mean, log_var), u, batch.corpus_size)  # of u = (z^k, z0^k), summed over k
+        extra = self.config.kl_syntax * (self.config.beta - 1) * split.total_correlation.mean()
+        if self.config.balance:
+            extra = extra + self.config.balance * sum(
+                imbalance(q.readings[s].log_masks, real) for s in SPACES
+            )
+        return self.config.gamma * masks + extra, {"mask_kl": masks, **split._asdict()}
+
+    def report(self, batch: PairBatch) -> dict[str, Tensor]:
+        """Also each component's share of the tokens, and the masks' entropy in nats."""
+        terms, real = super().report(batch), batch.words != PAD
+        for space, log_masks in self.infer_masks(batch.words).items():
+            terms |= {f"usage_{space}_{k}": share for k, share in enumerate(usage(log_masks, real).T, 1)}
+            entropies = -(log_masks.exp() * log_masks).sum(-1)
+            terms[f"mask_entropy_{space}"] = (entropies * real).sum(-1) / real.sum(-1)
+        return terms
+
+    @torch.inference_mode()
+    def masks(self, sentence: str) -> tuple[Sequence[str], dict[str, Any]]:
+        """The sentence's tokens, and for each space an array (T, K) whose rows add up to 1."""
+        tokens = tokens_of(sentence, 0)
+        readings = self.infer_masks(torch.tensor([self.vocabulary.encode(tokens)], device=self.device))
+        return tokens, {space: log_masks[0].exp().cpu().numpy() for space, log_masks in readings.items()}
+
+    def infer_masks(self, words: Tensor) -> dict[str, Tensor]:
+        """log f (B, T, K) by space."""
+        return {space: getattr(self, f"{space}_reader")(words).log_masks for space in SPACES}

@@ -1,0 +1,120 @@
+"""What every model that learns from paraphrase pairs shares: its batches, its content encoder, and DPL."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from torch import Tensor
+
+from synsem.corpora.pair_corpus import Paraphrase
+from synsem.models.base import ROWS_AT_ONCE, Latents, SentenceModel
+from synsem.nn.component_heads import SphereHead, content_vector
+from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
+from synsem.nn.mega_batch import MegaBatch, hinge
+from synsem.nn.pooling import Reader
+from synsem.nn.trainable import ModelConfig, Stage
+from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
+
+LENGTH_GROUPS = 3  # negatives come in all lengths, so they are encoded in a few groups with less padding
+
+
+class ParaphraseConfig(ModelConfig):
+    """The defaults are those of Chen et al.'s code."""
+
+    vocabulary_size: int = Field(default=50_000, gt=len(SPECIALS))
+    max_length: PositiveInt = 32
+    embedding_size: PositiveInt = 50
+    vector_size: int = Field(default=50, ge=2)  # of each space
+    encoder_size: PositiveInt = 50  # of each direction of a BiLSTM
+    concentration_scale: PositiveFloat = 1.0  # κ = 1 + scale softplus(linear)
+    dpl: NonNegativeFloat = 1.0
+    margin: PositiveFloat = 0.4  # δ
+    mega_batch: PositiveInt = 600  # pairs
+    negatives: Literal["nearest", "semi-hard"] = "nearest"
+    dpl_start: float = Field(default=0.04, ge=0, lt=1)  # share of the steps: 2 of 50 epochs
+
+
+class PairBatch(NamedTuple):
+    """B / 2 pairs as B sentences: all first sides, then all second sides."""
+
+    words: Tensor  # (B, T), padded with 0
+    identities: Tensor  # (B,): equal sentences have equal numbers
+    corpus_size: int  # in sentences
+
+
+class ParaphraseModel(SentenceModel):
+    """Subclasses supply the content reader, and say what the loss is besides DPL."""
+
+    learns_from = "paraphrases"
+
+    def __init__(
+        self, config: ParaphraseConfig, vocabulary: Vocabulary, reader: Reader, with_global: bool
+    ) -> None:
+        super().__init__(config, vocabulary)
+        self.content_reader, size = reader, config.vector_size // reader.components
+        self.content_head = SphereHead(
+            reader.size, size, reader.components, with_global, config.concentration_scale
+        )
+        self.queue = MegaBatch(config.mega_batch, config.max_length, config.vector_size)
+
+    @abstractmethod
+    def losses(self, batch: PairBatch) -> tuple[dict[str, Tensor], Tensor]:
+        """Per-sentence terms, whose "loss" is all but DPL, and the content vectors (B, Z)."""
+
+    @abstractmethod
+    def syntax_mean(self, words: Tensor) -> Tensor:
+        """The syntax vector with no noise."""
+
+    def content_mean(self, words: Tensor) -> Tensor:
+        """The content vector with no noise, (B, Z)."""
+        return content_vector(self.content_head(self.content_reader(words).pooled).loc)
+
+    def stages(self, batch: PairBatch, progress: float) -> Iterator[Stage]:
+        """One update. Each term is a mean over the sentences, so half the papers' sum over a pair."""
+        terms, vectors = self.losses(batch)
+        if self.config.dpl:
+            self.queue.push(batch.words, vectors, batch.identities)
+            on = progress >= self.config.dpl_start
+            terms["dpl"] = self.discriminative_loss(batch, vectors) if on else 0 * vectors[:, 0]
+            terms["loss"] = terms["loss"] + self.config.dpl * terms["dpl"]
+        yield Stage("model", terms["loss"].mean(), {name: value.mean() for name, value in terms.items()})
+
+    def discriminative_loss(self, batch: PairBatch, vectors: Tensor) -> Tensor:
+        """DPL, (B,). The queue picks the negatives, which are then encoded again, with gradient."""
+        negatives, found = self.queue.nearest(vectors, batch.identities, self.config.negatives == "semi-hard")
+        negatives[:, 0].masked_fill_(~found, len(SPECIALS) - 1)  # any one token: its loss is not counted
+        lengths, order = (negatives != PAD).sum(-1).sort(stable=True)
+        groups = zip(negatives[order].chunk(LENGTH_GROUPS), lengths.chunk(LENGTH_GROUPS), strict=True)
+        encoded = torch.cat([self.content_mean(words[:, : int(longest[-1])]) for words, longest in groups])
+        return hinge(vectors, encoded[order.argsort()], self.config.margin) * found
+
+    def report(self, batch: PairBatch) -> dict[str, Tensor]:
+        """Every term but DPL, which needs the queue."""
+        return self.losses(batch)[0]
+
+    def prepare(self, sentences: Sequence[Paraphrase]) -> Examples[Any]:
+        """Word ids. A pair's length is that of its longer side."""
+        numbers: dict[str, int] = {}
+        sides = [[numbers.setdefault(side.lower(), len(numbers)) for side in p.texts] for p in sentences]
+        words, identities = Ragged(self.vocabulary.encode(text.split()) for text in numbers), np.array(sides)
+
+        def batch(indices: Indices, device: torch.device) -> PairBatch:
+            rows = identities[indices].T.ravel()
+            ids, which = (torch.from_numpy(array).to(device) for array in (words.padded(rows), rows))
+            return PairBatch(ids, which, len(numbers))
+
+        return Examples(words.lengths[identities].max(1), batch)
+
+    def _encode(self, sentences: list[list[str]]) -> Latents:
+        words = Ragged(map(self.vocabulary.encode, sentences))
+        syntax, content = (np.empty((len(sentences), size), np.float32) for size in self.space_sizes)
+        for group in groups_of_one_length(words.lengths, ROWS_AT_ONCE):
+            # Attention's memory grows with the square of the length.
+            for rows in np.array_split(group, min(len(group), 1 + words.lengths[group[0]] ** 2 // 4096)):
+                ids = torch.from_numpy(words.padded(rows)).to(self.device)
+                syntax[rows] = self.syntax_mean(ids).cpu().numpy()
+                content[rows] = self.content_mean(ids).cpu().numpy()
+        return Latents(syntax, content)

@@ -1,0 +1,160 @@
+"""The tables of Li et al., and of the experiments that we add, from records."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SWEEPS, VGVAE, VGVAE_ROWS, Row
+from synsem.evaluation.neighbours import REFERENCES, UNPAIRED
+from synsem.evaluation.published import published_by_li
+from synsem.evaluation.similarity import AVERAGE
+from synsem.training.records import Record
+from synsem.views.run_tables import machine_note
+from synsem.views.systems import TITLES, System, about, systems, table_of
+from synsem.views.table import Table, number_cell
+
+SIMILARITY, NEIGHBOURS = "similarity/test", "neighbours/test"
+PUBLISHED = "published (Li et al. 2021)"
+ROWS = (*VGVAE_ROWS, *DECVAE_ROWS)
+SIMILARITY_COLUMNS = {
+    "content_benchmark": ("content", "STS-B"),
+    "content_average": ("content", "2012-16"),
+    "syntax_benchmark": ("syntax", "STS-B"),
+    "syntax_average": ("syntax", "2012-16"),
+}
+NEIGHBOUR_COLUMNS = {
+    "content_f1": ("F1", "content"),
+    "syntax_f1": ("F1", "syntax"),
+    "content_tags": ("tags", "content"),
+    "syntax_tags": ("tags", "syntax"),
+}
+
+
+def named_systems(records: Iterable[Record], rows: Iterable[Row], key: str = SIMILARITY) -> list[System]:
+    """The systems of these rows that have records, in the rows' order."""
+    runs, found = [record for record in records if record.kind == "run"], []
+    for row in rows:
+        for system in systems((record for record in runs if row.name in record.rows), key):
+            found.append(system._replace(label=row.name + system.label.removeprefix(_title(system))))
+    return found
+
+
+def other_systems(records: Iterable[Record], key: str = SIMILARITY) -> list[System]:
+    """The shipped models, those of the other paper included."""
+    return systems((record for record in records if record.kind in ("shipped", "guest")), key)
+
+
+def similarity_table(records: Sequence[Record], rows: Iterable[Row] | None = None) -> Table:
+    """Table 1. With no `rows`, every row and then the shipped models."""
+    found = named_systems(records, rows or ROWS) + (other_systems(records) if rows is None else [])
+    note = "Pearson's r × 100. Content should be high, and syntax near 0."
+    return _beside_published(found, "similarity", SIMILARITY_COLUMNS, note)
+
+
+def neighbour_table(records: Sequence[Record], rows: Iterable[Row] | None = None) -> Table:
+    """Table 2. With no `rows`, every row and then the shipped models."""
+    found = named_systems(records, rows or ROWS, NEIGHBOURS)
+    found += other_systems(records, NEIGHBOURS) if rows is None else []
+    references = [
+        f"{REFERENCES[r.model]} scores {s['reference_f1']:.1f} and {s['reference_tags']:.1f}."
+        for r in records
+        if r.model in REFERENCES and (s := r.scores[NEIGHBOURS])
+    ]
+    note = " ".join(["Bracket F1 and tagging accuracy, in percent. Syntax should be high.", *references])
+    return _beside_published(found, "neighbours", NEIGHBOUR_COLUMNS, note)
+
+
+def summary_table(found: Sequence[System]) -> Table:
+    """Both protocols in brief."""
+    columns = {
+        "STS-B: content": [_cell(row, SIMILARITY, "content_benchmark") for row in found],
+        "STS-B: syntax": [_cell(row, SIMILARITY, "syntax_benchmark") for row in found],
+        "neighbour F1: content": [_cell(row, NEIGHBOURS, "content_f1") for row in found],
+        "neighbour F1: syntax": [_cell(row, NEIGHBOURS, "syntax_f1") for row in found],
+        "F1 gap": [row.cell(NEIGHBOURS, f1_gap) for row in found],
+        "F1 gap, no paraphrases": [
+            row.cell(NEIGHBOURS, lambda s: f1_gap(s, f"_{UNPAIRED}")) for row in found
+        ],
+    }
+    note = (
+        "The gap is syntax less content; the last column takes each query's own paraphrase out of the pool."
+    )
+    return table_of(found, columns, f"{about(found, 'test')} {note}")
+
+
+def ablation_table(records: Sequence[Record]) -> Table:
+    """The full DecVAE, the same with one part taken out, and VGVAE."""
+    return summary_table(named_systems(records, (DECVAE, *ABLATIONS, VGVAE)))
+
+
+def subset_table(found: Sequence[System]) -> Table:
+    """The first seed's r on each subset, with its 95% bootstrap interval."""
+    columns = {
+        (row.label, space): {name: "{:.1f} ({:.1f} to {:.1f})".format(*r) for name, r in subsets.items()}
+        for row in found
+        for space, subsets in row.records[0].scores[SIMILARITY]["subsets"].items()
+    }
+    note = f"Pearson's r × 100, with 95% bootstrap intervals over the pairs. The {AVERAGE} leaves out the first row."
+    return Table(pd.DataFrame(columns), f"{note} Each system's first seed.")
+
+
+def sweep_table(records: Sequence[Record]) -> Table:
+    """Each sweep's dev scores, and what its setting is meant to act on."""
+    rows = {}
+    for setting in SWEEPS:
+        runs = [r for r in records if r.kind == "run" and f"sweep of {setting}" in r.rows]
+        for record in sorted(runs, key=lambda r: r.config[setting]):
+            similarity, neighbours = record.scores["similarity/dev"], record.scores["neighbours/dev"]
+            rows[f"{setting} {record.config[setting]:g}"] = {
+                "STS: content": number_cell(similarity["content_benchmark"]),
+                "STS: syntax": number_cell(similarity["syntax_benchmark"]),
+                "F1: content": number_cell(neighbours["content_f1"]),
+                "F1: syntax": number_cell(neighbours["syntax_f1"]),
+                "total correlation": number_cell(record.curves[-1]["total_correlation"]),
+                "syntax KL": number_cell(record.curves[-1]["kl_syntax"]),
+                "mask KL": f"{record.curves[-1]['mask_kl']:.3f}",
+                "steps": f"{record.training['steps']:,}",
+            }
+    note = "Scores are on dev, from one seed. The next three columns are nats, from the end of training."
+    return Table(pd.DataFrame(rows).T, note)
+
+
+def study_cost_table(found: Sequence[System]) -> Table:
+    """What each system cost to train."""
+    first = [row.records[0] for row in found]
+    columns = {
+        "pairs seen": [f"{record.cost['sentences_seen']:,}" for record in first],
+        "parameters": [f"{record.cost['parameters']:,}" for record in first],
+        "core-minutes": [
+            f"{np.mean([r.cost['cpu_seconds'] for r in row.records]) / 60:.1f}" for row in found
+        ],
+    }
+    return table_of(found, columns, machine_note(first[0]) if first else "")
+
+
+def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:
+    """By how much the syntax vector parses better than the content vector."""
+    return scores[f"syntax{variant}_f1"] - scores[f"content{variant}_f1"]
+
+
+def _title(system: System) -> str:
+    return TITLES[system.records[0].model]
+
+
+def _cell(row: System, key: str, measure: str) -> str:
+    return row.cell(key, measure) if measure in row.records[0].scores.get(key, ()) else ""
+
+
+def _beside_published(
+    found: Sequence[System], protocol: str, names: Mapping[str, tuple[str, str]], note: str
+) -> Table:
+    columns = {
+        ("ours", *name): [_cell(row, f"{protocol}/test", m) for row in found] for m, name in names.items()
+    }
+    theirs = [published_by_li(protocol, row.records[0]) for row in found]
+    if any(theirs):
+        columns |= {(PUBLISHED, *name): [number_cell(s.get(m)) for s in theirs] for m, name in names.items()}
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    return table_of(found, columns, f"{about(found, 'test')} {note}")
