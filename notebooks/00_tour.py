@@ -140,3 +140,7 @@ tables.headline_table(real_records(settings))
 # | [03_vae](03_vae.ipynb) | How does a sentence become a vector, and why does that sometimes collapse? |
 # | [05_ta_vae](05_ta_vae.ipynb) | How can half of the vector be taught the tree? |
 # | [09_transfer](09_transfer.ipynb) | How do we score a transfer without being fooled? |
+# | [11_vgvae](11_vgvae.ipynb) | Can paraphrases teach the same split, with no trees? |
+# | [12_decvae](12_decvae.ipynb) | Do attention and components make that any better? |
+# | [13_similarity](13_similarity.ipynb) | Which vector holds the meaning? |
+# | [14_neighbours](14_neighbours.ipynb) | Which vector holds the tree? |

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +13,7 @@ from synsem.models.vae import VAE
 
 def test_scores_are_scipys_and_the_average_is_unweighted(tiny_model, small_corpus):
     model, texts = tiny_model(VAE).eval(), [sentence.text for sentence in small_corpus.train]
-    pairs = [Rated(a, b, i % 5) for i, (a, b) in enumerate(zip(texts, texts[1:], strict=False))]
+    pairs = [Rated(a, b, i % 5) for i, (a, b) in enumerate(pairwise(texts))]
     subsets = {"benchmark": pairs[:20], "small": pairs[20:28], "large": pairs[28:]}
 
     def by_hand(rated, space):

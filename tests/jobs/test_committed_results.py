@@ -6,9 +6,15 @@ import pytest
 
 import synsem
 from synsem.corpora.corpus import Corpus
+from synsem.corpora.paraphrase_mix import REAL_BENCHMARKS
 from synsem.corpora.snli import evaluation_split
+from synsem.corpora.sts import benchmark
+from synsem.evaluation.li_rows import ABLATIONS, DECVAE_ROWS, VGVAE_ROWS
+from synsem.evaluation.neighbours import lengths_of, score_neighbours
 from synsem.evaluation.pairs import transfer_pairs
+from synsem.evaluation.published import published
 from synsem.evaluation.scored import items_from_json
+from synsem.evaluation.similarity import correlations
 from synsem.evaluation.transfer import MEASURES, model_outputs, score_transfer
 from synsem.jobs.documents import stale_documents
 from synsem.jobs.experiments import tuning_records
@@ -17,6 +23,7 @@ from synsem.jobs.settings import Settings
 from synsem.models.registry import shipped_models
 from synsem.nn.trainable import SHIPPED
 from synsem.training.records import read_records
+from synsem.views.li_tables import named_systems
 
 RECORDS = read_records([committed_records()])
 
@@ -44,7 +51,7 @@ def test_tuning_records_hold_dev_scores_alone():
     assert all(key.endswith("/dev") for record in tuning_records() for key in record.scores)
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("parser", 4), ("vae", 5), ("ta-vae", 5)])
+@pytest.mark.parametrize(("name", "megabytes"), [("parser", 4), *((name, 5) for name in shipped_models())])
 def test_shipped_weights_fit_their_budget_and_their_card_names_their_record(name, megabytes):
     assert sum(path.stat().st_size for path in (SHIPPED / name).iterdir()) <= megabytes * 1e6
     assert shipped_record(name).name in (SHIPPED / name / "card.md").read_text(encoding="utf-8")
@@ -52,12 +59,13 @@ def test_shipped_weights_fit_their_budget_and_their_card_names_their_record(name
 
 @pytest.mark.parametrize("name", shipped_models())
 def test_a_shipped_model_is_the_cpu_profiles_and_has_not_collapsed(name):
-    assert synsem.load(name).config == Settings.of(profile="cpu").configs(name)[0]
+    settings = Settings.of(profile="cpu")
+    assert synsem.load(name).config == settings.configs(name, **settings.shipped.get(name, {}))[0]
     assert not shipped_record(name).warnings
 
 
 @pytest.mark.skipif(not os.environ.get("SYNSEM_DATA"), reason="SYNSEM_DATA is not set: no real corpora")
-@pytest.mark.parametrize("name", shipped_models())
+@pytest.mark.parametrize("name", ["vae", "ta-vae"])
 def test_a_shipped_model_scores_what_its_record_says(name):
     pairs = transfer_pairs(Corpus("snli", "", [], [], evaluation_split("test")), "test")
     scores = score_transfer(pairs, model_outputs(synsem.load(name), pairs)).scores
@@ -65,3 +73,26 @@ def test_a_shipped_model_scores_what_its_record_says(name):
     assert (scores["pairs"], scores["parser"]) == (recorded["pairs"], recorded["parser"])
     for measure in ("closure", "exemplar_gain", "content_f1", "bleu_trans_content", "bleu_rec_content"):
         assert scores[measure] == pytest.approx(recorded[measure], rel=0.01, abs=0.002)
+
+
+@pytest.mark.skipif(not os.environ.get("SYNSEM_DATA"), reason="SYNSEM_DATA is not set: no real corpora")
+@pytest.mark.parametrize("name", ["vgvae", "decvae"])
+def test_a_shipped_models_vectors_score_what_its_record_says(name):
+    model, recorded = synsem.load(name), shipped_record(name).scores
+    for space, r in correlations(model, benchmark("test")).items():
+        assert r == pytest.approx(recorded["similarity/test"][f"{space}_benchmark"], abs=0.05)
+    scores = score_neighbours(model, lengths_of(REAL_BENCHMARKS, "test")).scores
+    assert scores == pytest.approx(recorded["neighbours/test"], abs=0.2)
+
+
+def test_every_row_of_li_et_al_has_the_cpu_profiles_runs():
+    settings, rows = Settings.of(profile="cpu"), [*VGVAE_ROWS, *DECVAE_ROWS, *ABLATIONS]
+    found = named_systems(RECORDS, rows)
+    assert len(found) == len(rows)
+    for row, system in zip(rows, found, strict=True):
+        config, training = settings.configs(row.model, **row.changes)
+        assert [record.training["seed"] for record in system.records] == ([0, 1, 2] if row.headline else [0])
+        assert system.records[0].config == config.model_dump(mode="json")
+        assert system.records[0].training == training.model_dump(mode="json")
+    for protocol in ("similarity", "neighbours"):
+        assert published(protocol, "paranmt").keys() <= {row.name for row in rows}

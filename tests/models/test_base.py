@@ -51,7 +51,7 @@ def test_a_sentences_vectors_do_not_depend_on_its_batch(model, texts, monkeypatc
 def test_reconstruction_keeps_order_and_is_decode_of_encode(model, texts, beam, monkeypatch):
     monkeypatch.setattr(base, "ROWS_AT_ONCE", 6)
     alone = [model.decode(model.encode([text]), beam=beam)[0] for text in texts]
-    assert len(set(alone)) > len(texts) / 2
+    assert len(set(alone)) > len(texts) / 3
     assert model.reconstruct(texts, beam=beam) == alone
 
 

@@ -19,9 +19,11 @@ def correlated_posteriors(size, rho, noise):
 @pytest.mark.parametrize("rho", [0.0, 0.4, 0.7])
 def test_each_part_is_that_of_a_gaussian_aggregate(rho):
     q, covariance = correlated_posteriors(2000, rho, noise=0.25)
-    information, correlation, dimensions = (part.mean() for part in split_kl(q, reparameterise(q), 10**6))
-    assert correlation == pytest.approx(-covariance.logdet() / 2, abs=0.06)
-    assert information == pytest.approx((covariance.logdet() - 3 * math.log(0.25)) / 2, abs=0.1)
+    information, correlation, dimensions = (
+        part.mean().item() for part in split_kl(q, reparameterise(q), 10**6)
+    )
+    assert correlation == pytest.approx(-covariance.logdet().item() / 2, abs=0.06)
+    assert information == pytest.approx((covariance.logdet().item() - 3 * math.log(0.25)) / 2, abs=0.1)
     assert dimensions == pytest.approx(0, abs=0.02)  # each marginal is the prior
 
 
@@ -31,7 +33,7 @@ def test_the_parts_add_up_to_the_log_ratio_and_so_to_the_kl():
     total = sum(split_kl(q, u, 5000))
     ratio = Normal(q.mean, (q.log_var / 2).exp()).log_prob(u) - Normal(0, 1).log_prob(u)
     assert_close(total, ratio.sum((1, 2)), atol=1e-4, rtol=1e-4)
-    assert total.mean() == pytest.approx(kl_to_standard_normal(q).sum(1).mean(), abs=0.3)
+    assert total.mean().item() == pytest.approx(kl_to_standard_normal(q).sum(1).mean().item(), abs=0.3)
 
 
 def test_groups_are_split_apart_and_summed():

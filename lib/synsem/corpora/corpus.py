@@ -5,11 +5,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 from synsem.parsing.parse import parse
 from synsem.text.tokens import tokenise
 from synsem.trees.brackets import words_of, write_tree
+
+
+class Identified(Protocol):
+    """A sentence or a pair."""
+
+    @property
+    def id(self) -> str:
+        """Its name within its corpus."""
+
+
+Example = TypeVar("Example", bound=Identified)
 
 
 class Sentence(NamedTuple):
@@ -42,6 +53,7 @@ class Corpus:
     test: Sequence[Sentence] = field(repr=False)
     dropped: Mapping[str, int] = field(default_factory=dict)
     synthetic: bool = False
+    unit: ClassVar[str] = "sentences"
 
     @property
     def splits(self) -> dict[str, Sequence[Sentence]]:
@@ -62,7 +74,7 @@ def digest(lines: Iterable[str]) -> str:
     return hasher.hexdigest()
 
 
-def stable_shuffle(sentences: Iterable[Sentence], salt: str) -> list[Sentence]:
+def stable_shuffle(sentences: Iterable[Example], salt: str) -> list[Example]:
     """A seeded order that no library's version can change."""
     return sorted(sentences, key=lambda sentence: digest([salt, sentence.id]))
 

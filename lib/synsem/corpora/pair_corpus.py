@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from synsem.corpora.corpus import Sentence, digest
+from synsem.corpora.corpus import Corpus, Sentence, digest
 from synsem.corpora.holdout import fingerprint
 from synsem.text.tokens import tokenise
 
@@ -58,11 +58,15 @@ class PairCorpus:
     benchmarks: Benchmarks = field(repr=False)
     dropped: Mapping[str, int] = field(default_factory=dict)
     synthetic: bool = False
+    unit: ClassVar[str] = "pairs"
 
     @cached_property
     def digest(self) -> str:
         """A hash of every word and source, in order."""
         return digest("\t".join([pair.source, *pair.texts]) for pair in [*self.train, *self.dev])
+
+
+AnyCorpus = Corpus | PairCorpus
 
 
 def paraphrases(source: str, pairs: Iterable[tuple[str, str]]) -> list[Paraphrase]:

@@ -36,15 +36,18 @@ VGVAE_ROWS = (
     Row("VGVAE ALL, LSTM enc", "vgvae", LSTM_ENCODER),
     VGVAE,
 )
-DECVAE_ROWS = (
-    Row("DecVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 5}),
-    Row("DecVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 5}),
+LOSS_ROWS = (
     Row("DecVAE, no auxiliary loss", "decvae", only()),
     *(
         Row("+".join(["DecVAE", *map(str.upper, losses)]), "decvae", only(*losses))
         for losses in map(str.split, ("wpl", "dpl", "prl", "prl wpl", "prl dpl", "dpl wpl"))
     ),
     DECVAE_AVERAGES,
+)
+DECVAE_ROWS = (
+    Row("DecVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 5}),
+    Row("DecVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 5}),
+    *LOSS_ROWS,
     Row("DecVAE ALL, LSTM enc", "decvae", LSTM_ENCODER, headline=True),
     DECVAE,
 )
@@ -54,14 +57,24 @@ ABLATIONS = (
     Row("without the convolution", "decvae", LSTMS | {"convolution": False}),
 )
 
-LONGER = "trained for longer"  # the row of a run that ships
+LONGER_ROWS = (Row("VGVAE, longer", "vgvae", {}), Row("DecVAE, longer", "decvae", {}))  # the runs that ship
 
-# A sweep moves one setting away from the profile's, in shorter runs that are scored on dev alone.
-SWEEP_SHARE = 1 / 3  # of the steps
+# A short run changes the profile's DecVAE in one respect, and is scored on dev alone.
+SHORT_SHARE = 1 / 3  # of the steps
 SWEEPS = {"components": (1, 2, 5, 10), "beta": (1.0, 5.0, 50.0, 500.0), "gamma": (0.0, 0.2, 1.0, 5.0)}
+SWEEP_ROWS = tuple(
+    Row(f"{setting} {value:g}", "decvae", {setting: value}) for setting in SWEEPS for value in SWEEPS[setting]
+)
+DEPARTURE_ROWS = (
+    Row("the profile's settings", "decvae", {}),
+    Row("the nearest negatives", "decvae", {"negatives": "nearest"}),
+    Row("the plain mean of the BiLSTM", "decvae", {"pooling": "mean"}),
+    Row("no balance penalty", "decvae", {"balance": 0.0}),
+    Row("κ unscaled", "decvae", {"concentration_scale": 1.0}),
+    Row("the papers' loss weights", "decvae", {"dpl": 1.0, "wpl": 1.0, "kl_syntax": 1e-3}),
+)
 
 
-def sweep_rows(setting: str, steps: int) -> list[Row]:
-    """The runs of one sweep, for a profile with this many steps."""
-    short = LSTMS | {"steps": max(1, round(SWEEP_SHARE * steps))}
-    return [Row(f"sweep of {setting}", "decvae", short | {setting: value}) for value in SWEEPS[setting]]
+def shortened(row: Row, steps: int) -> Row:
+    """A row as a short run of the full DecVAE, for a profile with this many steps."""
+    return row._replace(changes={**LSTMS, **row.changes, "steps": max(1, round(SHORT_SHARE * steps))})

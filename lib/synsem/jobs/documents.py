@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from synsem.evaluation.li_rows import DEPARTURE_ROWS, SWEEP_ROWS
 from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
-from synsem.views import run_tables, tables, tool_tables
-from synsem.views.corpus_views import corpus_table
+from synsem.views import li_tables, run_tables, tables, tool_tables
+from synsem.views.corpus_views import corpus_table, pair_table
+from synsem.views.li_verdicts import decvae_verdict
 from synsem.views.verdicts import verdict
 
 _BLOCK = re.compile(r"(<!-- records: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -23,6 +25,15 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "reconstruction": lambda records: tables.reconstruction_table(records).markdown(),
     "cost": lambda records: run_tables.cost_table(records).markdown(),
     "parser": lambda records: tool_tables.parser_table(records).markdown(),
+    "pairs": lambda records: pair_table(records).markdown(),
+    "vectors": lambda records: li_tables.shipped_table(records).markdown(),
+    "similarity": lambda records: li_tables.similarity_table(records).markdown(),
+    "neighbours": lambda records: li_tables.neighbour_table(records).markdown(),
+    "ablations": lambda records: li_tables.ablation_table(records).markdown(),
+    "decvae-verdict": decvae_verdict,
+    "sweeps": lambda records: li_tables.short_run_table(records, SWEEP_ROWS).markdown(),
+    "departures": lambda records: li_tables.short_run_table(records, DEPARTURE_ROWS).markdown(),
+    "study-cost": lambda records: li_tables.study_cost_table(records).markdown(),
     "speed": lambda records: tool_tables.speed_table(records).markdown(),
 }
 

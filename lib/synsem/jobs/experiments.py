@@ -8,6 +8,7 @@ import torch
 from matplotlib.figure import Figure
 
 from synsem.corpora.corpus import digest
+from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.corpora.registry import load_corpus
 from synsem.evaluation.corpus_statistics import corpus_statistics
 from synsem.evaluation.transfer import BASELINES, baseline_outputs
@@ -20,7 +21,7 @@ from synsem.storage import write_atomically
 from synsem.training.cards import card
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record, read_records
-from synsem.training.runs import AnyCorpus, Run, train
+from synsem.training.runs import Run, train
 
 
 def corpus_for(settings: Settings, name: str) -> AnyCorpus:
@@ -41,7 +42,8 @@ def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceMo
 
 def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:
     """One trained and scored run per seed."""
-    return [run_scored(settings, name, **(changes | {"seed": seed})) for seed in settings.seeds_of(name)]
+    changes.pop("seed", None)
+    return [run_scored(settings, name, seed=seed, **changes) for seed in settings.seeds_of(name)]
 
 
 def run_scored(
@@ -53,7 +55,7 @@ def run_scored(
     if row and row not in run.record.rows:
         run.record.rows.append(row)
     run.record.write(run.folder / "record.json")
-    write_atomically(run.folder / "card.md", card(run.record, corpus.terms))
+    write_atomically(run.folder / "card.md", card(run.record, corpus))
     keep(settings, run.record)
     return run
 

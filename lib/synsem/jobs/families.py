@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from synsem.corpora.corpus import Corpus
+from synsem.corpora.corpus import Corpus, stable_shuffle
 from synsem.corpora.pair_corpus import Benchmarks, PairCorpus
 from synsem.corpora.registry import load_corpus, load_pair_corpus
 from synsem.corpora.sts import BENCHMARK
@@ -17,12 +17,14 @@ from synsem.evaluation.scored import Scored, items_to_json
 from synsem.evaluation.similarity import correlations, score_similarity
 from synsem.evaluation.transfer import Outputs, model_outputs, score_transfer
 from synsem.models.base import SentenceModel
+from synsem.models.vgvae import VGVAE
 from synsem.parsing.parse import parser_version
 from synsem.training.loop import Validation
 from synsem.training.records import Record
 from synsem.training.validation import validate
 
 SPLITS = ("dev", "test")
+WHITENING_PAIRS = 10_000
 DEV_PAIRS = 128  # for the losses alone, which need the exact softmax
 
 
@@ -32,6 +34,7 @@ class Family(NamedTuple):
     load: Callable[[str], Any]
     validate: Callable[[Any, SentenceModel], Validation]
     score: Callable[[SentenceModel, Record, Any, bool, Sequence[str]], None]
+    finish: Callable[[Any, Any], Sequence[str]]  # readies a model to ship, and gives its card's limits
 
 
 def add_scores(record: Record, key: str, scored: Scored) -> None:
@@ -85,11 +88,23 @@ def _score_writing(
     score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
 
 
+def _whiten(model: VGVAE, corpus: PairCorpus) -> list[str]:
+    sample = stable_shuffle(corpus.train, "whitening")[:WHITENING_PAIRS]
+    model.whiten_syntax([text for pair in sample for text in pair.texts])
+    return [
+        "Its syntax vectors are whitened on training sentences, which neither paper does.",
+        "It was tuned for its vectors. It can write, but loses words and often writes poor English.",
+    ]
+
+
 FAMILIES = {
-    "sentences": Family(load_corpus, lambda corpus, model: validate(model, corpus.dev), _score_writing),
+    "sentences": Family(
+        load_corpus, lambda corpus, model: validate(model, corpus.dev), _score_writing, lambda *_: []
+    ),
     "paraphrases": Family(
         load_pair_corpus,
         validate_on_similarity,
         lambda model, record, corpus, _, splits: score_vectors(model, record, corpus.benchmarks, splits),
+        _whiten,
     ),
 }

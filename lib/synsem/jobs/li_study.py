@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from synsem.corpora.registry import load_pair_corpus
 from synsem.evaluation.corpus_statistics import pair_statistics
-from synsem.evaluation.li_rows import SWEEPS, Row, sweep_rows
+from synsem.evaluation.li_rows import Row, shortened
 from synsem.evaluation.neighbours import REFERENCES, lengths_of, score_reference
 from synsem.jobs.experiments import keep, run_scored
 from synsem.jobs.families import SPLITS, add_scores, score_vectors
@@ -29,11 +29,11 @@ def run_study(settings: Settings, rows: Iterable[Row]) -> list[Record]:
     return [run.record for row in rows if settings.full_study for run in run_row(settings, row)]
 
 
-def run_sweeps(settings: Settings) -> list[Record]:
-    """The same for the sweeps over K, β and γ, which never see test."""
+def run_short(settings: Settings, rows: Iterable[Row]) -> list[Record]:
+    """The same for short runs, which never see test."""
     steps = settings.configs("decvae")[1].steps
-    rows = [row for setting in SWEEPS for row in sweep_rows(setting, steps) if settings.full_study]
-    return [run.record for row in rows for run in run_row(settings, row, splits=["dev"])]
+    short = [shortened(row, steps) for row in rows if settings.full_study]
+    return [run.record for row in short for run in run_row(settings, row, splits=["dev"])]
 
 
 def score_guest(settings: Settings, name: str) -> Record:

@@ -12,6 +12,7 @@ from synsem.models.registry import load, model_class, shipped_models
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
 from synsem.views.examples import transfer_examples
+from synsem.views.li_tables import neighbour_table, similarity_table
 from synsem.views.tables import reconstruction_table, thesis_table, transfer_table
 from synsem.views.verdicts import verdict
 
@@ -30,9 +31,10 @@ def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
     links = (f'<li><a href="{name}.html">{name}</a> ({taken:.0f} s)</li>' for name, taken in seconds.items())
     parts = [f"<h1>synsem: the {escape(settings.profile)} profile</h1>", f"<ul>{''.join(links)}</ul>"]
     if records := read_records([settings.book / "records"]):
-        parts.append(f"<h2>This job, on {escape(settings.corpus)}</h2>")
-        if settings.corpus == "synthetic":
-            parts.append("<p>This corpus is <b>synthetic</b>: its scores say nothing about real text.</p>")
+        corpora = sorted({record.corpus for record in records})
+        parts.append(f"<h2>This job, on {escape(' and '.join(corpora))}</h2>")
+        if "synthetic" in corpora:
+            parts.append("<p>Scores on the <b>synthetic</b> corpus say nothing about real text.</p>")
         parts += _results(records)
     models = {model_class(name).title: load(name) for name in shipped_models()}
     parts += ["<h2>The shipped models on real English</h2>", transfer_examples(models).html()]
@@ -47,6 +49,17 @@ def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
 
 
 def _results(records: list[Record]) -> list[str]:
+    return _transfer(records) + _vectors(records)
+
+
+def _vectors(records: list[Record]) -> list[str]:
+    tables = {"Similarity": similarity_table(records), "Neighbours": neighbour_table(records)}
+    return [f"<h3>{title}</h3>{table.html()}" for title, table in tables.items() if not table.frame.empty]
+
+
+def _transfer(records: list[Record]) -> list[str]:
+    if not any("transfer/test" in record.scores for record in records):
+        return []
     return [
         "<h3>Syntax transfer</h3>",
         transfer_table(records).html(),

@@ -4,15 +4,19 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
+from synsem.config import unknown
 from synsem.corpora.corpus import Corpus
+from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.corpora.registry import load_corpus
 from synsem.errors import InputError
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.parsing import score_parser
 from synsem.evaluation.transfer import model_outputs, score_transfer
-from synsem.jobs.experiments import keep, score_model, train_model
+from synsem.jobs.experiments import corpus_for, keep, run_scored, score_model
+from synsem.jobs.families import FAMILIES
 from synsem.jobs.parser_training import train_parser
 from synsem.jobs.settings import Settings
+from synsem.models.registry import model_class, shipped_models
 from synsem.nn.trainable import SHIPPED, Trainable
 from synsem.parsing.bllip import bllip_available, parse_with_bllip
 from synsem.storage import write_atomically
@@ -34,18 +38,23 @@ PARSER_LIMITS = (
 
 
 def ship_model(settings: Settings, name: str) -> Record:
-    """Ship the first seed's run."""
-    if settings.corpus == "ptb":
+    """Ship the first seed's run, with the changes that the settings list for it under `shipped`."""
+    if settings.corpus_of(name) == "ptb":
         raise InputError("a model of the Penn Treebank has no licence to be shipped")
-    corpus = load_corpus(settings.corpus)
-    model, record = _rounded(train_model(settings, name))
+    if name not in (shippable := shipped_models() + list(settings.shipped)):
+        raise InputError(unknown("shipped model", name, shippable))
+    corpus, changes = corpus_for(settings, name), settings.shipped.get(name, {})
+    row = f"{model_class(name).title}, longer" if changes else None
+    run = run_scored(settings, name, row=row, **changes)
+    limits = FAMILIES[run.model.learns_from].finish(run.model, corpus)
+    model, record = _rounded(run)
     score_model(model, record, corpus, fluency=settings.fluency)
-    if bllip_available():  # a judge that none of our models has learnt from directly
+    if isinstance(corpus, Corpus) and bllip_available():  # a judge that no model has learnt from directly
         pairs = transfer_pairs(corpus, "test")
         record.scores["transfer-bllip/test"] = score_transfer(
             pairs, model_outputs(model, pairs), backend="bllip"
         ).scores
-    return _publish(settings, record, corpus, MODEL_LIMITS)
+    return _publish(settings, record, corpus, (*MODEL_LIMITS, *limits))
 
 
 def ship_parser(settings: Settings) -> Record:
@@ -65,11 +74,13 @@ def ship_parser(settings: Settings) -> Record:
 def _rounded(run: Run[Model]) -> tuple[Model, Record]:
     folder = SHIPPED / run.model.name
     run.model.save(folder, int8=True)
-    record = replace(run.record, name=f"{run.record.name}_shipped", kind="shipped", scores={}, items={})
+    record = replace(
+        run.record, name=f"{run.record.name}_shipped", kind="shipped", rows=[], scores={}, items={}
+    )
     return type(run.model).load(folder), record
 
 
-def _publish(settings: Settings, record: Record, corpus: Corpus, limits: tuple[str, ...]) -> Record:
-    write_atomically(SHIPPED / record.model / "card.md", card(record, corpus.terms, limits))
+def _publish(settings: Settings, record: Record, corpus: AnyCorpus, limits: tuple[str, ...]) -> Record:
+    write_atomically(SHIPPED / record.model / "card.md", card(record, corpus, limits))
     keep(settings, record)
     return record

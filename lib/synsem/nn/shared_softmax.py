@@ -38,7 +38,8 @@ class SharedSoftmax(nn.Module):
 
         `related` (B, T) are the targets of another row that this row's words come with: its paraphrase.
         """
-        weight, bias, places = self.weight, self.bias[None], targets
+        weight: Tensor = self.weight
+        bias, places = self.bias[None], targets
         if self.sampled and self.training:
             words, places = torch.cat([targets, related], dim=1).unique(return_inverse=True)
             log_chance = torch.log(-torch.expm1(-targets.numel() * self.frequencies[words]))

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.training.records import Record
 
 
-def card(record: Record, terms: str, limits: Sequence[str] = ()) -> str:
+def card(record: Record, corpus: AnyCorpus, limits: Sequence[str] = ()) -> str:
     """Training data and its terms, budget, scores and limits, as Markdown."""
     cost, machine = record.cost, record.hardware
     lines = [
@@ -15,12 +16,12 @@ def card(record: Record, terms: str, limits: Sequence[str] = ()) -> str:
         "",
         "## Training data",
         "",
-        f"{cost['training_sentences']:,} sentences of `{record.corpus}` (hash {record.corpus_digest[:12]}).",
-        terms,
+        f"{cost['training_sentences']:,} {corpus.unit} of `{corpus.name}` (hash {corpus.digest[:12]}).",
+        corpus.terms,
         "",
         "## Budget",
         "",
-        f"{record.training['steps']:,} steps over {cost['sentences_seen']:,} sentences, with seed "
+        f"{record.training['steps']:,} steps over {cost['sentences_seen']:,} {corpus.unit}, with seed "
         f"{record.training['seed']}: {cost['cpu_seconds'] / 60:.1f} core-minutes on {machine['cpu']} "
         f"(device: {machine['device']}). {cost['parameters']:,} parameters; {cost['vocabulary']:,} words.",
     ]

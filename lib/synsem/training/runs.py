@@ -13,8 +13,8 @@ import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from synsem.corpora.corpus import Corpus, digest
-from synsem.corpora.pair_corpus import PairCorpus
+from synsem.corpora.corpus import digest
+from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.errors import InputError
 from synsem.nn.trainable import ModelConfig, Trainable
 from synsem.text.vocabulary import Vocabulary
@@ -26,7 +26,6 @@ from synsem.training.loop import Validate, fit
 from synsem.training.records import Record
 
 Model = TypeVar("Model", bound=Trainable)
-AnyCorpus = Corpus | PairCorpus
 
 
 @dataclass
@@ -68,7 +67,7 @@ def train(
             record = Record(folder.name, "run", kind.name, corpus.name, corpus.digest, revision=kind.revision)
             progress = fit(model, sentences, training, validate, folder / "checkpoint.safetensors")
             _fill(record, model, training, progress, len(sentences))
-            model.save(folder, card=card(record, corpus.terms))
+            model.save(folder, card=card(record, corpus))
             record.write(folder / "record.json")
             (folder / "checkpoint.safetensors").unlink()
     return Run(folder, kind.load(folder).to(where), Record.read(folder / "record.json"))

@@ -44,7 +44,7 @@ def pair_table(records: Iterable[Record]) -> Table:
         dropped = "; ".join(f"{reason}, {count:,}" for reason, count in train["dropped"].items())
         notes += [
             f"{record.corpus} has {sum(train['sources'].values()):,} pairs. Dropped: {dropped or 'none'}.",
-            f"Rated pairs: {sum(dev['rated'].values()):,} in dev and {sum(test['rated'].values()):,} in test.",
+            f"Rated pairs: {sum(dev['rated'].values()):,} in dev, {sum(test['rated'].values()):,} in test.",
             f"Neighbours: {test['queries']:,} test queries and a pool of {test['pool']:,}.",
         ]
     columns = dict(zip(("pairs", "mean tokens"), zip(*rows.values(), strict=True), strict=False))

@@ -60,6 +60,47 @@ def ta_vae_diagram() -> Figure:
     return _draw(boxes, paths)
 
 
+def vgvae_diagram() -> Figure:
+    """VGVAE on one side of a pair, with the three auxiliary losses."""
+    boxes = {
+        "x": Box(0, 0, "sentence $x_1$"),
+        "average": Box(1.3, -0.55, "average\nof words", "content"),
+        "lstm": Box(1.3, 0.55, "BiLSTM,\npooled", "syntax"),
+        "y": Box(2.8, -0.55, "content $y_1$\n(vMF)", "content"),
+        "z": Box(2.8, 0.55, "syntax $z_1$\n(Gaussian)", "syntax"),
+        "decoder": Box(4.3, 0, "decoder"),
+        "nll": Box(5.55, 0.55, "NLL of $x_1$\nfrom $y_1, z_1$"),
+        "prl": Box(5.55, -0.55, "PRL: $x_1$\nfrom $y_2, z_1$"),
+        "wpl": Box(2.8, 1.7, "WPL: where does\neach word stand?", "syntax"),
+        "dpl": Box(2.3, -1.7, "DPL: is $y_2$ nearer\nthan a negative?", "content"),
+        "other": Box(4.3, -1.7, "the paraphrase's\ncontent $y_2$", "content", dashed=True),
+    }
+    paths = [
+        "x average y decoder nll",
+        "x lstm z decoder prl",
+        "z wpl",
+        "y dpl",
+        "other decoder",
+        "other dpl",
+    ]
+    return _draw(boxes, paths)
+
+
+def decvae_diagram() -> Figure:
+    """DecVAE's path through component k, for each space."""
+    boxes = {"x": Box(-0.05, 0, "sentence $x$"), "decoder": Box(4.55, 0, "decoder")}
+    paths = []
+    for space, height, letter in (("syntax", 0.75, "z"), ("content", -0.75, "y")):
+        boxes |= {
+            f"masks_{space}": Box(0.95, height, "attention:\nmasks $f_t^k$", space),
+            f"read_{space}": Box(2.15, height, "encoder on\n$f_t^k e_t$", space),
+            f"latent_{space}": Box(3.4, height, f"local ${letter}^k$,\nglobal ${letter}_0^k$", space),
+        }
+        paths.append(f"x masks_{space} read_{space} latent_{space} decoder")
+    boxes |= {"words": Box(5.65, 0.75, "words\n$p_k(x_t)$"), "back": Box(5.65, -0.75, "masks\n$\\bar f_t^k$")}
+    return _draw(boxes, [*paths, "decoder words", "decoder back"])
+
+
 def _draw(boxes: Mapping[str, Box], paths: Sequence[str]) -> Figure:
     """Each path names the boxes that its arrows run through."""
     low, high = min(box.y for box in boxes.values()) - 0.5, max(box.y for box in boxes.values()) + 0.5

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SWEEPS, VGVAE, VGVAE_ROWS, Row
+from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, LONGER_ROWS, VGVAE, VGVAE_ROWS, Row
 from synsem.evaluation.neighbours import REFERENCES, UNPAIRED
 from synsem.evaluation.published import published_by_li
 from synsem.evaluation.similarity import AVERAGE
@@ -17,7 +17,7 @@ from synsem.views.table import Table, number_cell
 
 SIMILARITY, NEIGHBOURS = "similarity/test", "neighbours/test"
 PUBLISHED = "published (Li et al. 2021)"
-ROWS = (*VGVAE_ROWS, *DECVAE_ROWS)
+ROWS = (*VGVAE_ROWS, *DECVAE_ROWS, *LONGER_ROWS)
 SIMILARITY_COLUMNS = {
     "content_benchmark": ("content", "STS-B"),
     "content_average": ("content", "2012-16"),
@@ -66,6 +66,11 @@ def neighbour_table(records: Sequence[Record], rows: Iterable[Row] | None = None
     return _beside_published(found, "neighbours", NEIGHBOUR_COLUMNS, note)
 
 
+def shipped_table(records: Sequence[Record]) -> Table:
+    """The shipped models of both papers, in brief."""
+    return summary_table(other_systems(records))
+
+
 def summary_table(found: Sequence[System]) -> Table:
     """Both protocols in brief."""
     columns = {
@@ -96,33 +101,36 @@ def subset_table(found: Sequence[System]) -> Table:
         for row in found
         for space, subsets in row.records[0].scores[SIMILARITY]["subsets"].items()
     }
-    note = f"Pearson's r × 100, with 95% bootstrap intervals over the pairs. The {AVERAGE} leaves out the first row."
-    return Table(pd.DataFrame(columns), f"{note} Each system's first seed.")
+    note = "Pearson's r × 100, with 95% bootstrap intervals over the pairs, for each system's first seed."
+    return Table(pd.DataFrame(columns), f"{note} The {AVERAGE} leaves out the first row.")
 
 
-def sweep_table(records: Sequence[Record]) -> Table:
-    """Each sweep's dev scores, and what its setting is meant to act on."""
-    rows = {}
-    for setting in SWEEPS:
-        runs = [r for r in records if r.kind == "run" and f"sweep of {setting}" in r.rows]
-        for record in sorted(runs, key=lambda r: r.config[setting]):
-            similarity, neighbours = record.scores["similarity/dev"], record.scores["neighbours/dev"]
-            rows[f"{setting} {record.config[setting]:g}"] = {
-                "STS: content": number_cell(similarity["content_benchmark"]),
-                "STS: syntax": number_cell(similarity["syntax_benchmark"]),
-                "F1: content": number_cell(neighbours["content_f1"]),
-                "F1: syntax": number_cell(neighbours["syntax_f1"]),
-                "total correlation": number_cell(record.curves[-1]["total_correlation"]),
-                "syntax KL": number_cell(record.curves[-1]["kl_syntax"]),
-                "mask KL": f"{record.curves[-1]['mask_kl']:.3f}",
-                "steps": f"{record.training['steps']:,}",
-            }
-    note = "Scores are on dev, from one seed. The next three columns are nats, from the end of training."
-    return Table(pd.DataFrame(rows).T, note)
+def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
+    """The dev scores of short runs, and the terms that their settings are meant to act on."""
+    cells, steps = {}, set()
+    for system in named_systems(records, rows, "similarity/dev"):
+        record = system.records[0]
+        scores, last = record.scores["similarity/dev"] | record.scores["neighbours/dev"], record.curves[-1]
+        steps.add(f"{record.training['steps']:,}")
+        cells[system.label] = {
+            "STS: content": number_cell(scores["content_benchmark"]),
+            "STS: syntax": number_cell(scores["syntax_benchmark"]),
+            "F1: content": number_cell(scores["content_f1"]),
+            "F1: syntax": number_cell(scores["syntax_f1"]),
+            "total correlation": number_cell(last["total_correlation"]),
+            "mask KL": f"{last['mask_kl']:.2f}",
+            "busiest component": f"{max(v for k, v in last.items() if k.startswith('dev_usage_syntax')):.0%}",
+        }
+    note = (
+        f"DecVAE for {' or '.join(sorted(steps))} steps, one seed, on dev. Total correlation and mask KL "
+        "are in nats, at the end of training. The last column is a share of tokens, in the syntax space."
+    )
+    return Table(pd.DataFrame(cells).T, note)
 
 
-def study_cost_table(found: Sequence[System]) -> Table:
-    """What each system cost to train."""
+def study_cost_table(records: Sequence[Record]) -> Table:
+    """What the full models cost to train."""
+    found = named_systems(records, (VGVAE, DECVAE, *LONGER_ROWS))
     first = [row.records[0] for row in found]
     columns = {
         "pairs seen": [f"{record.cost['sentences_seen']:,}" for record in first],

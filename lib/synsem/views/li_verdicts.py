@@ -63,7 +63,8 @@ def differences(ours: System, theirs: System) -> dict[str, Difference]:
         variances = [side[:, 0].var(ddof=1) for side in (a, b) if len(side) > 1] or [0.0]
         noise = np.sqrt(np.mean(variances) * (1 / len(a) + 1 / len(b)))
         gaps = a.mean(0) - b.mean(0)
-        found[name] = Difference(gaps[0], *np.percentile(gaps[1:], [2.5, 97.5]), noise)
+        low, high = np.percentile(gaps[1:], [2.5, 97.5])
+        found[name] = Difference(gaps[0], low, high, noise)
     return found
 
 
@@ -86,8 +87,8 @@ def decvae_verdict(records: Sequence[Record]) -> str:
         lines += [_part(part.label, differences(full[0], part)) for part in parts]
     caveat = (
         "The measures are the content vector's r on STS-B, minus the size of the syntax vector's r, and the "
-        "syntax vector's neighbour F1 less the content vector's. A difference counts if its 95% paired bootstrap "
-        f"interval leaves out 0 and it is over {SEED_DEVIATIONS} standard errors of the seeds"
+        "syntax vector's neighbour F1 less the content vector's. A difference counts if its 95% paired "
+        f"bootstrap interval leaves out 0 and it is over {SEED_DEVIATIONS} standard errors of the seeds"
     )
     several = len(full[0].records) > 1
     return "\n".join([*lines, "", caveat + ("." if several else ", which one seed cannot show.")])

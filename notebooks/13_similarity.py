@@ -1,0 +1,177 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Similarity: where did the meaning go?
+#
+# If a model has parted syntax from meaning, two sentences that *mean* the same should have close content
+# vectors, and their syntax vectors should tell us nothing about it. **Do they?** This notebook builds the
+# test, and with it Table 1 of Li et al. (2021).
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from; "cpu" trains on real paraphrases
+# None keeps the profile's value. docs/parameters.md explains each key.
+paraphrases = None
+models = None  # for instance {"paraphrases": {"steps": 500, "wpl": 0}}
+full_study = None
+repeats = None
+device = None
+threads = None
+keep_records = None
+output_dir = None
+runs_dir = None
+# %%
+import numpy as np
+from scipy import stats
+
+import synsem
+from synsem.corpora.registry import load_pair_corpus
+from synsem.evaluation import li_rows
+from synsem.evaluation.similarity import pair_cosines
+from synsem.jobs.experiments import real_records
+from synsem.jobs.li_study import run_row, run_study, score_guest
+from synsem.jobs.settings import Settings
+from synsem.metrics.correlation import pearson, pearson_replicates
+from synsem.nn.whitening import Whitening
+from synsem.views import li_tables
+from synsem.views.li_plots import plot_similarity
+from synsem.views.neighbour_examples import cosine_table
+from synsem.views.source import show
+from synsem.views.table import Table
+
+settings = Settings.from_notebook(globals())
+
+# %% [markdown]
+# ## The idea, on four sentences
+#
+# Here is the shipped DecVAE. We compare one sentence with a paraphrase in another shape, with another meaning
+# in the same shape, and with a sentence that shares neither. The content column should be high in the first
+# row alone, and the syntax column in the second.
+
+# %%
+others = [
+    "A storm destroyed that bridge.",
+    "The letter was signed by a doctor.",
+    "How can I learn to cook rice?",
+]
+cosine_table(synsem.load("decvae"), "The bridge was destroyed by a storm.", others)
+
+# %% [markdown]
+# ## From examples to a score
+#
+# In the *semantic textual similarity* (STS) sets, people rated pairs of sentences from 0, unrelated, to 5,
+# the same meaning. The built-in corpus has no raters, but it knows its meanings: there, a pair's rating is
+# how many of agent, verb, patient and place the two sentences share.
+
+# %%
+rated = load_pair_corpus(settings.paraphrases).benchmarks.similarity("dev")["benchmark"]
+first, second, ratings = zip(*rated, strict=True)
+Table.of({"first": first[:5], "second": second[:5], "rating": ratings[:5]})
+
+# %% [markdown]
+# For each pair $i$ we take the cosine $c_i$ of its two vectors, and ask how closely the cosines follow the
+# ratings $g_i$. Pearson's correlation is itself a cosine, between the two lists once each has lost its mean:
+#
+# $$r = \frac{\sum_i (c_i - \bar c)(g_i - \bar g)}{\sqrt{\sum_i (c_i - \bar c)^2 \sum_i (g_i - \bar g)^2}}.$$
+#
+# We print $100\,r$. The score needs only `encode`, so it takes any model.
+
+# %%
+show(pair_cosines, pearson)
+
+# %% [markdown]
+# Another sample of pairs would give another $r$. To see by how much, we draw the pairs again with
+# replacement, many times, and keep the middle 95% of the results: a *bootstrap* interval. For Gaussian data
+# there is a formula too, which SciPy knows, so both can be checked.
+
+# %%
+x, noise = np.random.default_rng(0).normal(size=(2, 1000))
+reference = stats.pearsonr(x, x + noise)
+interval = np.percentile(pearson_replicates(x, x + noise, draws=2000, seed=0), [2.5, 97.5])
+assert np.isclose(pearson(x, x + noise), 100 * reference.statistic)
+assert np.allclose(interval, 100 * np.array(reference.confidence_interval()), atol=0.6)
+
+# %% [markdown]
+# ## Both spaces of a trained model
+#
+# This fetches the runs of the last two notebooks, or trains them. Each dot below is a dev pair. We hope for a
+# rising band in orange and a shapeless cloud in blue.
+
+# %%
+runs = run_row(settings, li_rows.DECVAE)
+plot_similarity(runs[0].model, rated)
+
+# %% [markdown]
+# On test, we add the shipped VAE and TA-VAE as guests. They learnt from photo captions and never saw a
+# paraphrase.
+
+# %%
+records = run_study(settings, [*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS])
+records = records or [run.record for run in runs + run_row(settings, li_rows.VGVAE)]
+guests = [score_guest(settings, name) for name in ("vae", "ta-vae")]
+li_tables.similarity_table(records + guests)
+
+# %% [markdown]
+# ## On real data
+#
+# *STS-B* is the test set of the STS Benchmark. *2012-16* is the plain mean over the subsets of the SemEval
+# tasks of those years. The ratings are the work of those tasks' annotators.
+#
+# The papers pick their weights on STS 2017, but half of that set is in STS-B test. We pick on the pairs of
+# STS-B dev that are in no yearly subset and share no sentence with STS-B test. No sentence of any STS set is
+# trained on.
+#
+# ### Table 1
+#
+# *ALL* means PRL, DPL and WPL. *WordAvg e&d* has word-average encoders and a bag-of-words decoder, *LSTM enc*
+# a BiLSTM for syntax, and *LSTM e&d* the LSTM decoder as well. The lone encoders have one vector only.
+
+# %%
+recorded = real_records(settings)
+li_tables.similarity_table(recorded)
+
+# %% [markdown]
+# Read the syntax columns with care. A vector of pure noise would score a perfect 0, so a low figure means
+# something only if the vector is also good at syntax, which [14_neighbours](14_neighbours.ipynb) tests. And a
+# perfect syntax vector need not score 0, since in these sets sentences with one meaning often do have one
+# shape.
+#
+# ### Why the shipped rows differ
+#
+# The rows marked *longer* are the runs that ship. Shipping rounds the weights to 8 bits, and *whitens* the
+# syntax vector. A few directions of that vector have most of its variance, so they decide every cosine, and
+# the finer structure goes unheard. With $m$ and $\Sigma$ the mean and covariance over training sentences, we
+# return
+#
+# $$\tilde z \propto \Sigma^{-1/2} (z - m).$$
+#
+# This removes all linear correlation among the dimensions, which is what the total correlation term aims at.
+# The map can be undone, so it removes no information: it changes what a *cosine* sees, and the decoder reads
+# the same $z$ as before. Neither paper does it, so no row beside a published figure has it.
+
+# %%
+show(Whitening.fit)
+
+# %% [markdown]
+# ### Subset by subset
+#
+# An average hides a wide range. The intervals also show how little a difference of one point means.
+
+# %%
+li_tables.subset_table([row for row in li_tables.other_systems(recorded) if row.records[0].kind == "shipped"])
+
+# %% [markdown]
+# ## Limits
+#
+# - We train on other pairs than the papers, and for far less time. Our mix is rich in photo captions and
+#   questions, as some STS subsets are.
+# - Every public copy of STS 2013 lacks its SMT subset, and so does our average.
+# - A cosine near zero does not show that the meaning is *absent*: a trained probe might still find it.

@@ -1,0 +1,177 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Neighbours: parsing with no parser
+#
+# [13_similarity](13_similarity.ipynb) asked whether meaning stayed out of the syntax vector. **Did syntax get
+# in?** These models never saw a tree, so we cannot ask them for one. But if sentences with close syntax
+# vectors are built alike, a sentence can *borrow* the tree of its nearest neighbour. This notebook makes
+# Tables 2 to 4 and Figure 3 of Li et al. (2021).
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from; "cpu" trains on real paraphrases
+# None keeps the profile's value. docs/parameters.md explains each key.
+paraphrases = None
+models = None  # for instance {"paraphrases": {"steps": 500, "wpl": 0}}
+full_study = None
+repeats = None
+device = None
+threads = None
+keep_records = None
+output_dir = None
+runs_dir = None
+# %%
+import numpy as np
+
+import synsem
+from synsem.corpora.builtin import sentences_of_one_meaning
+from synsem.corpora.pair_corpus import Neighbourhood
+from synsem.corpora.registry import load_pair_corpus
+from synsem.evaluation import li_rows
+from synsem.evaluation.neighbours import by_length, measures, score_neighbours
+from synsem.jobs.experiments import keep_figure, real_records
+from synsem.jobs.li_study import run_row, run_study, score_guest, score_references
+from synsem.jobs.settings import Settings
+from synsem.metrics.brackets import bracket_f1, tag_accuracy
+from synsem.trees.brackets import read_tree
+from synsem.views import li_tables
+from synsem.views.li_plots import plot_by_length
+from synsem.views.neighbour_examples import planted_table, sentence_table, word_table
+from synsem.views.source import show
+
+settings = Settings.from_notebook(globals())
+
+# %% [markdown]
+# ## Look first
+#
+# ### Table 3: nearest words
+#
+# These are the paper's five words, with their neighbours in the shipped DecVAE. Each word is encoded as a
+# sentence of its own. We hope for related meanings under *content*, and for words that could fill the same
+# slot under *syntax*.
+
+# %%
+shipped = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
+word_table(shipped["decvae"])
+
+# %% [markdown]
+# Those are rare words, which our runs met only a few times, if at all. Commoner ones give a fairer picture.
+
+# %%
+word_table(shipped["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
+
+# %% [markdown]
+# ### Table 4: nearest sentences
+#
+# We wrote ten queries. For each we planted two sentences in a pool: one with its meaning in another shape,
+# and one with its shape and another meaning.
+
+# %%
+sentence_table(shipped["decvae"])
+
+# %%
+planted_table(list(shipped.values()))
+
+# %% [markdown]
+# A pool of twenty is easy. For a real test we need many sentences, and a score.
+#
+# ## Borrowing a tree
+#
+# For each query, find the sentence **of the same length** whose vector is nearest, and lay its tree over the
+# query's words. The equal length makes the tree fit, and takes away the easiest cue.
+#
+# A tree is a multiset of *brackets* (label, start, end), leaving out the root and the tags. If query $i$ has
+# the brackets $G_i$ and borrows $P_i$, then precision is $\sum |G_i \cap P_i| / \sum |P_i|$, recall has
+# $\sum |G_i|$ below, and their harmonic mean is
+#
+# $$F_1 = \frac{2 \sum_i |G_i \cap P_i|}{\sum_i \big(|G_i| + |P_i|\big)}.$$
+#
+# *Tagging accuracy* is the share of words whose borrowed part-of-speech tag is right. The counts for each
+# query and candidate do not depend on the model, so they are worked out once, and a model only chooses among
+# them.
+
+# %%
+show(score_neighbours, measures)
+
+# %% [markdown]
+# We check those counts against the scorer of [02_trees](02_trees.ipynb), on two constructions of one length.
+
+# %%
+query, *rest = sentences_of_one_meaning()
+other = next(sentence for sentence in rest if len(sentence.tokens) == len(query.tokens))
+[group] = by_length(Neighbourhood([query], [other], {}))
+ours = measures(group.counts[:, 0], np.array([group.tokens]))
+borrowed, own = [read_tree(other.tree)], [read_tree(query.tree)]
+assert np.allclose([ours["f1"], ours["tags"]], [bracket_f1(borrowed, own), tag_accuracy(borrowed, own)])
+query.text, other.text, ours
+
+# %% [markdown]
+# Two references frame the result. A *random* neighbour is the floor: sentences of one length share some
+# brackets by chance. The *best* neighbour, picked by looking at the query's tree, is the ceiling for this
+# pool.
+
+# %%
+runs = run_row(settings, li_rows.DECVAE)
+records = run_study(settings, [*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS])
+records = records or [run.record for run in runs + run_row(settings, li_rows.VGVAE)]
+records += [*score_references(settings), *(score_guest(settings, name) for name in ("vae", "ta-vae"))]
+li_tables.neighbour_table(records)
+
+# %% [markdown]
+# The built-in corpus has few constructions, so its pool nearly always holds a perfect match. These are the
+# neighbours that our live model finds in the corpus's own pool.
+
+# %%
+queries, pool, _ = load_pair_corpus(settings.paraphrases).benchmarks.neighbours("dev")
+sentence_table(runs[0].model, [s.text for s in queries[:20:2]], [s.text for s in pool])
+
+# %% [markdown]
+# ## On real data
+#
+# The queries are 2,000 sentences of the ParaNMT sample, of up to 29 tokens, which no model trained on. The
+# pool is the rest of that sample. All trees are automatic parses.
+#
+# ### Table 2
+#
+# Scores rise with the size of the pool, and ours is not the papers'. So compare the *gap* between the two
+# spaces with theirs, and not the levels.
+
+# %%
+recorded = real_records(settings)
+li_tables.neighbour_table(recorded)
+
+# %% [markdown]
+# Our pool holds each query's own paraphrase. Where the two are equally long, the content vector finds it, and
+# paraphrases often share much of their tree. The last column shows the gap without that help.
+
+# %%
+full = [li_rows.VGVAE, li_rows.DECVAE, *li_rows.LONGER_ROWS]
+li_tables.summary_table(li_tables.named_systems(recorded, full) + li_tables.other_systems(recorded))
+
+# %% [markdown]
+# ### Figure 3
+#
+# Short sentences come in few shapes, so even a random neighbour does well. As sentences grow, even the best
+# neighbour falls, because the pool no longer holds anything like them. The shortest lengths have few queries,
+# and are noisy.
+
+# %%
+compared = li_tables.named_systems(recorded, [li_rows.DECVAE, li_rows.VGVAE])
+keep_figure(settings, "neighbours", plot_by_length(compared, recorded))
+
+# %% [markdown]
+# ## Limits
+#
+# - A bracket counts only if both its ends are exactly right. One extra adjective early in a sentence shifts
+#   every later bracket, so the score rewards knowing what stands *where* more than knowing the construction.
+# - The recorded runs train on sentences of up to 20 tokens, and the longer ones on up to 30.
+# - The pool's sentences, though not its trees, are in the training set.
