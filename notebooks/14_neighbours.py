@@ -154,7 +154,7 @@ li_tables.neighbour_table(recorded)
 # paraphrases often share much of their tree. The last column shows the gap without that help.
 
 # %%
-full = [li_rows.VGVAE, li_rows.DECVAE, *li_rows.LONGER_ROWS]
+full = [li_rows.VGVAE, li_rows.DECVAE, *li_rows.SHIPPING_ROWS]
 li_tables.summary_table(li_tables.named_systems(recorded, full) + li_tables.other_systems(recorded))
 
 # %% [markdown]

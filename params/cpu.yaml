@@ -32,7 +32,7 @@ models:
     composer_size: 32
   paraphrases:
     seeds: [0, 1, 2]
-    steps: 1500 # short, since the study has 40 runs; the shipped models train for longer
+    steps: 1500 # short, since the study has over 40 runs
     batch_size: 64
     learning_rate: 0.01
     validations: 4
@@ -52,8 +52,5 @@ models:
     gamma: 1.0
     balance: 1.0
 shipped:
-  vgvae: &longer
-    steps: 6000
-    max_length: 30
-    kl_syntax: 0.015
-  decvae: *longer
+  vgvae: {encoder: positional, steps: 2000, max_length: 26, kl_syntax: 0.01}
+  decvae: {encoder: positional, steps: 2000, max_length: 26, kl_syntax: 0.01, encoder_size: 32, beta: 3.0}

@@ -25,6 +25,7 @@ SHAPES = [
     for encoder, decoder in (("average", "bag"), ("lstm", "lstm"))
 ]
 SHAPES += [(kind, {"pooling": "positions"}) for kind in (VGVAE, DecVAE)]
+SHAPES += [(DecVAE, {"encoder": "positional"})]
 SHORT = paraphrases("short", [("Stop", "The dog stops now"), ("Dogs bark", "Go")])
 ESTIMATES = {"loss", "mutual_information", "total_correlation", "dimension_kl"}  # these depend on the batch
 

@@ -3,7 +3,7 @@ import torch
 from torch.testing import assert_close
 
 from synsem.nn.masks import imbalance
-from synsem.nn.pooling import BiLSTMAverage
+from synsem.nn.pooling import BiLSTMAverage, PositionalSum
 
 LENGTHS = torch.tensor([6, 3, 1])
 REAL = torch.arange(6) < LENGTHS[:, None]
@@ -23,6 +23,16 @@ def test_it_equals_torchs_bidirectional_lstm_on_each_sentence_and_component(posi
                 forth, back = ours.positions[:, torch.arange(n).clamp(max=positions - 1)]
                 states = states * torch.cat([forth, back.flip(0)], dim=-1) * n.sqrt()
             assert_close(pooled[row, k], states.mean(0))
+
+
+def test_the_positional_sum_is_its_formula_term_by_term():
+    ours = PositionalSum(5, 3, positions=4)
+    embedded, weights = torch.randn(3, 6, 5), torch.randn(3, 6, 2).softmax(-1) * REAL[..., None]
+    pooled, (forth, back) = ours(embedded, weights, REAL), ours.positions
+    for row, n in enumerate(LENGTHS.tolist()):
+        places = [torch.cat([forth[min(t, 3)], back[min(n - 1 - t, 3)]]) for t in range(n)]
+        terms = [ours.linear(embedded[row, t]).tanh() * places[t] for t in range(n)]
+        assert_close(pooled[row], sum(2 * weights[row, t, :, None] * terms[t] for t in range(n)) / n**0.5)
 
 
 def test_sharp_masks_are_balanced_if_every_component_is_used_alike():

@@ -57,11 +57,11 @@ ABLATIONS = (
     Row("without the convolution", "decvae", LSTMS | {"convolution": False}),
 )
 
-LONGER_ROWS = (Row("VGVAE, longer", "vgvae", {}), Row("DecVAE, longer", "decvae", {}))  # the runs that ship
+SHIPPING_ROWS = (Row("VGVAE, before shipping", "vgvae", {}), Row("DecVAE, before shipping", "decvae", {}))
 
 # A short run changes the profile's DecVAE in one respect, and is scored on dev alone.
 SHORT_SHARE = 1 / 3  # of the steps
-SWEEPS = {"components": (1, 2, 5, 10), "beta": (1.0, 5.0, 50.0, 500.0), "gamma": (0.0, 0.2, 1.0, 5.0)}
+SWEEPS = {"components": (1, 2, 5, 10), "beta": (1.0, 5.0, 50.0, 500.0), "gamma": (0.0, 0.2, 1.0)}
 SWEEP_ROWS = tuple(
     Row(f"{setting} {value:g}", "decvae", {setting: value}) for setting in SWEEPS for value in SWEEPS[setting]
 )
@@ -70,7 +70,6 @@ DEPARTURE_ROWS = (
     Row("the nearest negatives", "decvae", {"negatives": "nearest"}),
     Row("the plain mean of the BiLSTM", "decvae", {"pooling": "mean"}),
     Row("no balance penalty", "decvae", {"balance": 0.0}),
-    Row("κ unscaled", "decvae", {"concentration_scale": 1.0}),
     Row("the papers' loss weights", "decvae", {"dpl": 1.0, "wpl": 1.0, "kl_syntax": 1e-3}),
 )
 

@@ -44,7 +44,7 @@ def ship_model(settings: Settings, name: str) -> Record:
     if name not in (shippable := shipped_models() + list(settings.shipped)):
         raise InputError(unknown("shipped model", name, shippable))
     corpus, changes = corpus_for(settings, name), settings.shipped.get(name, {})
-    row = f"{model_class(name).title}, longer" if changes else None
+    row = f"{model_class(name).title}, before shipping" if changes else None
     run = run_scored(settings, name, row=row, **changes)
     limits = FAMILIES[run.model.learns_from].finish(run.model, corpus)
     model, record = _rounded(run)

@@ -10,11 +10,11 @@ from torch import Tensor
 from synsem.config import Config
 from synsem.models.base import SPACES, tokens_of
 from synsem.models.paraphrase_model import PairBatch
-from synsem.models.vgvae import VGVAE, Inferred, VGVAEConfig, syntax_lstm
+from synsem.models.vgvae import VGVAE, Inferred, VGVAEConfig, syntax_pooling
 from synsem.nn.component_decoder import Decoded
 from synsem.nn.gaussian import Gaussian
 from synsem.nn.masks import MaskAttention, imbalance, mask_kl, usage
-from synsem.nn.pooling import BiLSTMAverage, Reader
+from synsem.nn.pooling import Pooling, Reader
 from synsem.nn.total_correlation import split_kl
 from synsem.text.vocabulary import PAD
 
@@ -46,7 +46,7 @@ class DecVAEConfig(ComponentConfig, VGVAEConfig):
     estimator_size: int = Field(default=60, ge=2)  # sentences in the KL split, whose cost is their square
 
 
-def masked_reader(config: Any, words: int, lstm: BiLSTMAverage | None, *, positions: bool) -> Reader:
+def masked_reader(config: Any, words: int, pooling: Pooling | None, *, positions: bool) -> Reader:
     """A reader of K components. `config` is a `ComponentConfig` and a `ParaphraseConfig`."""
     attention = None
     if config.attention and config.components > 1:
@@ -56,7 +56,7 @@ def masked_reader(config: Any, words: int, lstm: BiLSTMAverage | None, *, positi
             convolution=config.convolution,
             positions=config.max_length if positions else 0,
         )
-    return Reader(words, config.embedding_size, lstm, config.components, attention)
+    return Reader(words, config.embedding_size, pooling, config.components, attention)
 
 
 class DecVAE(VGVAE):
@@ -70,7 +70,7 @@ class DecVAE(VGVAE):
     def readers(config: VGVAEConfig, words: int) -> tuple[Reader, Reader]:
         """Two attention layers. Only the syntax one is told where a word stands."""
         content = masked_reader(config, words, None, positions=False)
-        return content, masked_reader(config, words, syntax_lstm(config), positions=True)
+        return content, masked_reader(config, words, syntax_pooling(config), positions=True)
 
     def penalty(self, batch: PairBatch, q: Inferred, decoded: Decoded) -> tuple[Tensor, dict[str, Tensor]]:
         """γ (mask KL of both spaces) + λ_z (β - 1) TC. The closed-form KL already holds one TC."""

@@ -16,7 +16,7 @@ from synsem.nn.component_decoder import BagDecoder, Decoded, LSTMDecoder
 from synsem.nn.component_heads import NormalHead, content_vector, syntax_vector
 from synsem.nn.gaussian import Gaussian, kl_to_standard_normal, reparameterise
 from synsem.nn.mega_batch import partners
-from synsem.nn.pooling import BiLSTMAverage, Reader, Reading
+from synsem.nn.pooling import BiLSTMAverage, Pooling, PositionalSum, Reader, Reading
 from synsem.nn.shared_softmax import SharedSoftmax
 from synsem.nn.von_mises_fisher import VonMisesFisher
 from synsem.nn.whitening import Whitening
@@ -27,7 +27,7 @@ from synsem.text.vocabulary import PAD, Vocabulary
 class VGVAEConfig(ParaphraseConfig):
     """A loss is switched off by giving it the weight 0."""
 
-    encoder: Literal["average", "lstm"] = "lstm"  # of syntax; content always averages its words
+    encoder: Literal["average", "lstm", "positional"] = "lstm"  # of syntax; content is always an average
     pooling: Literal["mean", "positions"] = "mean"  # of the syntax BiLSTM's states
     decoder: Literal["bag", "lstm"] = "lstm"
     decoder_size: PositiveInt = 100  # of the LSTM, and of every ReLU layer
@@ -40,14 +40,12 @@ class VGVAEConfig(ParaphraseConfig):
     wpl: NonNegativeFloat = 1.0
 
 
-def syntax_lstm(config: VGVAEConfig) -> BiLSTMAverage | None:
-    """The syntax encoder's BiLSTM, if it has one."""
-    positions = config.max_length if config.pooling == "positions" else 0
-    return (
-        BiLSTMAverage(config.embedding_size, config.encoder_size, positions)
-        if config.encoder == "lstm"
-        else None
-    )
+def syntax_pooling(config: VGVAEConfig) -> Pooling | None:
+    """What the syntax encoder has in place of a plain average."""
+    sizes = config.embedding_size, config.encoder_size
+    if config.encoder == "lstm":
+        return BiLSTMAverage(*sizes, config.max_length if config.pooling == "positions" else 0)
+    return PositionalSum(*sizes, config.max_length) if config.encoder == "positional" else None
 
 
 class Inferred(NamedTuple):
@@ -87,7 +85,9 @@ class VGVAE(ParaphraseModel):
     @staticmethod
     def readers(config: VGVAEConfig, words: int) -> tuple[Reader, Reader]:
         """The content reader and the syntax reader, each with embeddings of its own."""
-        return Reader(words, config.embedding_size), Reader(words, config.embedding_size, syntax_lstm(config))
+        return Reader(words, config.embedding_size), Reader(
+            words, config.embedding_size, syntax_pooling(config)
+        )
 
     @property
     def space_sizes(self) -> tuple[int, int]:

@@ -1,10 +1,11 @@
-"""From word embeddings to one vector per component: a weighted average, or a BiLSTM's mean state."""
+"""From word embeddings to one vector per component: an average, a sum by position, or a BiLSTM's mean."""
 
 import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from synsem.nn.masks import MaskAttention
 from synsem.text.vocabulary import PAD
@@ -29,6 +30,8 @@ class BiLSTMAverage(nn.Module):
     With `positions`, each state is first multiplied by a learned vector for its place in the direction of
     reading, and the sum is divided by √n. Word order then shows in the result from the first step on.
     """
+
+    embedding_spread = 0.3  # at the start; with less, the LSTM's states are too faint
 
     def __init__(self, input_size: int, size: int, positions: int = 0) -> None:
         super().__init__()
@@ -57,22 +60,50 @@ class BiLSTMAverage(nn.Module):
         return torch.cat(means, dim=-1)
 
 
+class PositionalSum(nn.Module):
+    """Σ_t K f_t^k tanh(W e_t) ⊙ p_t / √n, where p_t stands for position t counted from both ends.
+
+    Being a sum, it keeps two sentences close if they have like words in like places. An LSTM is free to pack
+    the same information in a way that a cosine cannot read.
+    """
+
+    embedding_spread = 0.03  # so that a rare word starts as nothing in particular, and not as a random code
+
+    def __init__(self, input_size: int, size: int, positions: int) -> None:
+        super().__init__()
+        self.size = 2 * size
+        self.linear = nn.Linear(input_size, self.size)
+        self.positions = nn.Parameter(torch.randn(2, positions, size))
+
+    def forward(self, embedded: Tensor, weights: Tensor, real: Tensor) -> Tensor:
+        """(B, K, 2 size)."""
+        lengths, last = real.sum(-1, keepdim=True), self.positions.shape[1] - 1
+        places = torch.arange(real.shape[1], device=real.device).expand_as(real)
+        both = zip((places, lengths - 1 - places), self.positions, strict=True)
+        by_place = torch.cat([embedding(index.clamp(0, last), table) for index, table in both], dim=-1)
+        sums = weights.mT @ (self.linear(embedded).tanh() * by_place)
+        return weights.shape[-1] * sums / lengths.sqrt()[..., None]
+
+
+Pooling = BiLSTMAverage | PositionalSum
+
+
 class Reader(nn.Module):
-    """One space's word embeddings, masks and pooling. With no attention, tokens are shared out evenly."""
+    """One space's word embeddings, masks and pooling. By default, even masks and a weighted average."""
 
     def __init__(
         self,
         vocabulary_size: int,
         embedding_size: int,
-        lstm: BiLSTMAverage | None = None,
+        pooling: Pooling | None = None,
         components: int = 1,
         attention: MaskAttention | None = None,
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, embedding_size)
-        nn.init.normal_(self.embedding.weight, std=0.3 if lstm else 0.1)
-        self.components, self.attention, self.lstm = components, attention, lstm
-        self.size = lstm.size if lstm else embedding_size
+        nn.init.normal_(self.embedding.weight, std=pooling.embedding_spread if pooling else 0.1)
+        self.components, self.attention, self.pooling = components, attention, pooling
+        self.size = pooling.size if pooling else embedding_size
 
     def forward(self, words: Tensor) -> Reading:
         """Read word ids (B, T), padded with 0."""
@@ -82,5 +113,7 @@ class Reader(nn.Module):
         else:
             log_masks = embedded.new_full((*words.shape, self.components), -math.log(self.components))
         weights = log_masks.exp() * real[..., None]
-        pooled = self.lstm(embedded, weights, real) if self.lstm else weighted_average(embedded, weights)
+        pooled = (
+            self.pooling(embedded, weights, real) if self.pooling else weighted_average(embedded, weights)
+        )
         return Reading(embedded, log_masks, pooled)

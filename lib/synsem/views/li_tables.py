@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, LONGER_ROWS, VGVAE, VGVAE_ROWS, Row
+from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SHIPPING_ROWS, VGVAE, VGVAE_ROWS, Row
 from synsem.evaluation.neighbours import REFERENCES, UNPAIRED
 from synsem.evaluation.published import published_by_li
 from synsem.evaluation.similarity import AVERAGE
@@ -17,7 +17,7 @@ from synsem.views.table import Table, number_cell
 
 SIMILARITY, NEIGHBOURS = "similarity/test", "neighbours/test"
 PUBLISHED = "published (Li et al. 2021)"
-ROWS = (*VGVAE_ROWS, *DECVAE_ROWS, *LONGER_ROWS)
+ROWS = (*VGVAE_ROWS, *DECVAE_ROWS, *SHIPPING_ROWS)
 SIMILARITY_COLUMNS = {
     "content_benchmark": ("content", "STS-B"),
     "content_average": ("content", "2012-16"),
@@ -130,7 +130,7 @@ def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
 
 def study_cost_table(records: Sequence[Record]) -> Table:
     """What the full models cost to train."""
-    found = named_systems(records, (VGVAE, DECVAE, *LONGER_ROWS))
+    found = named_systems(records, (VGVAE, DECVAE, *SHIPPING_ROWS))
     first = [row.records[0] for row in found]
     columns = {
         "pairs seen": [f"{record.cost['sentences_seen']:,}" for record in first],
