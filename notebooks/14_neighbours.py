@@ -42,6 +42,7 @@ from synsem.jobs.experiments import keep_figure, real_records
 from synsem.jobs.li_study import run_row, run_study, score_guest, score_references
 from synsem.jobs.settings import Settings
 from synsem.metrics.brackets import bracket_f1, tag_accuracy
+from synsem.nn.pooling import PositionalSum
 from synsem.trees.brackets import read_tree
 from synsem.views import li_tables
 from synsem.views.li_plots import plot_by_length
@@ -158,6 +159,19 @@ full = [li_rows.VGVAE, li_rows.DECVAE, *li_rows.SHIPPING_ROWS]
 li_tables.summary_table(li_tables.named_systems(recorded, full) + li_tables.other_systems(recorded))
 
 # %% [markdown]
+# ### The shipped models' syntax encoder
+#
+# The losses ask that $z$ *hold* the order of the words, not that its cosines *show* it. Given time, an
+# encoder packs in more and more of which word stands where, and two sentences of one shape drift apart. So
+# the shipped models train briefly, and swap the BiLSTM for a plain sum that has little room for packing. Each
+# word's embedding is multiplied by a vector $p_t$ for its position. The dot product of two such sums is then
+# mostly a count of like words in like places, since the vectors of different positions are nearly at right
+# angles.
+
+# %%
+show(PositionalSum.forward)
+
+# %% [markdown]
 # ### Figure 3
 #
 # Short sentences come in few shapes, so even a random neighbour does well. As sentences grow, even the best
@@ -173,5 +187,5 @@ keep_figure(settings, "neighbours", plot_by_length(compared, recorded))
 #
 # - A bracket counts only if both its ends are exactly right. One extra adjective early in a sentence shifts
 #   every later bracket, so the score rewards knowing what stands *where* more than knowing the construction.
-# - The recorded runs train on sentences of up to 20 tokens, and the longer ones on up to 30.
+# - The recorded runs train on sentences of up to 20 tokens, while queries have up to 29.
 # - The pool's sentences, though not its trees, are in the training set.

@@ -52,5 +52,5 @@ models:
     gamma: 1.0
     balance: 1.0
 shipped:
-  vgvae: {encoder: positional, steps: 2000, max_length: 26, kl_syntax: 0.01}
-  decvae: {encoder: positional, steps: 2000, max_length: 26, kl_syntax: 0.01, encoder_size: 32, beta: 3.0}
+  vgvae: {encoder: positional, steps: 900, kl_syntax: 0.008}
+  decvae: {encoder: positional, steps: 900, kl_syntax: 0.008, encoder_size: 32, beta: 3.0}

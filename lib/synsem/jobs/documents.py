@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from synsem.evaluation.li_rows import DEPARTURE_ROWS, SWEEP_ROWS
+from synsem.evaluation.li_rows import DEPARTURE_ROWS, SHIPPING_ROWS, SWEEP_ROWS
 from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
@@ -33,6 +33,9 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "decvae-verdict": decvae_verdict,
     "sweeps": lambda records: li_tables.short_run_table(records, SWEEP_ROWS).markdown(),
     "departures": lambda records: li_tables.short_run_table(records, DEPARTURE_ROWS).markdown(),
+    "candidates": lambda records: li_tables.candidate_table(
+        [*tuning_records(), *(record for record in records if SHIPPING_ROWS[1].name in record.rows)]
+    ).markdown(),
     "study-cost": lambda records: li_tables.study_cost_table(records).markdown(),
     "speed": lambda records: tool_tables.speed_table(records).markdown(),
 }

@@ -10,6 +10,7 @@ from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SHIPPING_R
 from synsem.evaluation.neighbours import REFERENCES, UNPAIRED
 from synsem.evaluation.published import published_by_li
 from synsem.evaluation.similarity import AVERAGE
+from synsem.models.base import SPACES
 from synsem.training.records import Record
 from synsem.views.run_tables import machine_note
 from synsem.views.systems import TITLES, System, about, systems, table_of
@@ -126,6 +127,18 @@ def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
         "are in nats, at the end of training. The last column is a share of tokens, in the syntax space."
     )
     return Table(pd.DataFrame(cells).T, note)
+
+
+def candidate_table(records: Sequence[Record]) -> Table:
+    """The DecVAE runs from which the shipped one was chosen: their settings, and their dev scores."""
+    rows = systems(records, "similarity/dev")
+    first = [row.records[0] for row in rows]
+    names = ("encoder", "encoder_size", "max_length", "kl_syntax", "wpl", "beta")
+    columns = {name: [str(record.config[name]) for record in first] for name in names}
+    columns |= {f"STS: {s}": [row.cell("similarity/dev", f"{s}_benchmark") for row in rows] for s in SPACES}
+    columns["F1 gap"] = [row.cell("neighbours/dev", f1_gap) for row in rows]
+    index = [f"{record.training['steps']:,} steps" for record in first]
+    return Table.of(columns, index=index, note=f"{about(rows, 'dev')} Before whitening.")
 
 
 def study_cost_table(records: Sequence[Record]) -> Table:
