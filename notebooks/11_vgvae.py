@@ -334,7 +334,7 @@ li_tables.similarity_table(real, VGVAE_ROWS)
 # | Negatives also incur NLL, KL and WPL | They incur DPL alone | They were training sentences a moment ago, and it halves the cost |
 # | The LSTM decoder sees no previous word | It does, as in Li et al.; `previous_word_dropout: 1` hides it | So that it can write |
 # | An exact softmax | A sampled denominator in training; `normaliser: exact` undoes it | Speed |
-# | All three weights are 1, the nearest negative, plain pooling | The settings above | Short runs on looser pairs; [12_decvae](12_decvae.ipynb) measures each |
+# | All three weights are 1, the nearest negative, plain pooling | The settings above | Short runs on looser pairs |
 #
 # ## Limits
 #

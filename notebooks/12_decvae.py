@@ -245,7 +245,7 @@ plot_masks(runs[0].model, sentence)
 # %%
 records = run_study(settings, [li_rows.VGVAE, *li_rows.DECVAE_ROWS, *li_rows.ABLATIONS])
 records = records or [run.record for run in runs + run_row(settings, li_rows.VGVAE)]
-run_short(settings, [*li_rows.SWEEP_ROWS, *li_rows.DEPARTURE_ROWS])
+run_short(settings, li_rows.SWEEP_ROWS)
 li_tables.ablation_table(records)
 
 # %% [markdown]
@@ -299,15 +299,6 @@ li_tables.similarity_table(recorded, li_rows.LOSS_ROWS)
 
 # %%
 li_tables.short_run_table(recorded, li_rows.SWEEP_ROWS)
-
-# %% [markdown]
-# ### Our departures
-#
-# Each row puts one of our choices back to what the papers do. [11_vgvae](11_vgvae.ipynb) gives the reasons
-# for those that VGVAE shares.
-
-# %%
-li_tables.short_run_table(recorded, li_rows.DEPARTURE_ROWS)
 
 # %% [markdown]
 # ## Limits

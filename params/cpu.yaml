@@ -52,5 +52,17 @@ models:
     gamma: 1.0
     balance: 1.0
 shipped:
-  vgvae: {encoder: positional, steps: 900, kl_syntax: 0.008}
-  decvae: {encoder: positional, steps: 900, kl_syntax: 0.008, encoder_size: 32, beta: 3.0}
+  vgvae:
+    encoder: positional
+    steps: 900
+    kl_syntax: 0.008
+    extra_pairs: 512
+    margin: 0.8
+  decvae:
+    encoder: positional
+    steps: 900
+    kl_syntax: 0.008
+    extra_pairs: 512
+    margin: 0.8
+    encoder_size: 32
+    beta: 3.0

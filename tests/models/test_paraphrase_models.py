@@ -129,7 +129,7 @@ def test_a_saved_model_comes_back_the_same(pair_kind, tiny_model, tmp_path):
 
 def test_a_resumed_run_is_bit_identical_queue_and_all(pair_kind, tiny_model, small_pairs, tmp_path):
     def run(name, stop_at=None):
-        model, calls = tiny_model(pair_kind), iter(range(9))
+        model, calls = tiny_model(pair_kind, extra_pairs=5), iter(range(9))
 
         def check(_):
             if (call := next(calls)) == stop_at:

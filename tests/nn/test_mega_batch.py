@@ -3,7 +3,7 @@ import torch
 from torch.nn.functional import cosine_similarity, triplet_margin_with_distance_loss
 from torch.testing import assert_close
 
-from synsem.nn.mega_batch import MegaBatch, hinge, partners
+from synsem.nn.mega_batch import MegaBatch, average_dpl, hinge, partners
 
 
 def test_the_hinge_is_torchs_triplet_loss_on_cosine_distance():
@@ -35,6 +35,18 @@ def test_negatives_are_those_of_a_search_by_hand(semi_hard):
             options = [(cos, ids[other]) for cos, ids in options if cos < ceiling and not own & {*ids}]
             assert found[row] == bool(options)
             assert not options or words[row].tolist() == [max(options)[1], 0]
+
+
+def test_dpl_on_averages_takes_the_nearest_of_the_other_side():
+    embedding, words = torch.nn.Embedding(30, 4), torch.randint(1, 30, (10, 3))
+    words[::3, -1] = 0
+    vectors, expected = [embedding(row[row > 0]).mean(0) for row in words], []
+    for i, vector in enumerate(vectors):
+        cosines = [
+            cosine_similarity(vector, other, dim=0) for other in (vectors[5:] if i < 5 else vectors[:5])
+        ]
+        expected.append((0.8 - cosines.pop(i % 5) + max(cosines)).relu())
+    assert_close(average_dpl(embedding, words, 0.8), torch.stack(expected))
 
 
 def test_the_queue_is_no_part_of_a_saved_model():

@@ -65,13 +65,6 @@ SWEEPS = {"components": (1, 2, 5, 10), "beta": (1.0, 5.0, 50.0, 500.0), "gamma":
 SWEEP_ROWS = tuple(
     Row(f"{setting} {value:g}", "decvae", {setting: value}) for setting in SWEEPS for value in SWEEPS[setting]
 )
-DEPARTURE_ROWS = (
-    Row("the profile's settings", "decvae", {}),
-    Row("the nearest negatives", "decvae", {"negatives": "nearest"}),
-    Row("the plain mean of the BiLSTM", "decvae", {"pooling": "mean"}),
-    Row("no balance penalty", "decvae", {"balance": 0.0}),
-    Row("the papers' loss weights", "decvae", {"dpl": 1.0, "wpl": 1.0, "kl_syntax": 1e-3}),
-)
 
 
 def shortened(row: Row, steps: int) -> Row:

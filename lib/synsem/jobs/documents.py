@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from synsem.evaluation.li_rows import DEPARTURE_ROWS, SHIPPING_ROWS, SWEEP_ROWS
+from synsem.evaluation.li_rows import SHIPPING_ROWS, SWEEP_ROWS
 from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
@@ -32,7 +32,6 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "ablations": lambda records: li_tables.ablation_table(records).markdown(),
     "decvae-verdict": decvae_verdict,
     "sweeps": lambda records: li_tables.short_run_table(records, SWEEP_ROWS).markdown(),
-    "departures": lambda records: li_tables.short_run_table(records, DEPARTURE_ROWS).markdown(),
     "candidates": lambda records: li_tables.candidate_table(
         [*tuning_records(), *(record for record in records if SHIPPING_ROWS[1].name in record.rows)]
     ).markdown(),

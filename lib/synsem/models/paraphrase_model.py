@@ -6,14 +6,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from synsem.corpora.pair_corpus import Paraphrase
 from synsem.models.base import ROWS_AT_ONCE, Latents, SentenceModel
 from synsem.nn.component_heads import SphereHead, content_vector
 from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
-from synsem.nn.mega_batch import MegaBatch, hinge
+from synsem.nn.mega_batch import MegaBatch, average_dpl, hinge
 from synsem.nn.pooling import Reader
 from synsem.nn.trainable import ModelConfig, Stage
 from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
@@ -35,6 +35,7 @@ class ParaphraseConfig(ModelConfig):
     mega_batch: PositiveInt = 600  # pairs
     negatives: Literal["nearest", "semi-hard"] = "nearest"
     dpl_start: float = Field(default=0.04, ge=0, lt=1)  # share of the steps: 2 of 50 epochs
+    extra_pairs: NonNegativeInt = 0  # our addition: random pairs per step that train the content embeddings
 
 
 class PairBatch(NamedTuple):
@@ -43,6 +44,7 @@ class PairBatch(NamedTuple):
     words: Tensor  # (B, T), padded with 0
     identities: Tensor  # (B,): equal sentences have equal numbers
     corpus_size: int  # in sentences
+    extra: Tensor | None = None  # the words of further pairs of any length, laid out alike
 
 
 class ParaphraseModel(SentenceModel):
@@ -59,6 +61,9 @@ class ParaphraseModel(SentenceModel):
             reader.size, size, reader.components, with_global, config.concentration_scale
         )
         self.queue = MegaBatch(config.mega_batch, config.max_length, config.vector_size)
+        if config.extra_pairs:  # start the head as the identity, so that it passes on what they teach
+            identity = torch.eye(reader.size, config.vector_size).unflatten(1, (reader.components, size))
+            self.content_head.linear.weight.data[0, ..., :size] = identity.transpose(0, 1)
 
     @abstractmethod
     def losses(self, batch: PairBatch) -> tuple[dict[str, Tensor], Tensor]:
@@ -80,6 +85,9 @@ class ParaphraseModel(SentenceModel):
             on = progress >= self.config.dpl_start
             terms["dpl"] = self.discriminative_loss(batch, vectors) if on else 0 * vectors[:, 0]
             terms["loss"] = terms["loss"] + self.config.dpl * terms["dpl"]
+        if batch.extra is not None:  # an extra sentence counts as much as one of the batch
+            terms["extra_dpl"] = average_dpl(self.content_reader.embedding, batch.extra, self.config.margin)
+            terms["loss"] = terms["loss"] + self.config.dpl * terms["extra_dpl"].sum() / len(vectors)
         yield Stage("model", terms["loss"].mean(), {name: value.mean() for name, value in terms.items()})
 
     def discriminative_loss(self, batch: PairBatch, vectors: Tensor) -> Tensor:
@@ -104,7 +112,12 @@ class ParaphraseModel(SentenceModel):
         def batch(indices: Indices, device: torch.device) -> PairBatch:
             rows = identities[indices].T.ravel()
             ids, which = (torch.from_numpy(array).to(device) for array in (words.padded(rows), rows))
-            return PairBatch(ids, which, len(numbers))
+            if not (extra_pairs := min(self.config.extra_pairs, len(identities))):
+                return PairBatch(ids, which, len(numbers))
+            # Seeded by the batch, so that a resumed run draws the same.
+            drawn = np.random.default_rng(indices).choice(len(identities), extra_pairs, replace=False)
+            extra = torch.from_numpy(words.padded(identities[drawn].T.ravel())).to(device)
+            return PairBatch(ids, which, len(numbers), extra)
 
         return Examples(words.lengths[identities].max(1), batch)
 

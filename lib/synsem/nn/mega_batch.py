@@ -2,7 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cosine_similarity, normalize, pad
+from torch.nn.functional import cosine_similarity, embedding_bag, normalize, pad
+
+from synsem.text.vocabulary import PAD
 
 
 def partners(rows: Tensor) -> Tensor:
@@ -14,6 +16,15 @@ def hinge(vectors: Tensor, negatives: Tensor, margin: float) -> Tensor:
     """max(0, δ - cos(x, its paraphrase) + cos(x, its negative)) for each sentence, (B,)."""
     paraphrase, negative = (cosine_similarity(vectors, other) for other in (partners(vectors), negatives))
     return (margin - paraphrase + negative).clamp(min=0)
+
+
+def average_dpl(embedding: nn.Embedding, words: Tensor, margin: float) -> Tensor:
+    """DPL (B,) on plain word averages, with the nearest of the batch as the negative. It is very cheap."""
+    vectors = normalize(embedding_bag(words, embedding.weight, mode="sum", padding_idx=PAD).float())
+    first, second = vectors.detach().chunk(2)
+    cosines = (first @ second.T).fill_diagonal_(-2)
+    nearest = torch.cat([len(first) + cosines.argmax(1), cosines.argmax(0)])
+    return hinge(vectors, vectors.index_select(0, nearest), margin)
 
 
 class MegaBatch(nn.Module):
