@@ -146,11 +146,12 @@ li_tables.similarity_table(recorded)
 #
 # ### Why the shipped rows differ
 #
-# The shipped models are our best attempt, and not the papers' recipe. They have a simpler syntax encoder,
-# which [14_neighbours](14_neighbours.ipynb) explains; the rows marked *before shipping* are their runs.
-# Shipping rounds the weights to 8 bits, and *whitens* the syntax vector. A few directions of that vector have
-# most of its variance, so they decide every cosine, and the finer structure goes unheard. With $m$ and
-# $\Sigma$ the mean and covariance over training sentences, we return
+# The shipped models are our best attempt, and not the papers' recipe. They train their content embeddings on
+# more pairs, and have a simpler syntax encoder, which [14_neighbours](14_neighbours.ipynb) explains; the rows
+# marked *before shipping* are their runs. Shipping rounds the weights to 8 bits, and *whitens* the syntax
+# vector. A few directions of that vector have most of its variance, so they decide every cosine, and the
+# finer structure goes unheard. With $m$ and $\Sigma$ the mean and covariance over training sentences, we
+# return
 #
 # $$\tilde z \propto \Sigma^{-1/2} (z - m).$$
 #

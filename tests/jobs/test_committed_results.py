@@ -92,7 +92,7 @@ def test_every_row_of_li_et_al_has_the_cpu_profiles_runs():
     for row, system in zip(rows, found, strict=True):
         config, training = settings.configs(row.model, **row.changes)
         assert [record.training["seed"] for record in system.records] == ([0, 1, 2] if row.headline else [0])
-        assert system.records[0].config == config.model_dump(mode="json")
+        assert type(config)(**system.records[0].config) == config
         assert system.records[0].training == training.model_dump(mode="json")
     for protocol in ("similarity", "neighbours"):
         assert published(protocol, "paranmt").keys() <= {row.name for row in rows}

@@ -131,10 +131,10 @@ def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
 
 def candidate_table(records: Sequence[Record]) -> Table:
     """The DecVAE runs from which the shipped one was chosen: their settings, and their dev scores."""
-    rows = systems(records, "similarity/dev")
+    rows = [System("", [record]) for record in records if "similarity/dev" in record.scores]
     first = [row.records[0] for row in rows]
-    names = ("encoder", "encoder_size", "max_length", "kl_syntax", "wpl", "beta")
-    columns = {name: [str(record.config[name]) for record in first] for name in names}
+    names = ("encoder", "encoder_size", "max_length", "kl_syntax", "wpl", "beta", "extra_pairs")
+    columns = {name: [str(record.config.get(name, 0)) for record in first] for name in names}
     columns |= {f"STS: {s}": [row.cell("similarity/dev", f"{s}_benchmark") for row in rows] for s in SPACES}
     columns["F1 gap"] = [row.cell("neighbours/dev", f1_gap) for row in rows]
     index = [f"{record.training['steps']:,} steps" for record in first]
