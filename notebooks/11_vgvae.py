@@ -162,7 +162,8 @@ show(VonMisesFisher.rsample)
 sphere.gradient_bias_table()
 
 # %% [markdown]
-# The gradient is too small, but never of the wrong sign, and the error fades as $m$ grows.
+# Entries under 1% are within sampling noise. The gradient is too small where $\kappa$ is near $m$, but never
+# of the wrong sign, and the error fades as $m$ grows.
 #
 # ## Three losses that part the spaces
 #
@@ -291,8 +292,9 @@ runs = run_row(settings, FULL_VGVAE)
 plot_training(runs[0].record)
 
 # %% [markdown]
-# PRL stays above the NLL, as it must: a paraphrase's content is a worse guide than the sentence's own. On the
-# right, a model has parted the spaces if the orange line is high and the blue one near zero.
+# The gap between PRL and the NLL is what is lost by using the paraphrase's content. In the built-in corpus,
+# whose paraphrases share every content word, the two lines coincide. On the right, a model has parted the
+# spaces if the orange line is high and the blue one near zero.
 #
 # With the LSTM decoder, the model can also write. It was never asked to combine *unrelated* sentences, but
 # we can try.

@@ -229,8 +229,9 @@ runs = run_row(settings, li_rows.DECVAE)
 plot_training(runs[0].record)
 
 # %% [markdown]
-# Are all components in use, and are the masks sharp? Bands of equal height mean equal use. An entropy near
-# the dotted line means that each token is simply spread over all components, so that attention does little.
+# Are all components in use, and are the masks sharp? Each band is a component, so equal heights mean equal
+# use. An entropy near the dotted line means that each token is simply spread over all components, so that
+# attention does little.
 
 # %%
 plot_usage(runs[0].record)
@@ -254,7 +255,8 @@ li_tables.ablation_table(records)
 #
 # ## On real data
 #
-# First, the masks of the shipped model, which learnt from real paraphrases.
+# First, the masks of the shipped model, which learnt from real paraphrases. They are nearly flat. With the
+# penalties that keep all components in use, its attention ends up doing almost nothing.
 
 # %%
 plot_masks(load("decvae"), sentence)

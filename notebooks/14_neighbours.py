@@ -30,6 +30,8 @@ keep_records = None
 output_dir = None
 runs_dir = None
 # %%
+from itertools import combinations
+
 import numpy as np
 
 import synsem
@@ -65,7 +67,9 @@ shipped = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
 word_table(shipped["decvae"])
 
 # %% [markdown]
-# Those are rare words, which our runs met only a few times, if at all. Commoner ones give a fairer picture.
+# That is noise: our short run met those words only a few times, if at all. For commoner words the content
+# neighbours are good. The syntax neighbours are patchy, and a one-word sentence is unlike anything in
+# training.
 
 # %%
 word_table(shipped["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
@@ -107,8 +111,8 @@ show(score_neighbours, measures)
 # We check those counts against the scorer of [02_trees](02_trees.ipynb), on two constructions of one length.
 
 # %%
-query, *rest = sentences_of_one_meaning()
-other = next(sentence for sentence in rest if len(sentence.tokens) == len(query.tokens))
+couples = combinations(sentences_of_one_meaning(), 2)
+query, other = next((a, b) for a, b in couples if len(a.tokens) == len(b.tokens))
 [group] = by_length(Neighbourhood([query], [other], {}))
 ours = measures(group.counts[:, 0], np.array([group.tokens]))
 borrowed, own = [read_tree(other.tree)], [read_tree(query.tree)]
@@ -174,9 +178,9 @@ show(PositionalSum.forward)
 # %% [markdown]
 # ### Figure 3
 #
-# Short sentences come in few shapes, so even a random neighbour does well. As sentences grow, even the best
-# neighbour falls, because the pool no longer holds anything like them. The shortest lengths have few queries,
-# and are noisy.
+# Short sentences come in few shapes, so the pool often holds a perfect match. As sentences grow, even the
+# best neighbour falls, because the pool no longer holds anything like them. The shortest lengths have few
+# queries, and are noisy.
 
 # %%
 compared = li_tables.named_systems(recorded, [li_rows.DECVAE, li_rows.VGVAE])

@@ -65,11 +65,11 @@ def plot_usage(record: Record) -> Figure:
     for axis, (space, colour) in zip(usage, COLOURS.items(), strict=True):
         shares = [[row[f"dev_usage_{space}_{k}"] for row in record.curves] for k in range(1, count + 1)]
         axis.stackplot(steps, shares, colors=sns.light_palette(colour, count + 1)[1:], edgecolor="white")
-        axis.set(xlabel="step", ylabel="share of tokens, a band per component", title=space, ylim=(0, 1))
+        axis.set(xlabel="step", ylabel="share of tokens", title=space, ylim=(0, 1))
         entropies = [row[f"dev_mask_entropy_{space}"] for row in record.curves]
         sharpness.plot(steps, entropies, color=colour, marker=".", label=space)
     sharpness.axhline(np.log(count), color=GREY, linestyle=":", label="an even split")
-    sharpness.set(xlabel="step", ylabel="entropy of a token's mask, nats", ylim=(0, None))
+    sharpness.set(xlabel="step", ylabel="mask entropy, nats", ylim=(0, 1.1 * np.log(max(count, 2))))
     sharpness.legend()
     figure.suptitle(f"{record.model} on {record.corpus} dev")
     return figure
