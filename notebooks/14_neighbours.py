@@ -165,12 +165,12 @@ li_tables.summary_table(li_tables.named_systems(recorded, full) + li_tables.othe
 # %% [markdown]
 # ### The shipped models' syntax encoder
 #
-# The losses ask that $z$ *hold* the order of the words, not that its cosines *show* it. Given time, an
-# encoder packs in more and more of which word stands where, and two sentences of one shape drift apart. So
-# the shipped models train briefly, and swap the BiLSTM for a plain sum that has little room for packing. Each
-# word's embedding is multiplied by a vector $p_t$ for its position. The dot product of two such sums is then
-# mostly a count of like words in like places, since the vectors of different positions are nearly at right
-# angles.
+# The losses ask that $z$ *hold* the order of the words, not that its cosines *show* it. Our longer runs
+# reconstructed better but parsed no better, probably because the vector fills up with which word stands
+# where. So the shipped models train briefly, and swap the BiLSTM for a plain sum that has little room for
+# packing. Each word's embedding is multiplied by a vector $p_t$ for its position. The dot product of two such
+# sums is then mostly a count of like words in like places, since the vectors of different positions are
+# nearly at right angles.
 
 # %%
 show(PositionalSum.forward)
