@@ -54,10 +54,9 @@ def similarity_table(records: Sequence[Record], rows: Iterable[Row] | None = Non
     return _beside_published(found, "similarity", SIMILARITY_COLUMNS, note)
 
 
-def neighbour_table(records: Sequence[Record], rows: Iterable[Row] | None = None) -> Table:
-    """Table 2. With no `rows`, every row and then the shipped models."""
-    found = named_systems(records, rows or ROWS, NEIGHBOURS)
-    found += other_systems(records, NEIGHBOURS) if rows is None else []
+def neighbour_table(records: Sequence[Record]) -> Table:
+    """Table 2: every row, and then the shipped models."""
+    found = named_systems(records, ROWS, NEIGHBOURS) + other_systems(records, NEIGHBOURS)
     references = [
         f"{REFERENCES[r.model]} scores {s['reference_f1']:.1f} and {s['reference_tags']:.1f}."
         for r in records
@@ -131,7 +130,7 @@ def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
 
 def candidate_table(records: Sequence[Record]) -> Table:
     """The DecVAE runs from which the shipped one was chosen: their settings, and their dev scores."""
-    rows = [System("", [record]) for record in records if "similarity/dev" in record.scores]
+    rows = [System("", [record]) for record in records if record.model == DECVAE.model]
     first = [row.records[0] for row in rows]
     names = ("encoder", "encoder_size", "max_length", "kl_syntax", "wpl", "beta", "extra_pairs")
     columns = {name: [str(record.config.get(name, 0)) for record in first] for name in names}
