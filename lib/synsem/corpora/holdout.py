@@ -69,10 +69,14 @@ def lines_under(prefix: str) -> Iterator[str]:
     return (line for name in downloads() if name.startswith(prefix) for line in read_lines(name))
 
 
+def yearly_sts_files() -> list[str]:
+    """The files of STS 2012 to 2016 that hold sentences, and not their ratings."""
+    return [name for name in downloads() if name.startswith("sts201") and ".input." in name]
+
+
 def _sts_sentences() -> Iterator[str]:
-    for name in downloads():
-        if name.startswith("sts201") and ".input." in name:
-            for line in read_lines(name):
-                yield from line.split("\t")[:2]
+    for name in yearly_sts_files():
+        for line in read_lines(name):
+            yield from line.split("\t")[:2]
     for line in lines_under("stsbenchmark/"):  # it contains STS 2017
         yield from line.split("\t")[5:7]

@@ -5,8 +5,8 @@ The scores, from 0 to 5, are the work of the tasks' annotators (CC BY-SA 4.0).
 
 from functools import cache
 
-from synsem.corpora.files import downloads, read_lines
-from synsem.corpora.holdout import fingerprint
+from synsem.corpora.files import read_lines
+from synsem.corpora.holdout import fingerprint, yearly_sts_files
 from synsem.corpora.pair_corpus import Rated
 
 BENCHMARK = "benchmark"
@@ -27,12 +27,11 @@ def benchmark(split: str) -> list[Rated]:
 def yearly() -> dict[str, list[Rated]]:
     """Each subset under a name such as "2014 images", without the pairs that have no score."""
     subsets = {}
-    for name in downloads():
-        if name.startswith("sts201") and ".input." in name:
-            rows = zip(read_lines(name), read_lines(name.replace(".input.", ".gs.")), strict=True)
-            scored = ((line.split("\t"), gold) for line, gold in rows if gold.strip())
-            title = f"{name[3:7]} {name.removesuffix('.txt').rpartition('.')[2]}"
-            subsets[title] = [Rated(cells[0], cells[1], float(gold)) for cells, gold in scored]
+    for name in yearly_sts_files():
+        rows = zip(read_lines(name), read_lines(name.replace(".input.", ".gs.")), strict=True)
+        scored = ((line.split("\t"), gold) for line, gold in rows if gold.strip())
+        title = f"{name[3:7]} {name.removesuffix('.txt').rpartition('.')[2]}"
+        subsets[title] = [Rated(cells[0], cells[1], float(gold)) for cells, gold in scored]
     return subsets
 
 
