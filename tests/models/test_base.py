@@ -16,7 +16,8 @@ from synsem.models.dae import DAE
 @pytest.fixture(scope="module")
 def model(writing_kind, tiny_model):
     """Untrained, with weights large enough that different vectors mostly decode differently."""
-    model = tiny_model(writing_kind, max_length=4).eval()
+    changes = {"pooling": "positions"} if writing_kind.name == "vgvae" else {}  # or its z barely varies
+    model = tiny_model(writing_kind, max_length=4, **changes).eval()
     with torch.no_grad():
         for name, weight in model.named_parameters():
             weight *= 0 if "bias" in name else 4
@@ -51,7 +52,7 @@ def test_a_sentences_vectors_do_not_depend_on_its_batch(model, texts, monkeypatc
 def test_reconstruction_keeps_order_and_is_decode_of_encode(model, texts, beam, monkeypatch):
     monkeypatch.setattr(base, "ROWS_AT_ONCE", 6)
     alone = [model.decode(model.encode([text]), beam=beam)[0] for text in texts]
-    assert len(set(alone)) > len(texts) / 3
+    assert len(set(alone)) > len(texts) / 2
     assert model.reconstruct(texts, beam=beam) == alone
 
 
