@@ -1,4 +1,4 @@
-"""What the DAE, the VAE and TA-VAE share: a GRU that reads a sentence and a GRU that writes it back."""
+"""What the models that learn from single sentences share: a GRU that reads, and one that writes back."""
 
 from abc import abstractmethod
 from collections.abc import Sequence

@@ -8,6 +8,7 @@ from synsem.errors import InputError
 from synsem.models.base import SentenceModel
 from synsem.models.dae import DAE
 from synsem.models.decvae import DecVAE
+from synsem.models.dss_vae import DSSVAE
 from synsem.models.lone_encoder import LoneEncoder
 from synsem.models.ta_vae import TAVAE
 from synsem.models.vae import VAE
@@ -15,7 +16,7 @@ from synsem.models.vgvae import VGVAE
 from synsem.nn.trainable import SHIPPED
 
 MODELS: dict[str, type[SentenceModel]] = {
-    kind.name: kind for kind in (DAE, VAE, TAVAE, LoneEncoder, VGVAE, DecVAE)
+    kind.name: kind for kind in (DAE, VAE, DSSVAE, TAVAE, LoneEncoder, VGVAE, DecVAE)
 }
 
 

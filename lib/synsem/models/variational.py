@@ -1,4 +1,4 @@
-"""What the VAE and TA-VAE share: two Gaussian spaces, their prior, and the annealed ELBO."""
+"""What the VAE, DSS-VAE and TA-VAE share: two Gaussian spaces, their prior, and the annealed ELBO."""
 
 import math
 from abc import abstractmethod
