@@ -24,6 +24,12 @@ models:
   vae:
     kl_syntax: 0.06
     kl_content: 0.05
+  dss-vae: # TA-VAE's KL and word weights, so that the two differ in how they learn the tree
+    kl_syntax: 0.025
+    kl_content: 0.08
+    adversary_content: 5.0
+    hidden_size: 192 # keeps it under 5 MB
+    steps: 6000 # and within 30 core-minutes
   ta-vae:
     kl_syntax: 0.025
     kl_content: 0.08
@@ -51,6 +57,12 @@ models:
     encoder_size: 16 # for each of five components, against VGVAE's one of 50
     gamma: 1.0
     balance: 1.0
+study: # the thesis's tables need over 30 runs, so each is short and has the thesis's own width
+  seeds: [0, 1, 2]
+  steps: 3000
+  hidden_size: 128
+  learning_rate: 0.01
+  validations: 6
 shipped:
   vgvae:
     encoder: positional

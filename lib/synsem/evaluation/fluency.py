@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,10 +22,14 @@ class NoJudgeError(RuntimeError):
 
 def score_fluency(outputs: Sequence[str], contents: Sequence[str]) -> Scored:
     """Token-pooled perplexities and their ratio, with both sides detokenised alike."""
-    items = {"output": surprise(outputs), "content": surprise(contents)}
-    perplexity = {name: math.exp(rows[:, 0].sum() / rows[:, 1].sum()) for name, rows in items.items()}
-    scores = {f"perplexity_{name}": value for name, value in perplexity.items()}
-    return Scored({"fluency": perplexity["output"] / perplexity["content"], **scores}, items)
+    items = {"output": surprise(outputs), "content": _known_surprise(tuple(contents))}
+    scores = {f"perplexity_{name}": perplexity(rows) for name, rows in items.items()}
+    return Scored({"fluency": scores["perplexity_output"] / scores["perplexity_content"], **scores}, items)
+
+
+def perplexity(rows: NDArray[np.float64]) -> float:
+    """Pooled over tokens, from a row per sentence of its surprise in nats and its length."""
+    return math.exp(rows[:, 0].sum() / rows[:, 1].sum())
 
 
 @torch.inference_mode()
@@ -40,6 +44,11 @@ def surprise(sentences: Sequence[str]) -> NDArray[np.float64]:
         log_probs = judge(batch).logits[:, :-1].log_softmax(-1)
         rows[group, 0] = -log_probs.gather(2, batch[:, 1:, None]).sum((1, 2)).numpy()
     return rows
+
+
+@lru_cache(maxsize=2)  # every system is compared with the same content sentences
+def _known_surprise(sentences: tuple[str, ...]) -> NDArray[np.float64]:
+    return surprise(sentences)
 
 
 @cache

@@ -1,17 +1,8 @@
 """The systems in Li et al.'s tables, and those that we add, each as changes to a model's settings."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-
-class Row(NamedTuple):
-    """A named system. A headline row runs with every seed, and the rest with the first."""
-
-    name: str
-    model: str
-    changes: Mapping[str, Any]
-    headline: bool = False
-
+from synsem.evaluation.rows import Row as Row
 
 AVERAGES = {"encoder": "average", "decoder": "bag"}
 LSTM_ENCODER = {"encoder": "lstm", "decoder": "bag"}

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from synsem.corpora.builtin import NAME as SYNTHETIC
+from synsem.evaluation.lu_rows import ROWS
 from synsem.training.records import Record
 
 
@@ -17,6 +18,13 @@ def published(protocol: str, corpus: str) -> dict[str, dict[str, float]]:
     if table is None:
         return {}
     return {model: dict(zip(table["measures"], row, strict=True)) for model, row in table["rows"].items()}
+
+
+def published_by_lu(protocol: str, record: Record) -> dict[str, float]:
+    """The published scores of the row that a run stands in, or of its model if it stands in none."""
+    rows = published(protocol, record.corpus)
+    names = [name for row in ROWS if row.name in record.rows for name in (row.name, row.published)]
+    return next((rows[name] for name in names or [record.model] if name in rows), {})
 
 
 def published_by_li(protocol: str, record: Record) -> dict[str, float]:

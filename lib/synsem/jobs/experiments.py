@@ -54,10 +54,15 @@ def run_scored(
     score_model(run.model, run.record, corpus, fluency=settings.fluency, splits=splits)
     if row and row not in run.record.rows:
         run.record.rows.append(row)
+    store_scores(settings, run, corpus)
+    return run
+
+
+def store_scores(settings: Settings, run: Run[SentenceModel], corpus: AnyCorpus) -> None:
+    """Write a run's record and card again, and keep the record."""
     run.record.write(run.folder / "record.json")
     write_atomically(run.folder / "card.md", card(run.record, corpus))
     keep(settings, run.record)
-    return run
 
 
 def run_baselines(settings: Settings) -> list[Record]:

@@ -32,6 +32,7 @@ class Settings(Config):
     learning_rate: PositiveFloat
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
+    study: dict[str, Any] = Field(default_factory=dict)  # changes for every row of the thesis's tables
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
@@ -78,6 +79,7 @@ class Settings(Config):
             )
         settings = cls(**merged(base, given))
         settings._check_names()
+        settings._check_study()
         return settings
 
     @classmethod
@@ -117,6 +119,12 @@ class Settings(Config):
             self.models[name]["seeds"] for name in _sections(model) if "seeds" in self.models.get(name, {})
         ]
         return self.replace(seeds=given[-1]).seeds if given else self.seeds
+
+    def study_of(self, model: str) -> tuple[tuple[int, ...], dict[str, Any]]:
+        """The seeds of this model's rows in the thesis's tables, and those changes of `study` that it has."""
+        seeds = self.replace(seeds=self.study.get("seeds", self.seeds_of(model))).seeds
+        known = _model_keys(model) - {"seed", "seeds"}
+        return seeds, {key: value for key, value in self.study.items() if key in known}
 
     def corpus_of(self, model: str) -> str:
         """The name of the corpus that this model trains on."""
@@ -159,6 +167,17 @@ class Settings(Config):
                 ]
                 section = setters[-1] if setters else model
                 raise ParameterError(str(error), ("models", section, *error.keys)) from None
+
+    def _check_study(self) -> None:
+        models = [name for name in MODELS if PAIR_MODELS not in _sections(name)]
+        known = {key for model in models for key in _model_keys(model)} - {"seed"}
+        for key in self.study.keys() - known:
+            raise ParameterError(f"for study: {unknown('parameter', key, known)}", ("study", key))
+        for model in models if self.study else ():
+            try:
+                self.configs(model, **self.study_of(model)[1])
+            except ParameterError as error:
+                raise ParameterError(str(error), ("study", *error.keys)) from None
 
 
 def _sections(model: str) -> list[str]:

@@ -13,7 +13,7 @@ def bleu_counts(outputs: Sequence[Sequence[str]], references: Sequence[Sequence[
     """A row per sentence: its length, its reference's length, and its clipped 1- to 4-gram matches."""
     rows = [
         [len(output), len(reference)]
-        + [(_ngrams(output, n) & _ngrams(reference, n)).total() for n in range(1, ORDERS + 1)]
+        + [(ngrams(output, n) & ngrams(reference, n)).total() for n in range(1, ORDERS + 1)]
         for output, reference in zip(outputs, references, strict=True)
     ]
     return np.array(rows, np.int64).reshape(-1, 2 + ORDERS)
@@ -29,5 +29,6 @@ def cumulative_bleu(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     return 100 * brevity * np.cumprod(precisions) ** (1 / orders)
 
 
-def _ngrams(tokens: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
+def ngrams(tokens: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
+    """How often each run of n tokens occurs."""
     return Counter(zip(*(tokens[i:] for i in range(n)), strict=False))

@@ -30,6 +30,13 @@ def exemplar_gain(output_to_exemplar: Distances, output_to_other: Distances) -> 
     return float(1 - np.mean(output_to_exemplar) / np.mean(output_to_other))
 
 
+def length_slopes(output: Distances, exemplar: Distances, content: Distances) -> tuple[float, float]:
+    """How many tokens an output gains for each further token of its exemplar, and of its content."""
+    design = np.column_stack([exemplar - exemplar.mean(), content - content.mean()])
+    slopes = np.linalg.lstsq(design, output - output.mean(), rcond=None)[0]
+    return float(slopes[0]), float(slopes[1])
+
+
 def content_stems(tree: Tree) -> Counter[str]:
     """Porter stems of the nouns, full verbs, adjectives, adverbs other than "not", and numbers."""
     tagged = ((word.lower(), tag) for word, tag in tree.pos())

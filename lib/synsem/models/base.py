@@ -117,6 +117,17 @@ class SentenceModel(Trainable):
         _check_count("n", n, 0)
         return self.decode(self._prior(int(n), _generator(seed)), seed=seed, **decoding)
 
+    def vary(
+        self, sentence: str, *, space: str = "syntax", n: int = 5, seed: int = 0, **decoding: Any
+    ) -> list[str]:
+        """Decode `n` draws from the prior of one space, with the other held at the sentence's."""
+        if space not in SPACES:
+            raise InputError(unknown("space", space, SPACES))
+        _check_count("n", n, 0)
+        drawn = getattr(self._prior(int(n), _generator(seed)), space)
+        held = self.encode([sentence] * int(n))
+        return self.decode(held._replace(**{space: drawn}), seed=seed, **decoding)
+
     def interpolate(
         self, a: str, b: str, *, space: str = "syntax", steps: int = 7, **decoding: Any
     ) -> list[str]:

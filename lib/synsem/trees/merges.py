@@ -44,6 +44,15 @@ def merge_layers(tokens: Sequence[str], merges: Sequence[int]) -> list[list[Bina
     return layers
 
 
+def merged_spans(merges: Sequence[int]) -> list[tuple[int, int]]:
+    """The tokens that each merge joins, as (start, end) with the end excluded."""
+    edges, spans = list(range(len(merges) + 2)), []
+    for position in merges:
+        del edges[position + 1]
+        spans.append((edges[position], edges[position + 1]))
+    return spans
+
+
 def write_binary(node: Binary) -> str:
     """A binary tree as unlabelled brackets."""
     return node if isinstance(node, str) else f"({write_binary(node[0])} {write_binary(node[1])})"

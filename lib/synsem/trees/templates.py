@@ -26,7 +26,10 @@ def linearise(tree: Tree) -> list[str]:
     return symbols
 
 
-def top_level(tree: Tree) -> str:
-    """A sentence's coarse shape: its top phrase and that phrase's children, such as "S: NP VP ."."""
-    top = tree[0] if len(tree) == 1 and isinstance(tree[0], Tree) else tree
-    return f"{top.label()}: {' '.join(child.label() for child in top if isinstance(child, Tree))}".strip()
+def outline(tree: Tree, *, height: int = 4) -> str:
+    """A template on one line, without its root: "(S (NP DT NN) (VP VBZ NP) .)"."""
+
+    def write(node: Tree) -> str:
+        return f"({node.label()} {' '.join(map(write, node))})" if len(node) else node.label()
+
+    return " ".join(map(write, template(tree, height=height)))

@@ -1,0 +1,96 @@
+"""Running the experiments of Lu's thesis: the rows of its tables, each with the protocols that it needs."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from synsem.corpora.corpus import Corpus
+from synsem.corpora.registry import load_corpus
+from synsem.evaluation.clusters import map_spaces, score_clusters
+from synsem.evaluation.fluency import NoJudgeError
+from synsem.evaluation.generation import REAL, SAMPLES, score_real_sentences, score_samples
+from synsem.evaluation.induction import score_induction
+from synsem.evaluation.probes import score_probes
+from synsem.evaluation.rows import Row
+from synsem.evaluation.scored import Scored
+from synsem.jobs.experiments import keep, run_scored, store_scores
+from synsem.jobs.families import add_scores
+from synsem.jobs.settings import Settings
+from synsem.models.base import SentenceModel
+from synsem.training.records import Record
+from synsem.training.runs import Run
+
+GENERATION = "generation"
+PROTOCOLS: dict[str, Callable[[Any, Corpus], Scored]] = {
+    "probes": score_probes,
+    "clusters": score_clusters,
+    "map": map_spaces,
+    "brackets": lambda model, corpus: score_induction(model.predict_merges, corpus.test),
+}
+
+
+def row_changes(settings: Settings, row: Row) -> dict[str, Any]:
+    """What a row changes in its model's settings. The profile's `study` has the last word."""
+    return {**row.changes, **settings.study_of(row.model)[1]}
+
+
+def run_row(
+    settings: Settings, row: Row, *, protocols: Sequence[str] | None = None
+) -> list[Run[SentenceModel]]:
+    """A row's runs, trained if need be, and scored on test: on its own protocols, unless some are named."""
+    protocols = row.protocols if protocols is None else protocols
+    local = settings.replace(
+        corpus=row.corpus or settings.corpus, fluency=settings.fluency and "fluency" in row.protocols
+    )
+    seeds, changes = (
+        settings.study_of(row.model)[0][: None if row.headline else 1],
+        row_changes(settings, row),
+    )
+    runs = [run_scored(local, row.model, splits=["test"], row=row.name, seed=s, **changes) for s in seeds]
+    corpus = load_corpus(local.corpus)
+    for run in runs:
+        if GENERATION in protocols:
+            _add_generation(settings, run.record, partial(_score_prior, run.model, corpus))
+        for name in filter(PROTOCOLS.__contains__, protocols):
+            if f"{name}/test" not in run.record.scores:
+                add_scores(run.record, f"{name}/test", PROTOCOLS[name](run.model, corpus))
+        store_scores(local, run, corpus)
+    return runs
+
+
+def run_study(
+    settings: Settings, rows: Iterable[Row], *, protocols: Sequence[str] | None = None
+) -> list[Record]:
+    """The records of all these rows if the settings ask for the full study, and else none."""
+    wanted = rows if settings.full_study else ()
+    return [run.record for row in wanted for run in run_row(settings, row, protocols=protocols)]
+
+
+def score_real(settings: Settings) -> Record:
+    """What the corpus's own sentences score as samples."""
+    corpus = load_corpus(settings.corpus)
+    name = f"{REAL}_{corpus.name}_{corpus.digest[:10]}"
+    path = settings.runs / name / "record.json"
+    record = (
+        Record.read(path) if path.exists() else Record(name, "baseline", REAL, corpus.name, corpus.digest)
+    )
+    _add_generation(settings, record, partial(score_real_sentences, corpus))
+    record.write(path)
+    keep(settings, record)
+    return record
+
+
+def _score_prior(model: SentenceModel, corpus: Corpus, *, forward: bool) -> Scored:
+    return score_samples(model.sample(SAMPLES), corpus.train, forward=forward)
+
+
+def _add_generation(settings: Settings, record: Record, score: Callable[..., Scored]) -> None:
+    key = f"{GENERATION}/test"
+    if settings.fluency and "forward_perplexity" not in record.scores.get(key, ()):
+        try:
+            add_scores(record, key, score(forward=True))
+        except NoJudgeError as error:
+            sys.stderr.write(f"Forward perplexity is not computed: {error}.\n")
+    if key not in record.scores:
+        add_scores(record, key, score(forward=False))
