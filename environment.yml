@@ -20,6 +20,7 @@ dependencies:
   - pyyaml
   - safetensors
   - scikit-learn
+  - scipy
   - seaborn
   - tqdm
   - pip

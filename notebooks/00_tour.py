@@ -138,9 +138,15 @@ tables.headline_table(real_records(settings))
 # | [01_data](01_data.ipynb) | What do we train on, and how do we know that no test sentence is in it? |
 # | [02_trees](02_trees.ipynb) | How do we get a sentence's tree, and say how far apart two trees are? |
 # | [03_vae](03_vae.ipynb) | How does a sentence become a vector, and why does that sometimes collapse? |
+# | [04_dss_vae](04_dss_vae.ipynb) | Does spelling out the tree keep the two halves apart? |
 # | [05_ta_vae](05_ta_vae.ipynb) | How can half of the vector be taught the tree? |
+# | [06_reconstruction](06_reconstruction.ipynb) | How much of a sentence fits in a vector? |
+# | [07_generation](07_generation.ipynb) | Are sentences from the prior fluent, varied and new? |
+# | [08_latent_spaces](08_latent_spaces.ipynb) | What does each space really hold? |
 # | [09_transfer](09_transfer.ipynb) | How do we score a transfer without being fooled? |
+# | [10_human_ranking](10_human_ranking.ipynb) | How do we ask people which transfer is best? |
 # | [11_vgvae](11_vgvae.ipynb) | Can paraphrases teach the same split, with no trees? |
 # | [12_decvae](12_decvae.ipynb) | Do attention and components make that any better? |
 # | [13_similarity](13_similarity.ipynb) | Which vector holds the meaning? |
 # | [14_neighbours](14_neighbours.ipynb) | Which vector holds the tree? |
+# | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |

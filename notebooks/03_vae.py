@@ -56,6 +56,7 @@ from synsem.views.curves import plot_collapse
 from synsem.views.diagrams import vae_diagram
 from synsem.views.examples import example_pairs, reconstruction_examples
 from synsem.views.source import show
+from synsem.views.systems import outside_studies
 from synsem.views.table import Table
 
 settings = Settings.from_notebook(globals())
@@ -281,16 +282,14 @@ tables.reconstruction_table([run.record for run in dae_runs + vae_runs])
 #
 # These rows come from the project's records. The thesis's models have half our latent and hidden sizes, a
 # far higher KL weight, and four times our training text, so the published columns are a landmark and not a
-# like-for-like rival.
+# like-for-like rival. [06_reconstruction](06_reconstruction.ipynb) has the full tables.
 
 # %%
-real = real_records(settings)
+real = outside_studies(real_records(settings))
 tables.reconstruction_table(real)
 
 # %%
-run_tables.health_table(
-    record for record in real if record.kind == "run" and record.model in ("vae", "ta-vae")
-)
+run_tables.health_table(record for record in real if record.kind == "run")
 
 # %% [markdown]
 # ## Findings and limits
@@ -298,4 +297,5 @@ run_tables.health_table(
 # - The ELBO does not ask for a useful $z$. With a strong decoder, it takes a schedule, a handicap or a
 #   discount to get one.
 # - Reconstruction and sampling pull against each other, and the KL weight chooses between them.
-# - Syntax and content are mixed across all of $z$. [05_ta_vae](05_ta_vae.ipynb) tries to separate them.
+# - Syntax and content are mixed across all of $z$. [04_dss_vae](04_dss_vae.ipynb) and
+#   [05_ta_vae](05_ta_vae.ipynb) try to separate them.

@@ -16,9 +16,10 @@
 # dimensions. **Can we make one half hold how the sentence is built, and the other half what it says?**
 #
 # TA-VAE (Lu 2020, *Disentangled Syntax and Semantics for Stylized Text Generation*) answers with four extra
-# losses. Two *pull* the right information into each half, and two *push* the wrong information out. We
-# derive each, check it, and train the model beside a plain VAE. The ELBO comes from [03_vae](03_vae.ipynb),
-# and merge orders from [02_trees](02_trees.ipynb).
+# losses. It is [DSS-VAE](04_dss_vae.ipynb) with another way to teach the tree. Two losses *pull* the right
+# information into each half, and two *push* the wrong information out. We derive each, check it, and train
+# the model beside a plain VAE. The ELBO comes from [03_vae](03_vae.ipynb), and merge orders from
+# [02_trees](02_trees.ipynb).
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from; "cpu" trains on real SNLI
@@ -48,6 +49,7 @@ from torch.testing import assert_close
 from synsem.corpora.builtin import sentences_of_one_meaning
 from synsem.jobs.experiments import real_records, run_seeds
 from synsem.jobs.settings import Settings
+from synsem.models.adversarial import AdversarialVAE
 from synsem.models.ta_vae import TAVAE, TAVAEConfig
 from synsem.nn.bag_of_words import bag_of_words_loss, mean_surprise
 from synsem.nn.composer import Composer, merge_loss, tree_lstm
@@ -61,6 +63,7 @@ from synsem.views.diagrams import ta_vae_diagram
 from synsem.views.drawings import merge_table
 from synsem.views.examples import example_pairs, transfer_examples
 from synsem.views.source import show
+from synsem.views.systems import outside_studies
 from synsem.views.verdicts import verdict
 
 settings = Settings.from_notebook(globals())
@@ -105,7 +108,7 @@ sentences[0].text
 # $$J_\text{vae} = -\mathbb E_q\big[\log p(x \mid z_s, z_c)\big] + a\,\big(\lambda_s \text{KL}_s + \lambda_c \text{KL}_c\big).$$
 
 # %%
-show(TAVAE.spaces, TAVAE.elbo_terms)
+show(TAVAE.spaces, TAVAE.summarise, TAVAE.elbo_terms)
 
 # %% [markdown]
 # Nothing in $J_\text{vae}$ says which space should hold what. That is the job of the rest of the loss.
@@ -247,7 +250,7 @@ assert_close(merge_loss(composer(leaves, batch.plan), batch.plan.leftmost), toy.
 # once.
 
 # %%
-show(TAVAE.stages)
+show(AdversarialVAE.multitask_heads, AdversarialVAE.adversaries, TAVAE.stages)
 
 # %% [markdown]
 # The library also holds the whole step written the plain way, with none of the shortcuts. Two copies of the
@@ -322,12 +325,13 @@ Markdown(verdict(records, "ta-vae", "vae"))
 # %% [markdown]
 # ## On real data
 #
-# Everything below is read from the records of the project's runs on SNLI, which
-# `synsem run params/cpu.yaml 05_ta_vae 09_transfer` makes. They train on `snli-partial`, about a quarter of
-# the thesis's sentences, and are scored on the official test set.
+# Everything below is read from the records of the project's runs on SNLI, which `synsem run params/cpu.yaml
+# 04_dss_vae 05_ta_vae` makes. They train on `snli-partial`, about a quarter of the thesis's sentences, and
+# are scored on the official test set. These are the long runs that ship, with one seed each;
+# [09_transfer](09_transfer.ipynb) compares the models at one size, with three.
 
 # %%
-real = real_records(settings)
+real = outside_studies(real_records(settings))
 tables.reconstruction_table(real)
 
 # %%

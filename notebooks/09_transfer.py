@@ -28,6 +28,8 @@ steps = None
 batch_size = None
 learning_rate = None
 models = None
+study = None
+full_study = None
 repeats = None
 device = None
 precision = None
@@ -40,26 +42,32 @@ runs_dir = None
 # %%
 import math
 
+import torch
 from IPython.display import Markdown
 from sacrebleu import BLEU
+from torch.testing import assert_close
 
 import synsem
 from synsem.corpora.builtin import right_answers
 from synsem.corpora.registry import load_corpus
+from synsem.evaluation import lu_rows
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.transfer import Outputs, score_transfer
-from synsem.jobs.experiments import keep_figure, real_records, run_baselines, run_seeds, tuning_records
+from synsem.jobs.experiments import keep_figure, real_records, run_baselines, tuning_records
+from synsem.jobs.lu_study import builtin_models, run_row, run_study
 from synsem.jobs.settings import Settings
 from synsem.metrics.bleu import bleu_counts, cumulative_bleu
-from synsem.metrics.transfer import closure, content_overlap, content_stems, exemplar_gain
+from synsem.metrics.transfer import closure, content_overlap, content_stems, exemplar_gain, length_slopes
+from synsem.nn.gumbel import choose_pair, merge_row
 from synsem.text.tokens import lower_tokens
-from synsem.views import tables
+from synsem.views import lu_tables, run_tables, tables
 from synsem.views.drawings import draw_trees
-from synsem.views.examples import example_pairs, transfer_examples
+from synsem.views.examples import example_pairs, shipped_tree_models, transfer_examples
 from synsem.views.source import show
+from synsem.views.systems import outside_studies
 from synsem.views.table import Table
 from synsem.views.trade_off import plot_trade_off
-from synsem.views.verdicts import verdict
+from synsem.views.verdicts import difference_table, verdict
 
 settings = Settings.from_notebook(globals())
 
@@ -190,9 +198,9 @@ Table.of({name: [perfect[name]] for name in measures}, index=["the right answers
 # supervision.
 
 # %%
-vae_runs, ta_vae_runs = run_seeds(settings, "vae"), run_seeds(settings, "ta-vae")
-records = [run.record for run in vae_runs + ta_vae_runs] + baselines
-transfer_examples({"VAE": vae_runs[0].model, "TA-VAE": ta_vae_runs[0].model}, example_pairs(settings.corpus))
+runs = {row.name: run_row(settings, row, protocols=[]) for row in (lu_rows.VAE, lu_rows.TA_VAE)}
+records = [run.record for seeds in runs.values() for run in seeds] + baselines
+transfer_examples({name: seeds[0].model for name, seeds in runs.items()}, example_pairs(settings.corpus))
 
 # %%
 tables.transfer_table(records)
@@ -214,52 +222,186 @@ plot_trade_off(records)
 Markdown(verdict(records, "ta-vae", "vae"))
 
 # %% [markdown]
-# ## On real data
+# ### Whose length?
 #
-# The rest is read from the records of `synsem run params/cpu.yaml 05_ta_vae 09_transfer`: trained on
-# `snli-partial`, and scored on the frozen SNLI test pairs. A "shipped" row is the 8-bit copy that
-# `synsem.load` opens.
-#
-# ### The thesis's tables
-#
-# Trans is the transfer, Rec is the content sentence's plain reconstruction, and Δ is the gap between them:
-# the effect of swapping the syntax vector. A good system keeps BLEU to ConT high and brings TED to SynT
-# down.
+# The simplest piece of syntax is a sentence's length. We regress the output's length on those of the exemplar
+# and of the content. A slope of 1 on the exemplar and 0 on the content means that the exemplar alone decides.
+# The two copy baselines must give exactly that and its opposite.
 
 # %%
+show(length_slopes)
+
+# %%
+lu_tables.length_table(records)
+
+# %% [markdown]
+# ### Exactly right
+#
+# On the built-in corpus we need no proxy at all: an output either is the right answer or is not. This is the
+# strictest test in the book, since one wrong ending fails it. Copying the content is right whenever the two
+# sentences happen to share a construction. DSS-VAE joins the table if [04_dss_vae](04_dss_vae.ipynb) has
+# trained it.
+
+# %%
+lu_tables.exact_match_table(builtin_models(settings), toy_pairs)
+
+# %% [markdown]
+# ## On real data
+#
+# With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
+# `synsem run params/cpu.yaml 09_transfer` makes them: trained on `snli-partial` with one size and one number
+# of steps, and scored on the frozen SNLI test pairs.
+
+# %%
+run_study(settings, lu_rows.ALL_TRANSFER, protocols=[])
+run_study(settings, [lu_rows.TA_VAE, lu_rows.NO_TREES], protocols=["brackets"])
 real = real_records(settings)
-tables.thesis_table(real, "bleu")
+
+# %% [markdown]
+# ### Tables 4.9 and 4.10: the three models
+#
+# Trans is the transfer, Rec is the content sentence's plain reconstruction, and Δ is the gap between them:
+# the effect of swapping the syntax vector. A good system keeps BLEU to ConT high and brings TED to SynT down.
+
+# %%
+tables.thesis_table(real, "bleu", rows=lu_rows.TRANSFER)
 
 # %% [markdown]
 # The thesis's unrelated sentences are about 150 apart, which no two ten-word trees can be at one unit per
-# edit. The scorer of the paper that it follows charges 10 per edit, so this one table does the same. The
-# "copy the content" row tests that reading: its TED to SynT should be near the published Rec columns.
+# edit. The scorer of the paper that it follows charges 10 per edit, so the tables beside its figures do the
+# same. The "copy the content" row tests that reading: its TED to SynT should be near the published Rec
+# columns.
 
 # %%
-tables.thesis_table(real, "ted")
+tables.thesis_table(real, "ted", rows=lu_rows.TRANSFER)
+
+# %%
+Markdown(verdict(real, "ta-vae", "vae") + "\n\n" + verdict(real, "ta-vae", "dss-vae"))
 
 # %% [markdown]
-# ### Does TA-VAE beat the VAE?
-
-# %%
-tables.transfer_table(real)
-
-# %%
-keep_figure(settings, "transfer", plot_trade_off(real))
-
-# %%
-Markdown(verdict(real, "ta-vae", "vae"))
-
-# %% [markdown]
-# ### How the settings were chosen
+# ### Tables 4.11 and 4.12: which loss does what?
 #
-# Both models were tuned on the dev pairs alone, mostly by short runs. Each column is a run. In both models
-# the ratio of the two KL weights decides which half carries the sentence, so it moves a model along its own
-# trade-off between syntax and content. Compare a VAE and a TA-VAE column with about the same exemplar gain:
-# that is the fair test of what the four extra losses buy.
+# The thesis names each ablation of TA-VAE for what it *keeps*: s is syntax, c content, mul a multitask loss,
+# and adv an adversary.
+#
+# | Row | What is switched off |
+# | --- | --- |
+# | sc_mul | Both adversaries |
+# | sc_mul+cadv | The tree adversary, which reads the content side |
+# | sc_mul+sadv | The word adversary, which reads the syntax vector |
+# | smul+sc_adv | The bag-of-words loss |
+# | cmul+sc_adv | The tree loss |
+
+# %%
+ablations = [lu_rows.TA_VAE, *lu_rows.ABLATIONS]
+tables.thesis_table(real, "bleu", rows=ablations)
+
+# %%
+tables.thesis_table(real, "ted", rows=ablations)
+
+# %% [markdown]
+# ### All rows, on scores that cheating cannot win
+#
+# Two rows are ours. *Unclamped* subtracts the adversaries' losses with no cap, as the thesis prints it. *No
+# trees* is explained below.
+
+# %%
+tables.transfer_table(real, rows=lu_rows.ALL_TRANSFER)
+
+# %%
+difference_table(real, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE)
+
+# %% [markdown]
+# Here is all of it at once, with a point for each seed. A hollow marker is the thesis's figure for the row of
+# that shape and colour. Ask of each loss whether it moves a model *towards the upper right*, or only along
+# the trade-off.
+
+# %%
+keep_figure(settings, "transfer", plot_trade_off(real, rows=lu_rows.ALL_TRANSFER))
+
+# %%
+lu_tables.length_table(real, lu_rows.ALL_TRANSFER)
+
+# %% [markdown]
+# ### The adversarial loss as printed
+#
+# Without the cap, the encoder is paid for making an adversary wrong, however wrong it already is. The table
+# sets each adversary's dev loss beside its loss with no information. One *above* chance has been misled,
+# which is not the same as having nothing to read.
+
+# %%
+lu_tables.adversary_table(real)
+
+# %% [markdown]
+# ### Table 4.14: examples
+#
+# These are the shipped models, which are wider and train for longer than the rows above. Look for the faults
+# that the thesis names: content that drifts, an exemplar that cannot fit the content, and words cut or
+# invented to match the exemplar's length.
+
+# %%
+transfer_examples(shipped_tree_models())
+
+# %%
+tables.transfer_table(outside_studies(real))
+
+# %% [markdown]
+# ## Future work: a composer with no trees
+#
+# TA-VAE needs a parser. The thesis suggests doing without one, as Choi et al. (2018) do: let the composer
+# choose its own merges, feed its root to the syntax posterior, and let reconstruction teach it which trees
+# are useful. `composer: gumbel` switches that on. Both tree losses go, and the word head and its adversary
+# stay.
+#
+# The obstacle is that a choice has no gradient. The *Gumbel-max* trick moves the randomness aside: if each
+# $g_j = -\log(-\log u_j)$ for a uniform $u_j$, then $\arg\max_j (s_j + g_j)$ is a draw from
+# $\operatorname{softmax}(s)$. The *straight-through* estimator uses that hard choice going forward, and the
+# gradient of its soft version going back:
+#
+# $$y = \text{onehot}\big(\arg\max (s + g)\big) + \tilde y - \operatorname{stopgrad}(\tilde y), \qquad \tilde y = \operatorname{softmax}(s + g).$$
+#
+# The merge must then be written as arithmetic on $y$. With $Y_j = y_1 + \dots + y_j$, place $j$ of the next
+# row is
+#
+# $$(1 - Y_j)\,\text{node}_j + y_j\,\text{parent}_j + (Y_j - y_j)\,\text{node}_{j+1}.$$
+
+# %%
+show(choose_pair, merge_row)
+
+# %% [markdown]
+# The choices should follow the softmax, and the arithmetic should equal cutting and splicing a list.
+
+# %%
+torch.manual_seed(0)
+scores = torch.tensor([1.0, 0.0, -1.0])
+assert_close(choose_pair(scores.expand(50_000, 3), noisy=True).mean(0), scores.softmax(0), atol=0.01, rtol=0)
+nodes, parents = torch.randn(1, 4, 5), torch.randn(1, 3, 5)
+spliced = torch.cat([nodes[:, :1], parents[:, 1:2], nodes[:, 3:]], dim=1)
+assert_close(merge_row(nodes, parents, torch.tensor([[0.0, 1.0, 0.0]])), spliced)
+
+# %% [markdown]
+# Are its trees a linguist's? We compare their brackets with the corpus's, labels aside. English branches
+# mostly to the right, so that trivial tree is the one to beat. No binary tree can score 100, since the
+# corpus's are flatter. Its transfer scores are in the tables above.
+
+# %%
+lu_tables.induction_table(real)
+
+# %% [markdown]
+# ## Settings and cost
+#
+# The models were tuned on the dev pairs alone, mostly by short runs, and each column here is one. In every
+# model the ratio of the two KL weights decides which half carries the sentence, so it moves a model along its
+# own trade-off. Compare columns with about the same exemplar gain: that is the fair test of what the extra
+# losses buy.
 
 # %%
 tables.tuning_table(tuning_records())
+
+# %%
+run_tables.cost_table(
+    record for record in real if {*record.rows} & {row.name for row in lu_rows.ALL_TRANSFER}
+)
 
 # %% [markdown]
 # ## Limits
@@ -267,7 +409,8 @@ tables.tuning_table(tuning_records())
 # - Random pairs are often unfair. A three-word exemplar has no room for a twenty-word content, so no output
 #   can score well on both sides.
 # - Content F1 ignores who did what to whom, and BLEU punishes a good paraphrase. Neither is a judgement of
-#   meaning, and no person has rated these outputs.
+#   meaning, and no person has rated these outputs. [10_human_ranking](10_human_ranking.ipynb) is the tool for
+#   that.
 # - The trees come from a parser, which gives even a garbled sentence a tidy tree. Fluency, the outputs'
 #   perplexity under distilgpt2 over that of the content sentences, is the guard against that. It needs a
 #   download, so only the real-data profiles compute it.

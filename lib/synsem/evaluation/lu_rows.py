@@ -7,18 +7,19 @@ from synsem.models.adversarial import AdversarialConfig
 from synsem.models.registry import MODELS
 
 WEIGHTS = ("multitask_syntax", "multitask_content", "adversary_syntax", "adversary_content")
-SCORED = ("fluency", "probes", "clusters")
+FLUENCY, SPACES = ("fluency",), ("probes", "clusters")
+SCORED = (*FLUENCY, *SPACES, "generation")
 
 DAE = Row("DAE", "dae", {}, published="dae")
-VAE = Row("VAE", "vae", {}, True, protocols=(*SCORED, "generation"), published="vae")
-DSS_VAE = Row("DSS-VAE", "dss-vae", {}, True, protocols=(*SCORED, "generation"), published="dss-vae")
-TA_VAE = Row("TA-VAE", "ta-vae", {}, True, protocols=(*SCORED, "generation", "brackets"), published="ta-vae")
+VAE = Row("VAE", "vae", {}, True, protocols=SCORED, published="vae")
+DSS_VAE = Row("DSS-VAE", "dss-vae", {}, True, protocols=SCORED, published="dss-vae")
+TA_VAE = Row("TA-VAE", "ta-vae", {}, True, protocols=(*SCORED, "brackets"), published="ta-vae")
 TRANSFER = (VAE, DSS_VAE, TA_VAE)
 RECONSTRUCTION = (DAE, *TRANSFER)
 
 
 def _without(name: str, *weights: str, headline: bool = False) -> Row:
-    return Row(name, "ta-vae", dict.fromkeys(weights, 0.0), headline, protocols=SCORED)
+    return Row(name, "ta-vae", dict.fromkeys(weights, 0.0), headline, protocols=FLUENCY + SPACES * headline)
 
 
 # The thesis names an ablation for what it keeps: s is syntax, c content, mul multitask and adv adversary.
@@ -29,9 +30,13 @@ NO_WORD_LOSS = _without("smul+sc_adv", "multitask_content")
 NO_TREE_LOSS = _without("cmul+sc_adv", "multitask_syntax", headline=True)
 ABLATIONS = (NO_ADVERSARIES, NO_TREE_ADVERSARY, NO_WORD_ADVERSARY, NO_WORD_LOSS, NO_TREE_LOSS)
 
-UNCLAMPED = Row("TA-VAE, unclamped", "ta-vae", {"clamp_adversaries": False}, protocols=SCORED)
-NO_TREES = Row("TA-VAE, no trees", "ta-vae", {"composer": "gumbel"}, protocols=(*SCORED, "brackets"))
+UNCLAMPED = Row("TA-VAE, unclamped", "ta-vae", {"clamp_adversaries": False}, protocols=FLUENCY)
+NO_TREES = Row(
+    "TA-VAE, no trees", "ta-vae", {"composer": "gumbel"}, protocols=(*FLUENCY, *SPACES, "brackets")
+)
 VARIANTS = (UNCLAMPED, NO_TREES)
+ALL_TRANSFER = (*TRANSFER, *ABLATIONS, *VARIANTS)
+PROBED = (*TRANSFER, NO_ADVERSARIES, NO_TREE_LOSS, NO_TREES)
 
 PTB_SIZES = {"vocabulary_size": 10_000, "max_length": 50, "hidden_size": 256, "batch_size": 64}
 PTB = tuple(

@@ -15,7 +15,7 @@ from synsem.evaluation.pairs import Pairs
 from synsem.evaluation.scored import Items, Scored
 from synsem.metrics.bleu import bleu_counts, cumulative_bleu
 from synsem.metrics.bootstrap import Interval, bootstrap
-from synsem.metrics.transfer import closure, content_overlap, exemplar_gain
+from synsem.metrics.transfer import closure, content_overlap, exemplar_gain, length_slopes
 from synsem.models.base import SentenceModel
 from synsem.parsing.parse import parse, parser_version
 from synsem.text.tokens import lower_tokens
@@ -88,6 +88,12 @@ def compare(measure: str, ours: Sequence[Items], theirs: Sequence[Items]) -> Int
     return bootstrap(
         lambda drawn: mean_on(ours, drawn) - mean_on(theirs, drawn), len(ours[0]["ted_trans_other"])
     )
+
+
+def output_length_slopes(items: Items) -> tuple[float, float]:
+    """`length_slopes` of the transfers. A row of BLEU counts starts with the two lengths."""
+    output, exemplar = items["bleu_trans_syntax"][:, :2].T
+    return length_slopes(output, exemplar, items["bleu_trans_content"][:, 1])
 
 
 def _thesis_measures(column: str) -> dict[str, Callable[[Items], float]]:

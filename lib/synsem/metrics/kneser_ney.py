@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from synsem.errors import InputError
 
-Integers, Floats = NDArray[np.int64], NDArray[np.float64]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 UNKNOWN, START, END = range(3)
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)

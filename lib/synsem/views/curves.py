@@ -44,7 +44,7 @@ def plot_collapse(records: Mapping[str, Record]) -> Figure:
 def plot_heads(record: Record) -> Figure:
     """Each multitask head's accuracy beside its adversary's, coloured by the space that it reads."""
     figure, axes = panels(2, width=4.2)
-    tasks = (("tree", "syntax", "content", "merges right"), ("words", "content", "syntax", "words found"))
+    tasks = (("tree", "syntax", "content", "decisions right"), ("words", "content", "syntax", "words found"))
     for axis, (task, home, away, heading) in zip(axes, tasks, strict=True):
         _line(axis, record, f"dev_{task}_accuracy", color=COLOURS[home], label=f"multitask head, from {home}")
         adversary = {"color": COLOURS[away], "linestyle": "--", "label": f"adversary, from {away}"}

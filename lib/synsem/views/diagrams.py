@@ -33,6 +33,30 @@ def vae_diagram() -> Figure:
     return _draw(boxes, ["x encoder q z decoder nll", "q kl"])
 
 
+def dss_vae_diagram() -> Figure:
+    """DSS-VAE, with its multitask heads and its adversaries."""
+    boxes = {
+        "x": Box(-0.05, 0, "sentence $x$"),
+        "encoder": Box(0.95, 0, "GRU\nencoder"),
+        "decoder": Box(4.85, 0, "GRU\ndecoder"),
+        "nll": Box(5.75, 0, "NLL of $x$"),
+        "tree": Box(3.1, 1.7, "GRU: the tree\nas a string", "syntax"),
+        "no_words": Box(4.5, 1.7, "adversary:\nthe words", "content", dashed=True),
+        "words": Box(4.5, -1.7, "bag of words:\nthe words", "content"),
+        "no_tree": Box(3.1, -1.7, "adversary:\nthe tree", "syntax", dashed=True),
+    }
+    paths = ["decoder nll", "x encoder", "h_s tree", "h_s no_words", "h_c words", "h_c no_tree"]
+    for space, height in (("syntax", 0.55), ("content", -0.55)):
+        letter = space[0]
+        boxes |= {
+            f"r_{letter}": Box(2.0, height, f"half of the\nlast state $r_{letter}$", space),
+            f"z_{letter}": Box(3.05, height, f"$z_{letter}$", space),
+            f"h_{letter}": Box(3.8, height, f"$h_{letter}$", space),
+        }
+        paths.append(f"encoder r_{letter} z_{letter} h_{letter} decoder")
+    return _draw(boxes, paths)
+
+
 def ta_vae_diagram() -> Figure:
     """TA-VAE, with its multitask heads and its adversaries."""
     boxes = {

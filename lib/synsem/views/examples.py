@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from synsem.corpora.registry import load_corpus
+from synsem.evaluation.lu_rows import TRANSFER
 from synsem.evaluation.pairs import transfer_pairs
-from synsem.models.base import SentenceModel
+from synsem.models.base import SPACES, SentenceModel
+from synsem.models.registry import load
 from synsem.views.table import Table
 
 # Content and exemplar, in the manner of the photo captions that the shipped models know.
@@ -16,6 +18,30 @@ ENGLISH_PAIRS = (
     ("A woman paints a fence.", "There is a goat standing on the roof."),
     ("The dogs are swimming in a lake.", "A tired nurse drinking tea near a window."),
 )
+_CAPTIONS = (
+    "A farmer is loading hay onto a truck.",
+    "Two girls share a pizza by the pool.",
+    "There are four kids waiting for the train.",
+    "An old man with a cane feeds the birds.",
+    "The wall is being painted by a student.",
+    "On the bridge, a woman takes a picture.",
+    "A brown horse pulls a cart through the snow.",
+    "Several tourists are buying fruit at a stand.",
+    "The cook in the white apron is cutting onions.",
+    "Nobody is sitting on the red bench.",
+    "A boy wearing a helmet rides down the hill.",
+    "Three musicians play for a small crowd.",
+    "There is a cat sleeping under the table.",
+    "A mother and her son are washing the car.",
+    "The runner drinks water after the race.",
+    "A man fixing a boat near the dock.",
+    "Some workers carry a ladder across the street.",
+    "The little girl is afraid of the waves.",
+    "A teacher reads while the children listen.",
+    "Two dogs dig in the sand.",
+)
+# For the ranking study when no corpus is at hand. None of the further pairs was chosen by its outputs.
+RANKING_PAIRS = (*ENGLISH_PAIRS, *zip(_CAPTIONS, _CAPTIONS[7:] + _CAPTIONS[:7], strict=True))
 
 
 def example_pairs(corpus: str, count: int = 5) -> list[tuple[str, str]]:
@@ -35,3 +61,22 @@ def transfer_examples(
 def reconstruction_examples(models: Mapping[str, SentenceModel], sentences: Sequence[str]) -> Table:
     """Each model's reconstruction of each sentence."""
     return Table.of({"sentence": sentences} | {name: m.reconstruct(sentences) for name, m in models.items()})
+
+
+def variation_table(model: SentenceModel, sentence: str, *, n: int = 5, seed: int = 0) -> Table:
+    """Table 4.6: draws from the prior of each space, with the other held at the sentence's."""
+    columns = {f"new {space}": model.vary(sentence, space=space, n=n, seed=seed) for space in SPACES}
+    return Table.of(columns, note=f"From: {sentence}")
+
+
+def interpolation_table(model: SentenceModel, a: str, b: str, *, steps: int = 5) -> Table:
+    """Table 4.7: from `a` to `b` in each space alone, and in both."""
+    paths = {
+        f"moving {space}": model.interpolate(a, b, space=space, steps=steps) for space in (*SPACES, "both")
+    }
+    return Table.of(paths, index=[f"{step / (steps - 1):.0%}" for step in range(steps)])
+
+
+def shipped_tree_models() -> dict[str, SentenceModel]:
+    """The thesis's three models as they ship, by title."""
+    return {row.name: load(row.model) for row in TRANSFER}

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synsem.evaluation.criteria import NEIGHBOURS as NEIGHBOURS
+from synsem.evaluation.criteria import SIMILARITY as SIMILARITY
 from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SHIPPING_ROWS, VGVAE, VGVAE_ROWS, Row
 from synsem.evaluation.neighbours import REFERENCES, UNPAIRED
 from synsem.evaluation.published import published_by_li
@@ -13,10 +15,10 @@ from synsem.evaluation.similarity import AVERAGE
 from synsem.models.base import SPACES
 from synsem.training.records import Record
 from synsem.views.run_tables import machine_note
-from synsem.views.systems import TITLES, System, about, systems, table_of
+from synsem.views.systems import System, about, systems, table_of
+from synsem.views.systems import named_systems as named_systems
 from synsem.views.table import Table, number_cell
 
-SIMILARITY, NEIGHBOURS = "similarity/test", "neighbours/test"
 PUBLISHED = "published (Li et al. 2021)"
 ROWS = (*VGVAE_ROWS, *DECVAE_ROWS, *SHIPPING_ROWS)
 SIMILARITY_COLUMNS = {
@@ -31,15 +33,6 @@ NEIGHBOUR_COLUMNS = {
     "content_tags": ("tags", "content"),
     "syntax_tags": ("tags", "syntax"),
 }
-
-
-def named_systems(records: Iterable[Record], rows: Iterable[Row], key: str = SIMILARITY) -> list[System]:
-    """The systems of these rows that have records, in the rows' order."""
-    runs, found = [record for record in records if record.kind == "run"], []
-    for row in rows:
-        for system in systems((record for record in runs if row.name in record.rows), key):
-            found.append(system._replace(label=row.name + system.label.removeprefix(_title(system))))
-    return found
 
 
 def other_systems(records: Iterable[Record], key: str = SIMILARITY) -> list[System]:
@@ -157,10 +150,6 @@ def study_cost_table(records: Sequence[Record]) -> Table:
 def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:
     """By how much the syntax vector parses better than the content vector."""
     return scores[f"syntax{variant}_f1"] - scores[f"content{variant}_f1"]
-
-
-def _title(system: System) -> str:
-    return TITLES[system.records[0].model]
 
 
 def _cell(row: System, key: str, measure: str) -> str:

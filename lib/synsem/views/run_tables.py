@@ -6,7 +6,7 @@ import pandas as pd
 
 from synsem.config import Config
 from synsem.training.records import Record
-from synsem.views.systems import systems, table_of
+from synsem.views.systems import table_of, thesis_systems
 from synsem.views.table import Table
 
 
@@ -17,10 +17,15 @@ def config_table(config: Config) -> Table:
     return Table.of(columns, index=list(ours))
 
 
+def kept_row(record: Record) -> dict[str, float]:
+    """The validation whose weights were kept."""
+    return next(row for row in record.curves if row["step"] == record.cost["best_step"])
+
+
 def health_table(records: Iterable[Record], labels: Sequence[str] | None = None) -> Table:
     """What each space holds, on dev, at the step whose weights were kept."""
     records = list(records)
-    best = [next(row for row in r.curves if row["step"] == r.cost["best_step"]) for r in records]
+    best = [*map(kept_row, records)]
     columns = {("", "NLL, nats"): [f"{row['dev_nll']:.1f}" for row in best]}
     for space in ("syntax", "content"):
         for name, heading, digits in (
@@ -39,7 +44,7 @@ def health_table(records: Iterable[Record], labels: Sequence[str] | None = None)
 
 def cost_table(records: Iterable[Record]) -> Table:
     """What each run cost to train."""
-    rows = systems((record for record in records if record.kind == "run"), "reconstruction/dev")
+    rows = thesis_systems((record for record in records if record.kind == "run"), "reconstruction/test")
     columns = {
         "steps": [f"{row.records[0].training['steps']:,}" for row in rows],
         "sentences seen": [f"{row.records[0].cost['sentences_seen']:,}" for row in rows],
@@ -48,7 +53,13 @@ def cost_table(records: Iterable[Record]) -> Table:
             ", ".join(f"{r.cost['cpu_seconds'] / 60:.1f}" for r in row.records) for row in rows
         ],
     }
-    return table_of(rows, columns, machine_note(rows[0].records[0]) if rows else "")
+    machines: dict[str, list[str]] = {}
+    for row in rows:
+        machines.setdefault(machine_note(row.records[0]), []).append(row.label)
+    notes = (
+        f"{', '.join(labels)}: {note}" if len(machines) > 1 else note for note, labels in machines.items()
+    )
+    return table_of(rows, columns, " ".join(notes))
 
 
 def machine_note(record: Record) -> str:

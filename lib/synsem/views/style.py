@@ -7,9 +7,16 @@ import seaborn as sns
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
+from synsem.models.registry import MODELS
+
 COLOURS = {"syntax": "#0072b2", "content": "#e08600"}
 GREY = "#6b6b6b"
 SYSTEM_COLOURS = ("#009e73", "#a23b8f", "#c8352b", "#333333", "#8c6d31", "#56b4e9")  # never a space's colour
+
+
+def model_colour(model: str) -> str:
+    """A registered model's colour, in every figure; grey for a baseline."""
+    return SYSTEM_COLOURS[[*MODELS].index(model) % len(SYSTEM_COLOURS)] if model in MODELS else GREY
 
 
 def panels(

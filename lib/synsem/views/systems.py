@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from synsem.evaluation.criteria import SIMILARITY
+from synsem.evaluation.lu_rows import ROWS
+from synsem.evaluation.rows import Row
 from synsem.evaluation.transfer import BASELINES
 from synsem.models.registry import MODELS
 from synsem.training.records import Record
@@ -25,17 +29,25 @@ class System(NamedTuple):
     def values(self, key: str, measure: str | Callable[[dict[str, Any]], float]) -> list[float]:
         """A measure of the scores under `key`, for each seed that has them."""
         scores = [record.scores[key] for record in self.records if key in record.scores]
-        return [row[measure] if isinstance(measure, str) else measure(row) for row in scores]
+        return [
+            row[measure] if isinstance(measure, str) else measure(row)
+            for row in scores
+            if callable(measure) or measure in row
+        ]
 
     def cell(
         self, key: str, measure: str | Callable[[dict[str, Any]], float], digits: int = 1, scale: float = 1
     ) -> str:
         """The mean over seeds, with their standard deviation if there are several."""
-        values = scale * np.array(self.values(key, measure))
-        if not len(values):
-            return NOT_COMPUTED
-        mean = f"{round(values.mean(), digits) + 0.0:.{digits}f}"  # adding 0.0 turns -0.0 into 0.0
-        return f"{mean} ± {values.std(ddof=1):.{digits}f}" if len(values) > 1 else mean
+        return spread(scale * np.array(self.values(key, measure)), digits)
+
+
+def spread(values: NDArray[np.float64], digits: int) -> str:
+    """The mean, with the standard deviation if there are several values."""
+    if not len(values):
+        return NOT_COMPUTED
+    mean = f"{round(values.mean(), digits) + 0.0:.{digits}f}"  # adding 0.0 turns -0.0 into 0.0
+    return f"{mean} ± {values.std(ddof=1):.{digits}f}" if len(values) > 1 else mean
 
 
 def systems(records: Iterable[Record], key: str) -> list[System]:
@@ -48,6 +60,27 @@ def systems(records: Iterable[Record], key: str) -> list[System]:
     return [
         System(_label(group, [other[0] for other in groups.values()]), group) for group in groups.values()
     ]
+
+
+def named_systems(records: Iterable[Record], rows: Iterable[Row], key: str = SIMILARITY) -> list[System]:
+    """The systems of these rows that have records, in the rows' order."""
+    runs, found = [record for record in records if record.kind == "run"], []
+    for row in rows:
+        for system in systems((record for record in runs if row.name in record.rows), key):
+            found.append(system._replace(label=row.name + system.label.removeprefix(TITLES[row.model])))
+    return found
+
+
+def thesis_systems(records: Iterable[Record], key: str, rows: Iterable[Row] | None = None) -> list[System]:
+    """These rows of the thesis's study and then the baselines; with no `rows`, every system."""
+    records = list(records)
+    others = (r for r in records if not r.rows and (rows is None or r.kind == "baseline"))
+    return named_systems(records, ROWS if rows is None else rows, key) + systems(others, key)
+
+
+def outside_studies(records: Iterable[Record]) -> list[Record]:
+    """The shipped models, the runs that they were made from, and the baselines."""
+    return [record for record in records if not record.rows]
 
 
 def _order(record: Record) -> tuple[Any, ...]:

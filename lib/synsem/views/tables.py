@@ -6,41 +6,43 @@ from typing import Any
 
 import pandas as pd
 
-from synsem.evaluation.published import THESIS_EDIT_COST, published
+from synsem.evaluation.published import THESIS_EDIT_COST, published_by_lu
+from synsem.evaluation.rows import Row
 from synsem.training.records import Record
-from synsem.views.systems import TITLES, System, about, recipe, systems, table_of
+from synsem.views.systems import TITLES, System, about, recipe, systems, table_of, thesis_systems
 from synsem.views.table import Table, number_cell
 
 PUBLISHED = "published (Lu 2020)"
 REFERENCES = {"content": "ConT", "syntax": "SynT"}
 
 Measure = Callable[[dict[str, Any]], float]
+Rows = Iterable[Row] | None  # of the thesis's study, to show with the baselines; by default, every system
 
 
-def thesis_table(records: Iterable[Record], metric: str, *, split: str = "test") -> Table:
+def thesis_table(records: Iterable[Record], metric: str, *, split: str = "test", rows: Rows = None) -> Table:
     """The thesis's six columns for "bleu" or "ted", beside its own."""
     key = f"transfer/{split}"
-    rows = systems(records, key)
+    found = thesis_systems(records, key, rows)
     measures: dict[tuple[str, ...], Measure] = {}
     for reference, heading in REFERENCES.items():
         trans, rec = f"{metric}_trans_{reference}", f"{metric}_rec_{reference}"
         for name, measure in (("Trans", _get(trans)), ("Rec", _get(rec)), ("Δ", partial(_gap, trans, rec))):
             measures[f"{metric.upper()} to {heading}", name] = measure
-    theirs = _published_columns(rows, "transfer", measures)
+    theirs = _published_columns(found, "transfer", measures)
     scale = THESIS_EDIT_COST if metric == "ted" and theirs else 1
-    ours = {("ours", *name): [row.cell(key, m, scale=scale) for row in rows] for name, m in measures.items()}
+    ours = {("ours", *name): [row.cell(key, m, scale=scale) for row in found] for name, m in measures.items()}
     unit = {
         "bleu": "BLEU is the mean of corpus BLEU-1 to 4.",
         "ted": f"Each tree edit costs {scale}"
         + (", as it most likely does in the thesis." if scale > 1 else "."),
     }
-    return table_of(rows, ours | theirs, f"{about(rows, split)} {unit[metric]}")
+    return table_of(found, ours | theirs, f"{about(found, split)} {unit[metric]}")
 
 
-def transfer_table(records: Iterable[Record], *, split: str = "test") -> Table:
+def transfer_table(records: Iterable[Record], *, split: str = "test", rows: Rows = None) -> Table:
     """Syntax moved and content kept, with the three baselines."""
     key = f"transfer/{split}"
-    rows = systems(records, key)
+    found = thesis_systems(records, key, rows)
     columns = {
         ("syntax moved", "closure %"): (key, "closure", 1, 100),
         ("syntax moved", "exemplar gain %"): (key, "exemplar_gain", 1, 100),
@@ -51,26 +53,24 @@ def transfer_table(records: Iterable[Record], *, split: str = "test") -> Table:
         ("content kept", "F1"): (key, "content_f1", 2, 1),
         ("", "fluency"): (f"fluency/{split}", "fluency", 2, 1),
     }
-    ours = {name: [row.cell(*cell) for row in rows] for name, cell in columns.items()}
+    ours = {name: [row.cell(*cell) for row in found] for name, cell in columns.items()}
     theirs = _published_columns(
-        rows, "transfer", {("closure %",): published_closure, ("BLEU",): _get("bleu_trans_content")}
+        found, "transfer", {("closure %",): published_closure, ("BLEU",): _get("bleu_trans_content")}
     )
-    note = f"{about(rows, split)} Fluency is perplexity over that of the content: lower is better."
+    note = f"{about(found, split)} Fluency is perplexity over that of the content: lower is better."
     if theirs:
         note += " The published closure is worked out from the thesis's Trans and Rec distances."
-    return table_of(rows, ours | theirs, note)
+    return table_of(found, ours | theirs, note)
 
 
-def reconstruction_table(records: Iterable[Record], *, split: str = "test") -> Table:
+def reconstruction_table(records: Iterable[Record], *, split: str = "test", rows: Rows = None) -> Table:
     """BLEU-1 to 4 and their mean."""
     key = f"reconstruction/{split}"
-    rows = systems(records, key)
+    found = thesis_systems(records, key, rows)
     measures = {(f"BLEU-{n}",): _get(f"bleu_{n}") for n in range(1, 5)} | {("mean",): _get("bleu")}
-    ours = {("ours", *name): [row.cell(key, measure) for row in rows] for name, measure in measures.items()}
-    theirs = _published_columns(
-        rows, "reconstruction", {("BLEU-4",): _get("bleu_4"), ("mean",): _get("bleu")}
-    )
-    return table_of(rows, ours | theirs, about(rows, split))
+    ours = {("ours", *name): [row.cell(key, measure) for row in found] for name, measure in measures.items()}
+    theirs = _published_columns(found, "reconstruction", measures)
+    return table_of(found, ours | theirs, about(found, split))
 
 
 def headline_table(records: Iterable[Record]) -> Table:
@@ -116,11 +116,11 @@ def published_closure(scores: dict[str, Any]) -> float:
 def _published_columns(
     rows: Sequence[System], protocol: str, measures: dict[Any, Measure]
 ) -> dict[Any, list[str]]:
-    theirs = [published(protocol, row.records[0].corpus).get(row.records[0].model) for row in rows]
+    theirs = [published_by_lu(protocol, row.records[0]) for row in rows]
     if not any(theirs):
         return {}
     return {
-        (PUBLISHED, *name): [number_cell(scores and m(scores)) for scores in theirs]
+        (PUBLISHED, *name): [number_cell(m(scores) if scores else None) for scores in theirs]
         for name, m in measures.items()
     }
 

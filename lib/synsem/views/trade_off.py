@@ -1,51 +1,58 @@
 """The plot that transfer comes down to: syntax moved against content kept."""
 
 from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
 
 from matplotlib.figure import Figure
 
-from synsem.evaluation.published import published
+from synsem.evaluation.published import published_by_lu
 from synsem.training.records import Record
-from synsem.views.style import COLOURS, GREY, SYSTEM_COLOURS, panels
-from synsem.views.systems import TITLES
-from synsem.views.tables import published_closure
+from synsem.views.style import COLOURS, GREY, model_colour, panels
+from synsem.views.systems import System, thesis_systems
+from synsem.views.tables import Rows, published_closure
 
 BASELINE_MARKERS = {"copy-content": "<", "copy-exemplar": "^", "constant": "s"}
+MARKERS = "oDvP*Xph"  # for the systems of one model
+VIEWS = (
+    ("bleu_trans_content", "BLEU to the content", "closure"),
+    ("content_f1", "content F1", "exemplar_gain"),
+)
 
 
-def plot_trade_off(records: Iterable[Record], *, split: str = "test") -> Figure:
+def plot_trade_off(records: Iterable[Record], *, split: str = "test", rows: Rows = None) -> Figure:
     """A point per run. The dotted line is what a coin toss between the two copy baselines scores, roughly."""
     key = f"transfer/{split}"
-    scored = [record for record in records if key in record.scores and record.kind != "shipped"]
-    figure, axes = panels(2, width=4.8, height=3.4)
-    views = (
-        ("bleu_trans_content", "BLEU to the content", "closure"),
-        ("content_f1", "content F1", "exemplar_gain"),
-    )
-    for axis, (kept, heading, moved) in zip(axes, views, strict=True):
-        points = {
-            model: [(r.scores[key][kept], 100 * r.scores[key][moved]) for r in scored if r.model == model]
-            for model in TITLES
-        }
-        for number, (model, found) in enumerate(points.items()):
-            if found:
-                colour = GREY if model in BASELINE_MARKERS else SYSTEM_COLOURS[number % len(SYSTEM_COLOURS)]
-                marker = BASELINE_MARKERS.get(model, "o")
-                axis.scatter(
-                    *zip(*found, strict=True), color=colour, marker=marker, label=TITLES[model], zorder=3
-                )
-        if points["copy-content"] and points["copy-exemplar"]:
-            axis.plot(
-                *zip(points["copy-content"][0], points["copy-exemplar"][0], strict=True), ":", color=GREY
-            )
+    found = thesis_systems((record for record in records if record.kind != "shipped"), key, rows)
+    figure, axes = panels(2, width=5.4, height=4.2)
+    for axis, (kept, heading, moved) in zip(axes, VIEWS, strict=True):
+        points = [(row.values(key, kept), [100 * value for value in row.values(key, moved)]) for row in found]
+        for row, (x, y), style in zip(found, points, _styles(found), strict=True):
+            axis.scatter(x, y, label=row.label, alpha=0.85, **style)
+        ends = [
+            point for row, point in zip(found, points, strict=True) if row.records[0].model.startswith("copy")
+        ]
+        axis.plot([x[0] for x, _ in ends], [y[0] for _, y in ends], ":", color=GREY)
         axis.set_xlabel(f"content kept: {heading}", color=COLOURS["content"])
         axis.set_ylabel(f"syntax moved: {moved.replace('_', ' ')}, %", color=COLOURS["syntax"])
-    if scored and split == "test":
-        for model, scores in published("transfer", scored[0].corpus).items():
-            colour = SYSTEM_COLOURS[[*TITLES].index(model) % len(SYSTEM_COLOURS)]
-            point = scores["bleu_trans_content"], published_closure(scores)
-            axes[0].scatter(*point, color=colour, marker="x", label=f"{TITLES[model]}, published")
-    if scored:
+    theirs = [published_by_lu("transfer", row.records[0]) if split == "test" else {} for row in found]
+    for scores, style in zip(theirs, _styles(found), strict=True):
+        if scores:
+            axes[0].scatter(
+                scores["bleu_trans_content"], published_closure(scores), facecolor="none", **style
+            )
+    if any(theirs):
+        axes[0].scatter([], [], color=GREY, facecolor="none", label="hollow: published")
+    if found:
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
-        figure.suptitle(f"Transfer on {scored[0].corpus} {split}")
+        figure.suptitle(f"Transfer on {found[0].records[0].corpus} {split}")
     return figure
+
+
+def _styles(found: Iterable[System]) -> list[dict[str, Any]]:
+    markers: dict[str, cycle[str]] = {}
+    styles = []
+    for model in (row.records[0].model for row in found):
+        marker = BASELINE_MARKERS.get(model) or next(markers.setdefault(model, cycle(MARKERS)))
+        styles.append({"color": model_colour(model), "marker": marker, "zorder": 3})
+    return styles

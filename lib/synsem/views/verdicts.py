@@ -1,37 +1,28 @@
 """Whether one model beats another at transfer, in words that the records decide."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from synsem.evaluation.scored import items_from_json
-from synsem.evaluation.transfer import compare
-from synsem.metrics.bootstrap import Interval
+from synsem.evaluation import lu_rows
+from synsem.evaluation.criteria import TRANSFER, TRANSFER_CRITERIA
+from synsem.evaluation.differences import SEED_DEVIATIONS, Difference, difference
+from synsem.evaluation.rows import Row
 from synsem.training.records import Record
-from synsem.views.systems import System, systems
+from synsem.views.systems import System, named_systems, outside_studies, systems, table_of
+from synsem.views.table import Table
 
-KEY = "transfer/test"
-
-
-class Criterion(NamedTuple):
-    """A measure for which more is better, and how to print it."""
-
-    measure: str
-    title: str
-    scale: float
-    digits: int
-
-
-CRITERIA = (
-    Criterion("closure", "closure, points", 100, 1),
-    Criterion("exemplar_gain", "exemplar gain, points", 100, 1),
-    Criterion("bleu_trans_content", "BLEU to the content", 1, 1),
-    Criterion("content_f1", "content F1", 1, 3),
+CAVEAT = "Differences, with 95% paired bootstrap intervals over the pairs, which leave out seed noise."
+CLEAR = (
+    f"One counts if its interval leaves out 0 and it is over {SEED_DEVIATIONS} standard errors of the seeds."
 )
 
 
 def verdict(records: Iterable[Record], challenger: str, baseline: str) -> str:
-    """Markdown: a verdict, with its intervals, for each such pair of systems that share their data."""
-    rows = systems((record for record in records if record.kind == "run"), KEY)
+    """Markdown: a verdict, with its intervals, for each such pair of systems that share their data.
+
+    Ablations are left out, and so are pairs with unequal steps if there are any with equal.
+    """
+    runs = [record for record in records if record.kind == "run"]
+    rows = named_systems(runs, lu_rows.TRANSFER, TRANSFER) + systems(outside_studies(runs), TRANSFER)
     matches = [
         (ours, theirs)
         for ours in rows
@@ -39,25 +30,35 @@ def verdict(records: Iterable[Record], challenger: str, baseline: str) -> str:
         if (ours.records[0].model, theirs.records[0].model) == (challenger, baseline)
         and ours.records[0].corpus_digest == theirs.records[0].corpus_digest
     ]
-    return "\n\n".join(_verdict(*match) for match in matches) or "There are no records to compare."
+    fair = [match for match in matches if len({row.records[0].training.get("steps") for row in match}) == 1]
+    return "\n\n".join(_verdict(*match) for match in fair or matches) or "There are no records to compare."
+
+
+def outcome(gaps: Iterable[Difference], rival: str) -> str:
+    """How a system with these differences stands to its rival, as the end of a sentence."""
+    signs = {gap.sign for gap in gaps}
+    return {
+        (True, False): f"beats {rival}: it is ahead on some measures and behind on none",
+        (True, True): f"does not simply beat {rival}: it is ahead on some measures and behind on others",
+        (False, True): f"does not beat {rival}: it is behind on some measures and ahead on none",
+        (False, False): f"does not beat {rival}: every difference is within noise",
+    }[1 in signs, -1 in signs]
+
+
+def difference_table(records: Iterable[Record], rows: Iterable[Row], reference: Row) -> Table:
+    """Each row's transfer scores less those of the reference."""
+    records = list(records)
+    theirs = named_systems(records, [reference], TRANSFER)
+    found = named_systems(records, (row for row in rows if row != reference), TRANSFER) if theirs else []
+    columns = {}
+    for criterion in TRANSFER_CRITERIA:
+        gaps = (difference(criterion, row.records, theirs[0].records) for row in found)
+        columns[criterion.title] = [gap.spelt(criterion.digits) + " *" * abs(gap.sign) for gap in gaps]
+    return table_of(found, columns, f"Each row less {reference.name}. {CAVEAT} {CLEAR} Those have a *.")
 
 
 def _verdict(ours: System, theirs: System) -> str:
-    items = [[items_from_json(record.items[KEY]) for record in row.records] for row in (ours, theirs)]
-    gaps = {criterion: compare(criterion.measure, *items) for criterion in CRITERIA}
-    ahead, behind = any(gap.low > 0 for gap in gaps.values()), any(gap.high < 0 for gap in gaps.values())
-    outcome = {
-        (True, False): "beats {}: it is ahead on some measures and behind on none",
-        (True, True): "does not simply beat {}: it is ahead on some measures and behind on others",
-        (False, True): "does not beat {}: it is behind on some measures and ahead on none",
-        (False, False): "does not beat {}: every difference is within noise",
-    }[ahead, behind].format(theirs.label)
-    lines = [f"**On {ours.records[0].corpus}, {ours.label} {outcome}.**", ""]
-    lines += [f"- {criterion.title}: {_spelt(gap, criterion)}" for criterion, gap in gaps.items()]
-    caveat = "Differences, with 95% paired bootstrap intervals over the pairs, which leave out seed noise."
-    return "\n".join([*lines, "", caveat])
-
-
-def _spelt(gap: Interval, criterion: Criterion) -> str:
-    value, low, high = (f"{criterion.scale * end:+.{criterion.digits}f}" for end in gap)
-    return f"{value} ({low} to {high})"
+    gaps = [difference(criterion, ours.records, theirs.records) for criterion in TRANSFER_CRITERIA]
+    lines = [f"**On {ours.records[0].corpus}, {ours.label} {outcome(gaps, theirs.label)}.**", ""]
+    lines += [f"- {c.title}: {gap.spelt(c.digits)}" for c, gap in zip(TRANSFER_CRITERIA, gaps, strict=True)]
+    return "\n".join([*lines, "", f"{CAVEAT} {CLEAR}" if any(gap.noise for gap in gaps) else CAVEAT])

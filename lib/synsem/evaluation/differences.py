@@ -1,0 +1,83 @@
+"""Whether one system is ahead of another, given the luck of the test items and of the seeds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synsem.evaluation.scored import Items
+from synsem.metrics.bootstrap import replicates
+from synsem.training.records import Record
+
+SEED_DEVIATIONS = 2  # a difference counts if it is this many standard errors of the seeds, too
+
+
+class Criterion(NamedTuple):
+    """A measure for which more is better. `values` gives a record's, followed by its bootstrap replicates."""
+
+    title: str
+    key: str  # the "protocol/split" that it needs
+    values: Callable[[Record], NDArray[np.float64]]
+    digits: int = 1
+    items: Sequence[str] = ()  # that it needs, under that key
+
+    def fits(self, record: Record) -> bool:
+        """Whether the record has been scored on it."""
+        return self.key in record.scores and {*self.items} <= {*record.items.get(self.key, ())}
+
+
+class Difference(NamedTuple):
+    """Ours less theirs, where more is better; its 95% interval over the test items; and the seed noise."""
+
+    value: float
+    low: float
+    high: float
+    noise: float
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 for a clear difference, else 0."""
+        clear = self.low * self.high > 0 and abs(self.value) > SEED_DEVIATIONS * self.noise
+        return int(np.sign(self.value)) * int(clear)
+
+    def spelt(self, digits: int = 1) -> str:
+        """Such as "+1.5 (-0.2 to +3.1)"."""
+        if self.low == self.high == self.value:  # a measure that cannot be resampled
+            return f"{self.value:+.{digits}f}"
+        return "{0:+.{3}f} ({1:+.{3}f} to {2:+.{3}f})".format(*self[:3], digits)
+
+
+def difference(
+    criterion: Criterion, ours: Sequence[Record], theirs: Sequence[Record], alike: Sequence[Record] = ()
+) -> Difference:
+    """Of the means over seeds, on the same draws of the items; with no `theirs`, from 0.
+
+    A system with one seed is taken to vary as much as the other does, or failing that as `alike` does.
+    """
+    sides = [np.array([criterion.values(record) for record in side]) for side in (ours, theirs) if side]
+    variances = [side[:, 0].var(ddof=1) for side in sides if len(side) > 1]
+    if not variances and len(alike) > 1:
+        variances = [np.var([criterion.values(record)[0] for record in alike], ddof=1)]
+    noise = np.sqrt(np.mean(variances or [0.0]) * sum(1 / len(side) for side in sides))
+    gaps = sides[0].mean(0) - sum(side.mean(0) for side in sides[1:])
+    low, high = np.percentile(gaps[1:], [2.5, 97.5])
+    return Difference(float(gaps[0]), float(low), float(high), float(noise))
+
+
+def from_items(
+    title: str, key: str, names: Sequence[str], measure: Callable[[Items], float], digits: int = 1
+) -> Criterion:
+    """A criterion that is a function of these items of a record, which have one length."""
+
+    def values(record: Record) -> NDArray[np.float64]:
+        return resampled(measure, {name: record.items[key][name] for name in names})
+
+    return Criterion(title, key, values, digits, names)
+
+
+def resampled(measure: Callable[[Items], float], items: Mapping[str, Any]) -> NDArray[np.float64]:
+    """A measure of all the items, followed by its replicates. The draws depend only on their number."""
+    arrays = {name: np.asarray(values) for name, values in items.items()}
+    size = len(next(iter(arrays.values())))
+    return replicates(lambda drawn: measure({k: v.take(drawn, axis=0) for k, v in arrays.items()}), size)

@@ -1,0 +1,148 @@
+"""The thesis's tables of generation, and those that we add to it, from records."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from synsem.evaluation import lu_rows
+from synsem.evaluation.criteria import GENERATION, TRANSFER
+from synsem.evaluation.exact_match import exact_match
+from synsem.evaluation.generation import JUDGED, REAL
+from synsem.evaluation.pairs import Pairs
+from synsem.evaluation.probes import CLASSES, TASKS
+from synsem.evaluation.published import published, published_by_lu
+from synsem.evaluation.rows import Row
+from synsem.evaluation.scored import items_from_json
+from synsem.evaluation.transfer import output_length_slopes
+from synsem.models.base import SPACES, SentenceModel
+from synsem.training.records import Record
+from synsem.views.run_tables import kept_row
+from synsem.views.systems import System, about, named_systems, spread, table_of, thesis_systems
+from synsem.views.table import Table
+from synsem.views.tables import PUBLISHED, Rows
+
+GENERATION_COLUMNS = {  # heading, digits, scale
+    "forward_perplexity": ("forward PPL", 0, 1),
+    "reverse_log10": ("reverse, −log10 p", 1, 1),
+    "reverse_perplexity": ("reverse PPL", 0, 1),
+    "reverse_perplexity_shared": ("reverse PPL, one vocabulary", 0, 1),
+    "length": ("length", 1, 1),
+    "sentence_diversity": ("sentence diversity", 2, 1),
+    "ngram_diversity": ("n-gram diversity", 2, 1),
+    "copy_share": ("copies %", 1, 100),
+}
+
+
+def generation_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.GENERATION) -> Table:
+    """Table 4.4: real sentences, then each row's samples."""
+    real = [System("Real sentences", [record]) for record in records if record.model == REAL]
+    found = named_systems(records, rows, GENERATION)
+    theirs = [published("generation", row.records[0].corpus).get(REAL, {}) for row in real]
+    return _generation(
+        real + found, theirs + [published_by_lu("generation", row.records[0]) for row in found]
+    )
+
+
+def kl_sweep_table(records: Sequence[Record]) -> Table:
+    """Table 4.5."""
+    found = named_systems(records, lu_rows.KL_SWEEP, GENERATION)
+    return _generation(found, [published_by_lu("kl-sweep", row.records[0]) for row in found])
+
+
+def probe_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
+    """Each probe's accuracy from each space, and from no vector at all."""
+    key = "probes/test"
+    found = named_systems(records, rows, key)
+    columns = {
+        (task.title, f"from {space}"): [row.cell(key, f"{name}_{space}") for row in found]
+        + [row._replace(records=row.records[:1]).cell(key, f"{name}_chance") for row in found[:1]]
+        for name, task in TASKS.items()
+        for space in SPACES
+    }
+    note = f"Accuracy in percent, among at most {CLASSES} classes. Chance always guesses the commonest."
+    return table_of(found + [System("Chance", [])] * bool(found), columns, f"{about(found, 'test')} {note}")
+
+
+def cluster_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
+    """How clear each space's clusters are, and how much they say about the template."""
+    key = "clusters/test"
+    found = named_systems(records, rows, key)
+    headings = {"silhouette": "silhouette", "templates": "agreement with the template"}
+    columns = {
+        (heading, space): [row.cell(key, f"{name}_{space}", 2) for row in found]
+        for name, heading in headings.items()
+        for space in SPACES
+    }
+    note = "Both are near 0 for no structure, and at most 1. Agreement is adjusted mutual information."
+    return table_of(found, columns, f"{about(found, 'test')} {note}")
+
+
+def length_table(records: Sequence[Record], rows: Rows = None) -> Table:
+    """Whose length a transfer takes on."""
+    found = thesis_systems(records, TRANSFER, rows)
+    slopes = [
+        np.array([output_length_slopes(items_from_json(r.items[TRANSFER])) for r in row.records])
+        for row in found
+    ]
+    columns = {
+        name: [spread(each[:, i], 2) for each in slopes] for i, name in enumerate(("exemplar", "content"))
+    }
+    note = "Tokens that the output gains for each further token of the exemplar, and of the content."
+    return table_of(found, columns, f"{about(found, 'test')} {note}")
+
+
+def induction_table(records: Sequence[Record]) -> Table:
+    """The composer's own trees, with and without gold trees to learn from, beside trivial ones."""
+    key = "brackets/test"
+    found = named_systems(records, (lu_rows.TA_VAE, lu_rows.NO_TREES), key)
+    cells = {row.label: row.cell(key, "composer") for row in found}
+    trivial = {"left": "Left-branching", "right": "Right-branching", "ceiling": "The gold tree, binarised"}
+    for row in found[:1]:
+        cells |= {title: f"{row.records[0].scores[key][name]:.1f}" for name, title in trivial.items()}
+    note = "Against the corpus's trees, with punctuation, single words and whole sentences left out."
+    return Table.of(
+        {"unlabelled F1": [*cells.values()]}, index=[*cells], note=f"{about(found, 'test')} {note}"
+    )
+
+
+def adversary_table(records: Sequence[Record]) -> Table:
+    """Each adversary's dev loss beside its chance level: with the cap, without it, and unopposed."""
+    rows = (lu_rows.TA_VAE, lu_rows.UNCLAMPED, lu_rows.NO_ADVERSARIES)
+    found = named_systems(records, rows, TRANSFER)
+    columns = {
+        (heading, part): [
+            spread(np.array([kept_row(r)[f"dev_{task}_{part}"] for r in row.records]), 2) for row in found
+        ]
+        for task, heading in (("tree", "the tree, from content"), ("words", "the words, from syntax"))
+        for part in ("adversary", "chance")
+    }
+    return table_of(found, columns, f"{about(found, 'dev')} Nats per tree, and per word.")
+
+
+def exact_match_table(models: Mapping[str, SentenceModel], pairs: Pairs) -> Table:
+    """On pairs of the built-in corpus: how often each model writes the right answer."""
+    content, syntax = pairs.texts()
+    outputs = {name: model.transfer(content=content, syntax=syntax) for name, model in models.items()}
+    scores = {
+        name: exact_match(pairs, texts) for name, texts in (outputs | {"Copy the content": content}).items()
+    }
+    columns = {name: [f"{value:.1f}" for value in found.values()] for name, found in scores.items()}
+    note = f"Percent of {len(content):,} synthetic pairs, by the exemplar's construction."
+    return Table.of(columns, index=[*scores["Copy the content"]], note=note)
+
+
+def _generation(found: Sequence[System], theirs: Sequence[Mapping[str, float]]) -> Table:
+    columns = {
+        ("ours", heading): [row.cell(GENERATION, name, digits, scale) for row in found]
+        for name, (heading, digits, scale) in GENERATION_COLUMNS.items()
+    }
+    for name, (heading, digits, _) in GENERATION_COLUMNS.items():
+        if any(name in scores for scores in theirs):
+            values = (scores.get(name) for scores in theirs)
+            columns[PUBLISHED, heading] = ["" if value is None else f"{value:.{digits}f}" for value in values]
+    counts = " or ".join(sorted({f"{row.records[0].scores[GENERATION]['samples']:,}" for row in found}))
+    note = (
+        f"{counts} samples, of which distilgpt2 judges {JUDGED:,}: its perplexities do not compare with the "
+        "thesis's, from another judge. Lower is better for every perplexity. −log10 p is per sentence."
+    )
+    return table_of(found, columns, f"{about(found, 'its training set')} {note}")

@@ -1,0 +1,116 @@
+"""The rater's screen, and the table of what the raters have said."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from synsem.errors import InputError
+from synsem.evaluation.published import published
+from synsem.evaluation.ranking import standings
+from synsem.evaluation.ratings import Ratings, rater_id
+from synsem.views.controls import as_text, wide
+from synsem.views.style import COLOURS
+from synsem.views.systems import TITLES
+from synsem.views.table import Table
+from synsem.views.tables import PUBLISHED
+
+QUESTION = (
+    "Which says what the content says, in the shape of the exemplar, in good English? Ties are allowed."
+)
+
+
+class RankingForm(widgets.VBox):
+    """One pair at a time. No system's name reaches the page."""
+
+    def __init__(self, ratings: Ratings) -> None:
+        self.ratings, self.rater, self.position = ratings, "", 0  # the position is in this rater's order
+        self.name = widgets.Text(description="Your name", placeholder="the same each time", **wide())
+        self.start = self._button("Start or resume", self._start)
+        self.back = self._button("Back", lambda: self._show(self.position - 1))
+        self.save = self._button("Save and go on", self._save, button_style="primary")
+        self.page, self.notice = widgets.VBox(), widgets.HTML()
+        self.choices: dict[str, widgets.ToggleButtons] = {}  # by output
+        super().__init__([widgets.HBox([self.name, self.start]), self.page, self.notice])
+
+    def _button(self, label: str, action: Callable[[], None], **options: str) -> widgets.Button:
+        def clicked(_button: object) -> None:
+            self.notice.value = ""
+            try:
+                action()
+            except (InputError, OSError) as error:  # an exception in a callback would go unseen
+                self.notice.value = as_text(f"Not done: {error}.", "b")
+
+        button = widgets.Button(description=label, **options)
+        button.on_click(clicked)
+        return button
+
+    def _start(self) -> None:
+        self.rater, self.page.children = rater_id(self.name.value), []
+        self._show(self._first_open())
+
+    def _first_open(self) -> int:
+        done, order = self.ratings.answers(self.rater), self.ratings.study.order(self.rater)
+        return next((i for i, pair in enumerate(order) if pair not in done), len(order))
+
+    def _save(self) -> None:
+        places = {text: choice.index + 1 for text, choice in self.choices.items() if choice.index is not None}
+        if len(places) < len(self.choices):
+            raise InputError("give each sentence a place")
+        self.ratings.save(self.rater, self.ratings.study.order(self.rater)[self.position], places)
+        self._show(self._first_open())
+
+    def _show(self, position: int) -> None:
+        study, self.position = self.ratings.study, position
+        self.back.disabled = position == 0
+        if position == len(study.pairs):
+            self.page.children = [widgets.HTML(f"All {position} pairs are saved. Thank you."), self.back]
+            return
+        pair = study.order(self.rater)[position]
+        lines = [as_text(f"Pair {position + 1} of {len(study.pairs)}, rated by {self.rater}", "b")]
+        for heading, space, text in zip(
+            ("Content", "Exemplar"), ("content", "syntax"), study.pairs[pair], strict=True
+        ):
+            lines.append(f'<b style="color:{COLOURS[space]}">{heading}:</b> {as_text(text)}')
+        self.choices = self._choices(pair)
+        rows = [widgets.HBox([choice, widgets.HTML(as_text(text))]) for text, choice in self.choices.items()]
+        heading = widgets.HTML("<br>".join([*lines, as_text(QUESTION, "i")]))
+        self.page.children = [heading, *rows, widgets.HBox([self.back, self.save])]
+
+    def _choices(self, pair: int) -> dict[str, widgets.ToggleButtons]:
+        """A row of places for each output, set to the earlier answer if there is one."""
+        study = self.ratings.study
+        texts, earlier = study.options(self.rater, pair), self.ratings.answers(self.rater).get(pair, {})
+        scores = {study.outputs[system][pair]: score for system, score in earlier.items()}
+        levels = sorted({*scores.values()}, reverse=True)
+        labels = ["1 (best)", *map(str, range(2, len(texts) + 1))]
+        look = {"style": {"button_width": "5.5em"}, "layout": {"flex": "none"}}
+        return {
+            text: widgets.ToggleButtons(
+                options=labels, value=labels[levels.index(scores[text])] if scores else None, **look
+            )
+            for text in texts
+        }
+
+
+def ranking_table(ratings: Ratings) -> Table:
+    """Table 4.13, from the answers on disk."""
+    study, everyone = ratings.study, ratings.everyone()
+    found, systems = standings(study, everyone), list(study.outputs)
+    columns = {
+        "score": [
+            "{:.2f} ({:.2f} to {:.2f})".format(*found[s].score) if found else "not rated" for s in systems
+        ],
+        "agreement": [
+            "" if not found or (rho := found[s].agreement) is None else f"{rho:.2f}" for s in systems
+        ],
+    }
+    theirs = {TITLES[model]: scores for model, scores in published("ranking", "snli").items()}
+    if theirs.keys() == {*systems}:
+        columns |= {f"{PUBLISHED}: {name}": [f"{theirs[s][name]:.2f}" for s in systems] for name in columns}
+    progress = ", ".join(f"{rater}: {len(answers)}" for rater, answers in everyone.items())
+    note = (
+        f"Pairs rated, of {len(study.pairs)}: {progress}. Scores run from 1 to {len(systems)}, the best, "
+        "with 95% bootstrap intervals over the pairs. Agreement is Spearman's ρ, and needs two raters whose "
+        "scores vary."
+    )
+    return Table.of(columns, index=systems, note=note if found else "No person has rated this study.")

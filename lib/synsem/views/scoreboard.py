@@ -1,0 +1,111 @@
+"""Each claim of the papers with a verdict that the records decide, and what each table costs to rerun."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from synsem.evaluation import li_rows, lu_rows
+from synsem.evaluation.claims import Claim, Comparison, Paper
+from synsem.evaluation.differences import SEED_DEVIATIONS, Criterion, Difference, difference
+from synsem.evaluation.rows import Row
+from synsem.training.records import Record
+from synsem.views.run_tables import machine_note
+from synsem.views.systems import named_systems
+from synsem.views.table import Table
+
+HOLDS, FAILS, NOISE, UNTESTED = "holds", "does not hold", "within noise", "not testable"
+SEEDS_TO_REFUTE = 3
+
+# What each table needs: the notebooks that train and score its rows, and those rows.
+TABLES: dict[str, tuple[str, Sequence[Row]]] = {
+    "Lu 4.1, 4.2: reconstruction": ("06_reconstruction", (*lu_rows.RECONSTRUCTION, *lu_rows.PTB)),
+    "Lu 4.4, 4.5: generation": ("07_generation", (*lu_rows.GENERATION, *lu_rows.KL_SWEEP, *lu_rows.TRANSFER)),
+    "Lu Figure 4.1, and probes": ("08_latent_spaces", lu_rows.PROBED),
+    "Lu 4.9 to 4.12: transfer": ("09_transfer", lu_rows.ALL_TRANSFER),
+    "Li 1: similarity": ("13_similarity", (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS)),
+    "Li 2, Figure 3: neighbours": ("14_neighbours", (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS)),
+    "DecVAE's ablations and sweeps": ("12_decvae", (li_rows.DECVAE, *li_rows.ABLATIONS, *li_rows.SWEEP_ROWS)),
+}
+
+
+class Evidence(NamedTuple):
+    """One comparison's result, and the fewest seeds on either of its sides."""
+
+    comparison: Comparison
+    gap: Difference
+    seeds: int
+
+
+def weigh(evidence: Sequence[Evidence]) -> str:
+    """A claim needs every comparison. One that is clearly against it refutes it only with enough seeds."""
+    against = [found.seeds for found in evidence if found.gap.sign < 0]
+    if against:
+        return FAILS if max(against) >= SEEDS_TO_REFUTE else UNTESTED
+    return HOLDS if all(found.gap.sign for found in evidence) else NOISE
+
+
+def judge(claim: Claim, records: Sequence[Record], typical: Row) -> tuple[str, str]:
+    """A claim's verdict, and its grounds in words."""
+    found = [_compare(comparison, records, typical) for comparison in claim.comparisons]
+    evidence = [each for each in found if each]
+    if not evidence or len(evidence) < len(found):
+        return UNTESTED, claim.obstacle or "A run that it needs has no record."
+    verdict, grounds = weigh(evidence), " ".join(map(_spelt, evidence))
+    return verdict, f"Against it, but with too few seeds. {grounds}" if verdict == UNTESTED else grounds
+
+
+def claims_table(records: Sequence[Record], paper: Paper) -> Table:
+    """A row per claim."""
+    verdicts, grounds = zip(*(judge(claim, records, paper.typical) for claim in paper.claims), strict=True)
+    tally = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(verdicts).most_common())
+    note = (
+        f"{paper.title}. {tally.capitalize()}. A positive figure supports the claim. In brackets is its 95% "
+        f"paired bootstrap interval; after ± stand {SEED_DEVIATIONS} standard errors of the seeds."
+    )
+    return Table.of(
+        {"claim": [c.text for c in paper.claims], "verdict": verdicts, "grounds": grounds}, note=note
+    )
+
+
+def rerun_table(records: Sequence[Record]) -> Table:
+    """For each table, the command that makes it from nothing, and the training time in its records."""
+    runs = [
+        [r for r in records if r.kind == "run" and {*r.rows} & {row.name for row in rows}]
+        for _, rows in TABLES.values()
+    ]
+    columns = {
+        "command": [f"synsem run params/cpu.yaml {notebook}" for notebook, _ in TABLES.values()],
+        "runs": [str(len(found)) for found in runs],
+        "core-minutes": [f"{sum(r.cost['cpu_seconds'] for r in found) / 60:.0f}" for found in runs],
+    }
+    machines = " ".join(sorted({machine_note(record) for found in runs for record in found}))
+    note = (
+        f"Training alone; scoring adds about a minute a run. Tables share runs, which train once. {machines}"
+    )
+    return Table.of(columns, index=list(TABLES), note=note)
+
+
+def _compare(comparison: Comparison, records: Sequence[Record], typical: Row) -> Evidence | None:
+    criterion, *rows = comparison
+    sides = [_seeds(records, row, criterion) for row in rows if row]
+    if not all(sides):
+        return None
+    gap = difference(
+        criterion, sides[0], [r for side in sides[1:] for r in side], _seeds(records, typical, criterion)
+    )
+    return Evidence(comparison, gap, min(map(len, sides)))
+
+
+def _seeds(records: Sequence[Record], row: Row, criterion: Criterion) -> Sequence[Record]:
+    """Of a row's systems, if it was run with several settings, the one with the most seeds."""
+    usable = [record for record in records if row.name in record.rows and criterion.fits(record)]
+    return max(
+        (system.records for system in named_systems(usable, [row], criterion.key)), key=len, default=()
+    )
+
+
+def _spelt(evidence: Evidence) -> str:
+    (criterion, ours, theirs), gap, seeds = evidence
+    subject = f"{ours.name} against {theirs.name}" if theirs else ours.name
+    noise = f" ± {SEED_DEVIATIONS * gap.noise:.{criterion.digits}f}" if gap.noise else ""
+    return f"{subject}; {criterion.title}: {gap.spelt(criterion.digits)}{noise}; seeds: {seeds}."

@@ -1,0 +1,273 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # DSS-VAE: spelling out the tree
+#
+# The VAE of [03_vae](03_vae.ipynb) mixes all that it knows across one vector. **If one half of that vector
+# must spell out the sentence's tree, and the other must name its words, do syntax and content come apart?**
+#
+# That is DSS-VAE (Bao et al. 2019, *Generating Sentences from Disentangled Syntactic and Semantic Spaces*),
+# the model that TA-VAE sets out to beat. We derive its loss, check that its adversaries really play their
+# game, and train it.
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from; "cpu" trains on real SNLI
+# None keeps the profile's value. docs/parameters.md explains each key.
+corpus = None
+seeds = None
+steps = None
+batch_size = None
+learning_rate = None
+models = None
+repeats = None
+device = None
+precision = None
+threads = None
+fluency = None
+keep_records = None
+output_dir = None
+runs_dir = None
+
+# %%
+import torch
+from IPython.display import Markdown
+from torch.testing import assert_close
+
+import synsem
+from synsem.corpora.builtin import sentences_of_one_meaning
+from synsem.evaluation import lu_rows
+from synsem.jobs.experiments import real_records, run_seeds
+from synsem.jobs.settings import Settings
+from synsem.models.dss_vae import DSSVAE, DSSVAEConfig, SplitLinear
+from synsem.text.vocabulary import BOS, EOS
+from synsem.training.runs import untrained
+from synsem.trees.brackets import read_tree
+from synsem.trees.templates import linearise
+from synsem.views import run_tables, tables
+from synsem.views.curves import plot_heads, plot_spaces
+from synsem.views.diagrams import dss_vae_diagram
+from synsem.views.drawings import draw_trees
+from synsem.views.examples import example_pairs, transfer_examples
+from synsem.views.source import show
+from synsem.views.table import Table
+from synsem.views.verdicts import verdict
+
+settings = Settings.from_notebook(globals())
+_ = torch.manual_seed(0)
+
+# %% [markdown]
+# ## The plan
+#
+# Blue is syntax and orange is content. Solid heads work *with* the encoder: they pull information into a
+# space. Dashed heads are *adversaries*: they try to read from a space what should not be there, and the
+# encoder works against them.
+
+# %%
+dss_vae_diagram()
+
+# %% [markdown]
+# Until we train, we check each part on an untrained toy model, and on one meaning from the built-in corpus in
+# all its constructions.
+
+# %%
+sentences = sentences_of_one_meaning()
+toy = untrained(
+    DSSVAE, DSSVAEConfig(embedding_size=16, hidden_size=16, latent_size=8, min_count=1), sentences
+)
+batch = toy.batch_of(sentences)
+tree = read_tree(sentences[0].tree)
+draw_trees({sentences[0].text: tree})
+
+# %% [markdown]
+# ## Two spaces
+#
+# The encoder's last state is cut in two, $r = [r_s; r_c]$, and each half gives one Gaussian posterior:
+# $q(z_s \mid r_s)$ for syntax and $q(z_c \mid r_c)$ for content. Each sample is mapped back to half a state,
+# $h_s = W_s z_s + b_s$ and $h_c = W_c z_c + b_c$, and the decoder starts from $[h_s; h_c]$.
+#
+# The posteriors are independent given $x$, and so are their priors, so the ELBO's KL term falls into two.
+# Each gets its own weight $\lambda$, and $a$ is the annealing factor:
+#
+# $$J_\text{vae} = -\mathbb E_q\big[\log p(x \mid z_s, z_c)\big] + a\,\big(\lambda_s \text{KL}_s + \lambda_c \text{KL}_c\big).$$
+
+# %%
+show(DSSVAE.posteriors, SplitLinear.forward)
+
+# %% [markdown]
+# Two separate maps are one block-diagonal matrix. So the Jacobian of the decoder's first state should have
+# nothing outside its two blocks.
+
+# %%
+jacobian = torch.autograd.functional.jacobian(toy.decoder.start, torch.randn(8))  # (H, Z)
+assert_close(jacobian, torch.block_diag(*(half.weight for half in toy.decoder.start.halves.values())))
+
+# %% [markdown]
+# ## A tree as a string
+#
+# A GRU writes sequences, so we turn the tree into one. Drop the words and the root, and walk the rest from
+# the top down and from left to right. Write each label on arrival, and a slash on leaving a phrase.
+
+# %%
+show(linearise)
+
+# %%
+" ".join(linearise(tree))
+
+# %% [markdown]
+# No structure is lost: a tag never has children, and each slash closes the last open phrase. But the string
+# is about twice as long as the sentence, and a phrase's end may stand far from its start. That is TA-VAE's
+# complaint against it.
+#
+# With symbols $y_1 \dots y_m$ and an end symbol $y_{m+1}$, a small GRU predicts each from those before it and
+# from $h_s$:
+#
+# $$\text{Seq}(h) = -\sum_{t=1}^{m+1} \log p(y_t \mid y_{<t}, h).$$
+#
+# Training scores all positions of a padded batch at once. The check takes one tree, feeds it in a symbol at a
+# time, and adds up the surprise.
+
+# %%
+_, sides = toy.sides(batch.sentences)
+head, h = toy.tree, sides["syntax"].states[:1]
+symbols = batch.trees.words[0, : batch.trees.lengths[0]].tolist()
+surprise, state = 0, None
+for before, after in zip([BOS, *symbols], [*symbols, EOS], strict=True):
+    state = head.decoder.states(head.embedding(torch.tensor([[before]])), h, state)[:, 0]
+    surprise -= head.decoder.softmax.log_probs(state)[0, after]
+assert_close(toy.tree_loss(head, sides["syntax"], batch)[0], surprise)
+
+# %% [markdown]
+# The content side gets the opposite job: to name the words, in no order. One linear layer and a softmax read
+# $h_c$, and for a sentence of $n$ words
+#
+# $$\text{BoW}(h) = -\frac1n \sum_{t=1}^n \log p(x_t \mid h).$$
+#
+# ## The adversaries
+#
+# Nothing so far stops $z_c$ from holding the tree *as well*. So a second GRU tries to spell the tree from
+# $h_c$, and a second word head tries to name the words from $h_s$. Each batch brings three updates. The two
+# adversaries lower their own losses. Then, with them frozen, everything else lowers
+#
+# $$J = J_\text{vae} + m_s \text{Seq}(h_s) + m_c \text{BoW}(h_c) - a_s \text{Seq}_\text{adv}(h_c) - a_c \text{BoW}_\text{adv}(h_s).$$
+#
+# An adversary is named for what it predicts, so $a_s$ weighs the one that reads the *content* side. Bao et
+# al. add two more, which try to rebuild the whole sentence from one space. The thesis does not mention them,
+# so `adversary_rebuild` is 0 unless you set it.
+#
+# In the code, each `yield` hands a loss to the training loop, which moves that group's weights and no others.
+
+# %%
+show(DSSVAE.stages, DSSVAE.confusion)
+
+# %% [markdown]
+# ### How wrong is wrong enough?
+#
+# A cross-entropy has no upper limit, so the encoder could gain for ever by making an adversary confidently
+# wrong, which hides nothing. We cap each adversary's loss at its value with no information.
+#
+# For the words, that is the surprise under the corpus's word frequencies. For a tree it has no formula, since
+# much of the string follows from grammar alone. So we measure it. One row in eight of the adversary's lessons
+# has a blank vector, which teaches it to guess unaided, and the cap is its own loss on a blank.
+
+# %%
+show(DSSVAE.lesson, DSSVAE.chance)
+
+# %% [markdown]
+# ### Do they really play?
+#
+# In Bao et al.'s released code they do not: the adversaries are never updated, and their term sends no
+# gradient to the encoder. Setting $a_s = a_c = 0$ gives that variant. Here, with the caps off, a small step
+# of the encoder *along* the gradient of the adversaries' term should raise that term by the step's size times
+# the gradient's squared length.
+
+# %%
+game = untrained(DSSVAE, toy.config.replace(clamp_adversaries=False), sentences).double()
+weight, values = game.encoder.weight_ih_l0, []
+for _ in range(2):
+    torch.manual_seed(0)  # the same noise both times
+    sides = game.sides(batch.sentences)[1]
+    values.append(game.confusion(sides["syntax"], sides["content"], batch).sum())
+    (gradient,) = torch.autograd.grad(values[-1], weight)
+    weight.data += 0.01 * gradient
+assert values[1] > values[0]
+assert_close(values[1] - values[0], 0.01 * gradient.square().sum(), rtol=0.05, atol=0)
+
+# %% [markdown]
+# ## Training
+#
+# These are the settings in force, beside the thesis's, which are the library's defaults.
+
+# %%
+run_tables.config_table(settings.configs("dss-vae")[0])
+
+# %% [markdown]
+# First, is either space dead? A collapsed space has its KL, its information about the sentence and its active
+# units all near zero.
+
+# %%
+runs = run_seeds(settings, "dss-vae")
+plot_spaces(runs[0].record)
+
+# %% [markdown]
+# Second, are the spaces apart? Each panel sets a head against the adversary with the same task. The tree
+# adversary scores high even when it learns nothing from $h_c$, because it is shown the true symbols so far,
+# and most of the next ones follow from them.
+
+# %%
+plot_heads(runs[0].record)
+
+# %% [markdown]
+# A harder test is to let the tree head write on its own, from the syntax vector alone.
+
+# %%
+model = runs[0].model
+strings = {"gold": linearise(tree), "from the syntax vector": model.predict_symbols(sentences[0].tokens)}
+Table.of({"tree": [" ".join(symbols) for symbols in strings.values()]}, index=[*strings])
+
+# %% [markdown]
+# Last, the point of it all: decode one sentence's $z_c$ with the $z_s$ of another, the *exemplar*.
+# [09_transfer](09_transfer.ipynb) explains the scores.
+
+# %%
+transfer_examples({"DSS-VAE": model}, example_pairs(settings.corpus))
+
+# %%
+tables.transfer_table([run.record for run in runs])
+
+# %% [markdown]
+# ## On real data
+#
+# The shipped model learnt from SNLI's photo captions. Watch the length of each output, and what becomes of
+# the content when the exemplar has too few places for it, or too many.
+
+# %%
+transfer_examples({"DSS-VAE": synsem.load("dss-vae")})
+
+# %% [markdown]
+# These rows come from the project's records: three models of one size, with the same data and steps.
+
+# %%
+real = real_records(settings)
+tables.transfer_table(real, rows=lu_rows.TRANSFER)
+
+# %%
+Markdown(verdict(real, "dss-vae", "vae"))
+
+# %% [markdown]
+# ## Limits
+#
+# - The string holds a tag for every word, so the syntax vector fixes the sentence's length and each word's
+#   part of speech. A content with other parts has to be cut or padded to fit.
+# - Our encoder is the thesis's one small GRU, not Bao et al.'s two bidirectional layers.
+# - A failed adversary shows only that *it* cannot read the information.
+#   [08_latent_spaces](08_latent_spaces.ipynb) tries fresh readers, and [05_ta_vae](05_ta_vae.ipynb) another
+#   way to teach the tree.

@@ -1,0 +1,192 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Reconstruction: how much of a sentence fits in a vector?
+#
+# Every later experiment decodes a vector that has been changed in some way. Before we change it, we should
+# know what comes back when we do not. **How faithfully does each model rewrite a sentence that it has never
+# seen, and where does it give out?**
+#
+# This notebook makes the thesis's Tables 4.1 to 4.3.
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from; "cpu" trains on real SNLI
+# None keeps the profile's value. docs/parameters.md explains each key.
+corpus = None
+seeds = None
+steps = None
+batch_size = None
+learning_rate = None
+models = None
+study = None
+full_study = None
+repeats = None
+device = None
+precision = None
+threads = None
+fluency = None
+keep_records = None
+output_dir = None
+runs_dir = None
+
+# %%
+import math
+
+import numpy as np
+
+from synsem.evaluation import lu_rows
+from synsem.evaluation.reconstruction import score_reconstruction
+from synsem.jobs.experiments import keep_figure, real_records
+from synsem.jobs.lu_study import run_row, run_study
+from synsem.jobs.settings import Settings
+from synsem.metrics.bleu import bleu_counts, cumulative_bleu
+from synsem.text.tokens import lower_tokens
+from synsem.views import run_tables, tables
+from synsem.views.examples import example_pairs, reconstruction_examples, shipped_tree_models
+from synsem.views.lu_plots import plot_bleu_by_length
+from synsem.views.source import show
+from synsem.views.systems import outside_studies
+
+settings = Settings.from_notebook(globals())
+
+# %% [markdown]
+# ## The protocol
+#
+# We encode a test sentence, take the posterior's *mean* with no noise, and decode greedily. Then we count the
+# output's $n$-grams that stand in the input. With $p_n$ their share over the whole test set, and $c$ and $r$
+# the total lengths of outputs and inputs,
+#
+# $$\text{BLEU-}N = 100 \cdot \min\big(1,\ e^{1 - r/c}\big) \Big(\prod_{n=1}^N p_n\Big)^{1/N}.$$
+#
+# The thesis reports BLEU-1 to BLEU-4 and their mean.
+
+# %%
+show(score_reconstruction)
+
+# %% [markdown]
+# One case can be worked by hand. The output below has one wrong word among nine tokens. That word spoils 1 of
+# 9 unigrams, 2 of 8 bigrams, 3 of 7 trigrams and 4 of 6 four-grams.
+
+# %%
+sentence, output = "A dog chases the cats in the garden.", "A dog chases the birds in the garden."
+bleu = cumulative_bleu(bleu_counts([lower_tokens(output)], [lower_tokens(sentence)]))
+shares = [8 / 9, 6 / 8, 4 / 7, 2 / 6]
+assert np.allclose(bleu, [100 * math.prod(shares[:n]) ** (1 / n) for n in (1, 2, 3, 4)])
+bleu.round(1)
+
+# %% [markdown]
+# So a single slip costs about a quarter of the mean. Keep that in mind below.
+#
+# ## What to expect
+#
+# A VAE pays for what its vector holds. The KL term is an upper bound on the information, in nats, that $z$
+# carries about $x$, and the loss is $\text{NLL} + \lambda\,\text{KL}$. One more nat in $z$ can save about one
+# nat of NLL at best. At $\lambda = 1$ that is no gain, and the model is free to forget the sentence. Below 1
+# it is a gain, and the DAE pays nothing at all.
+#
+# So we expect the DAE to lead, and the KL weight to matter more than anything else about a model. The table
+# after the scores shows the nats that each one spends.
+
+# %%
+live = (lu_rows.DAE, lu_rows.VAE)
+runs = {row.name: run_row(settings, row, protocols=[]) for row in live}
+records = [run.record for seeds in runs.values() for run in seeds]
+tables.reconstruction_table(records)
+
+# %%
+run_tables.health_table(records)
+
+# %%
+sentences = [content for content, _ in example_pairs(settings.corpus)]
+reconstruction_examples({name: seeds[0].model for name, seeds in runs.items()}, sentences)
+
+# %% [markdown]
+# A record keeps each test sentence's counts, so we can score each length apart without the model. A vector
+# has one size, and a longer sentence has more to put in it.
+
+# %%
+plot_bleu_by_length(records, live)
+
+# %% [markdown]
+# ## On real data
+#
+# With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
+# `synsem run params/cpu.yaml 06_reconstruction` makes them.
+
+# %%
+run_study(settings, [*lu_rows.RECONSTRUCTION, *lu_rows.PTB], protocols=[])
+real = real_records(settings)
+
+# %% [markdown]
+# ### Table 4.1: SNLI
+#
+# These four models have the same sizes, data and steps. The three VAEs have the low KL weights that we chose
+# for transfer, so they are not like-for-like with the published ones.
+
+# %%
+tables.reconstruction_table(real, rows=lu_rows.RECONSTRUCTION)
+
+# %% [markdown]
+# The next three rows are nearer to the thesis: its latent of 64, its word dropout, its loss weights, and a KL
+# weight of 0.25. The last is TA-VAE at the weight that the thesis states, 1.
+
+# %%
+tables.reconstruction_table(real, rows=[*lu_rows.GENERATION, lu_rows.KL_SWEEP[0]])
+
+# %% [markdown]
+# Our runs are short. The shipped models are wider and train for longer, which shows what that costs.
+
+# %%
+tables.reconstruction_table(record for record in outside_studies(real) if record.kind == "shipped")
+
+# %% [markdown]
+# ### Table 4.2: the Penn Treebank
+#
+# Its sentences are newspaper text, twice as long as SNLI's, and there are far fewer of them. Rare words are
+# already `<unk>` in the corpus, so writing `<unk>` there counts as right.
+
+# %%
+tables.reconstruction_table(real, rows=lu_rows.PTB)
+
+# %% [markdown]
+# ### By length
+#
+# At one length, the two corpora are nearer to each other than their tables suggest.
+
+# %%
+keep_figure(settings, "reconstruction", plot_bleu_by_length(real, lu_rows.RECONSTRUCTION, lu_rows.PTB))
+
+# %% [markdown]
+# ### Table 4.3: examples
+#
+# Here are the shipped models on sentences of our own, from short to long, and then on one that is no photo
+# caption. Look at *what* goes wrong first: the common words and the frame, or the rare words that carry the
+# news.
+
+# %%
+ours = [
+    "A woman paints a fence.",
+    "Three boys are kicking a ball on the beach.",
+    "An old man in a green coat feeds the birds near a fountain.",
+    "While two girls watch from the steps, a tall clown in red shoes juggles knives beside an empty cart.",
+    "The committee postponed its decision until spring.",
+]
+reconstruction_examples(shipped_tree_models(), ours)
+
+# %% [markdown]
+# ## Findings and limits
+#
+# - Length and the KL weight decide reconstruction. The choice among the three VAEs matters far less.
+# - Reconstruction says nothing about whether the spaces are apart. A model that copies well may hold
+#   everything in one of them.
+# - BLEU treats "a man" for "a woman" like "a" for "the".
+# - [19_scoreboard](19_scoreboard.ipynb) tests the thesis's claims about these tables.
