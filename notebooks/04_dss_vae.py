@@ -28,6 +28,7 @@ steps = None
 batch_size = None
 learning_rate = None
 models = None
+study = None
 repeats = None
 device = None
 precision = None
@@ -45,7 +46,8 @@ from torch.testing import assert_close
 import synsem
 from synsem.corpora.builtin import sentences_of_one_meaning
 from synsem.evaluation import lu_rows
-from synsem.jobs.experiments import real_records, run_seeds
+from synsem.jobs.experiments import real_records
+from synsem.jobs.lu_study import row_changes, run_row
 from synsem.jobs.settings import Settings
 from synsem.models.dss_vae import DSSVAE, DSSVAEConfig, SplitLinear
 from synsem.text.vocabulary import BOS, EOS
@@ -190,7 +192,7 @@ show(DSSVAE.lesson, DSSVAE.chance)
 # the gradient's squared length.
 
 # %%
-game = untrained(DSSVAE, toy.config.replace(clamp_adversaries=False), sentences).double()
+game = untrained(DSSVAE, toy.config.replace(clamp_adversaries=False), sentences)
 weight, values = game.encoder.weight_ih_l0, []
 for _ in range(2):
     torch.manual_seed(0)  # the same noise both times
@@ -207,14 +209,14 @@ assert_close(values[1] - values[0], 0.01 * gradient.square().sum(), rtol=0.05, a
 # These are the settings in force, beside the thesis's, which are the library's defaults.
 
 # %%
-run_tables.config_table(settings.configs("dss-vae")[0])
+run_tables.config_table(settings.configs("dss-vae", **row_changes(settings, lu_rows.DSS_VAE))[0])
 
 # %% [markdown]
 # First, is either space dead? A collapsed space has its KL, its information about the sentence and its active
 # units all near zero.
 
 # %%
-runs = run_seeds(settings, "dss-vae")
+runs = run_row(settings, lu_rows.DSS_VAE, protocols=[])
 plot_spaces(runs[0].record)
 
 # %% [markdown]

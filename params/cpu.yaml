@@ -28,8 +28,6 @@ models:
     kl_syntax: 0.025
     kl_content: 0.08
     adversary_content: 5.0
-    hidden_size: 192 # keeps it under 5 MB
-    steps: 6000 # and within 30 core-minutes
   ta-vae:
     kl_syntax: 0.025
     kl_content: 0.08
@@ -64,6 +62,9 @@ study: # the thesis's tables need over 30 runs, so each is short and has the the
   learning_rate: 0.01
   validations: 6
 shipped:
+  dss-vae:
+    hidden_size: 192 # keeps it under 5 MB
+    steps: 6000 # and within 30 core-minutes
   vgvae:
     encoder: positional
     steps: 900

@@ -9,6 +9,8 @@ from synsem.corpora.corpus import Corpus
 from synsem.corpora.paraphrase_mix import REAL_BENCHMARKS
 from synsem.corpora.snli import evaluation_split
 from synsem.corpora.sts import benchmark
+from synsem.evaluation import lu_rows
+from synsem.evaluation.claims import DECVAE_PAPER, THESIS
 from synsem.evaluation.li_rows import ABLATIONS, DECVAE_ROWS, VGVAE_ROWS
 from synsem.evaluation.neighbours import lengths_of, score_neighbours
 from synsem.evaluation.pairs import transfer_pairs
@@ -18,6 +20,7 @@ from synsem.evaluation.similarity import correlations
 from synsem.evaluation.transfer import MEASURES, model_outputs, score_transfer
 from synsem.jobs.documents import stale_documents
 from synsem.jobs.experiments import tuning_records
+from synsem.jobs.lu_study import row_changes
 from synsem.jobs.project import committed_records
 from synsem.jobs.settings import Settings
 from synsem.models.registry import shipped_models
@@ -65,7 +68,7 @@ def test_a_shipped_model_is_the_cpu_profiles_and_has_not_collapsed(name):
 
 
 @pytest.mark.skipif(not os.environ.get("SYNSEM_DATA"), reason="SYNSEM_DATA is not set: no real corpora")
-@pytest.mark.parametrize("name", ["vae", "ta-vae"])
+@pytest.mark.parametrize("name", ["vae", "dss-vae", "ta-vae"])
 def test_a_shipped_model_scores_what_its_record_says(name):
     pairs = transfer_pairs(Corpus("snli", "", [], [], evaluation_split("test")), "test")
     scores = score_transfer(pairs, model_outputs(synsem.load(name), pairs)).scores
@@ -96,3 +99,25 @@ def test_every_row_of_li_et_al_has_the_cpu_profiles_runs():
         assert system.records[0].training == training.model_dump(mode="json")
     for protocol in ("similarity", "neighbours"):
         assert published(protocol, "paranmt").keys() <= {row.name for row in rows}
+
+
+@pytest.mark.parametrize("row", lu_rows.ROWS, ids=lambda row: row.name)
+def test_every_row_of_the_thesis_has_the_cpu_profiles_runs(row):
+    settings = Settings.of(profile="cpu", corpus=row.corpus)
+    [system] = named_systems(RECORDS, [row], "reconstruction/test")
+    assert [record.training["seed"] for record in system.records] == ([0, 1, 2] if row.headline else [0])
+    for seed, record in enumerate(system.records):
+        config, training = settings.configs(row.model, seed=seed, **row_changes(settings, row))
+        assert type(config)(**record.config) == config
+        assert (record.corpus, record.training) == (settings.corpus, training.model_dump(mode="json"))
+        assert {f"{protocol}/test" for protocol in row.protocols} <= record.scores.keys()
+
+
+def test_every_comparison_of_the_scoreboard_has_its_records():
+    for claim in [*THESIS.claims, *DECVAE_PAPER.claims]:
+        assert bool(claim.comparisons) != bool(claim.obstacle)
+        for criterion, *rows in claim.comparisons:
+            for row in filter(None, rows):
+                assert any(row.name in record.rows and criterion.fits(record) for record in RECORDS), (
+                    claim.text
+                )

@@ -141,3 +141,20 @@ def test_relative_folders_count_from_the_project(monkeypatch):
     root = project_root()
     monkeypatch.chdir(root / "notebooks")
     assert Settings.of().runs == root / "outputs" / "runs"
+
+
+def test_the_study_has_the_last_word_on_the_keys_that_a_model_has():
+    settings = Settings.of(study={"steps": 7, "seeds": [3, 4], "kl_syntax": 0.5})
+    assert settings.study_of("vae") == ((3, 4), {"steps": 7, "kl_syntax": 0.5})
+    assert settings.study_of("dae") == ((3, 4), {"steps": 7})
+    assert settings.configs("vae")[1].steps != 7
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("stepz: 3", "did you mean 'steps'"), ("steps: many", "cannot be 'many'"), ("seeds: [1, 1]", "twice")],
+)
+def test_a_mistake_in_the_study_names_its_line(tmp_path, line, message):
+    (path := tmp_path / "mine.yaml").write_text(f"study:\n  hidden_size: 8\n  {line}\n")
+    with pytest.raises(ValueError, match=f"line 3.*{message}"):
+        Settings.from_file(path)
