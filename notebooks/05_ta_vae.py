@@ -326,7 +326,7 @@ Markdown(verdict(records, "ta-vae", "vae"))
 # ## On real data
 #
 # Everything below is read from the records of the project's runs on SNLI, which `synsem run params/cpu.yaml
-# 04_dss_vae 05_ta_vae` makes. They train on `snli-partial`, about a quarter of the thesis's sentences, and
+# 05_ta_vae` makes. They train on `snli-partial`, about a quarter of the thesis's sentences, and
 # are scored on the official test set. These are the long runs that ship, with one seed each;
 # [09_transfer](09_transfer.ipynb) compares the models at one size, with three.
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +20,33 @@ SIMILARITY, NEIGHBOURS = "similarity/test", "neighbours/test"
 SHORT = 10  # tokens
 
 
-def _transfer(title: str, measure: str, names: str, scale: float = 1, digits: int = 1) -> Criterion:
-    return from_items(title, TRANSFER, names.split(), lambda items: scale * MEASURES[measure](items), digits)
+class TransferMeasure(NamedTuple):
+    """One of `transfer.MEASURES`, and how to print it."""
+
+    measure: str
+    title: str
+    scale: float
+    digits: int
+
+    def of(self, *names: str) -> Criterion:
+        """As a criterion that resamples these items."""
+        return from_items(
+            self.title, TRANSFER, names, lambda x: self.scale * MEASURES[self.measure](x), self.digits
+        )
 
 
-CLOSURE = _transfer("closure, points", "closure", "ted_trans_syntax ted_content_syntax", 100)
-GAIN = _transfer("exemplar gain, points", "exemplar_gain", "ted_trans_syntax ted_trans_other", 100)
-CONTENT_BLEU = _transfer("BLEU to the content", "bleu_trans_content", "bleu_trans_content")
-CONTENT_F1 = _transfer("content F1", "content_f1", "content_overlap", digits=3)
-TRANSFER_CRITERIA = (CLOSURE, GAIN, CONTENT_BLEU, CONTENT_F1)
+TRANSFER_MEASURES = _closure, _gain, _bleu, _overlap = (
+    TransferMeasure("closure", "closure, points", 100, 1),
+    TransferMeasure("exemplar_gain", "exemplar gain, points", 100, 1),
+    TransferMeasure("bleu_trans_content", "BLEU to the content", 1, 1),
+    TransferMeasure("content_f1", "content F1", 1, 3),
+)
+TRANSFER_CRITERIA = CLOSURE, GAIN, CONTENT_BLEU, CONTENT_F1 = (
+    _closure.of("ted_trans_syntax", "ted_content_syntax"),
+    _gain.of("ted_trans_syntax", "ted_trans_other"),
+    _bleu.of("bleu_trans_content"),
+    _overlap.of("content_overlap"),
+)
 LENGTH_FOLLOWING = from_items(
     "tokens per token of the exemplar",
     TRANSFER,

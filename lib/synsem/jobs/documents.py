@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from synsem.evaluation import lu_rows
+from synsem.evaluation.claims import DECVAE_PAPER, THESIS
 from synsem.evaluation.li_rows import SHIPPING_ROWS, SWEEP_ROWS
 from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
-from synsem.views import li_tables, run_tables, tables, tool_tables
+from synsem.views import li_tables, lu_tables, run_tables, tables, tool_tables
 from synsem.views.corpus_views import corpus_table, pair_table
 from synsem.views.li_verdicts import decvae_verdict
-from synsem.views.verdicts import verdict
+from synsem.views.scoreboard import claims_table, rerun_table
+from synsem.views.verdicts import difference_table
 
 _BLOCK = re.compile(r"(<!-- records: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -20,10 +23,22 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "corpora": lambda records: corpus_table(records).markdown(),
     "tuning": lambda records: tables.tuning_table(tuning_records()).markdown(),
     "headline": lambda records: tables.headline_table(records).markdown(),
-    "transfer": lambda records: tables.transfer_table(records).markdown(),
-    "verdict": lambda records: verdict(records, "ta-vae", "vae"),
-    "reconstruction": lambda records: tables.reconstruction_table(records).markdown(),
-    "cost": lambda records: run_tables.cost_table(records).markdown(),
+    "shipped-transfer": lambda records: tables.transfer_table(
+        r for r in records if r.kind == "shipped"
+    ).markdown(),
+    "transfer": lambda records: tables.transfer_table(records, rows=lu_rows.ALL_TRANSFER).markdown(),
+    "differences": lambda records: difference_table(records, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE).markdown(),
+    "reconstruction": lambda records: tables.reconstruction_table(
+        records, rows=[*lu_rows.RECONSTRUCTION, *lu_rows.GENERATION, lu_rows.KL_SWEEP[0], *lu_rows.PTB]
+    ).markdown(),
+    "generation": lambda records: lu_tables.generation_table(records).markdown(),
+    "kl-sweep": lambda records: lu_tables.kl_sweep_table(records).markdown(),
+    "probes": lambda records: lu_tables.probe_table(records).markdown(),
+    "induction": lambda records: lu_tables.induction_table(records).markdown(),
+    "thesis-claims": lambda records: claims_table(records, THESIS).markdown(),
+    "decvae-claims": lambda records: claims_table(records, DECVAE_PAPER).markdown(),
+    "rerun": lambda records: rerun_table(records).markdown(),
+    "cost": lambda records: run_tables.cost_table(records, kind="shipped").markdown(),
     "parser": lambda records: tool_tables.parser_table(records).markdown(),
     "pairs": lambda records: pair_table(records).markdown(),
     "vectors": lambda records: li_tables.shipped_table(records).markdown(),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nbconvert.filters import markdown2html
 
+from synsem.evaluation.lu_rows import RECONSTRUCTION
 from synsem.jobs.experiments import real_records
 from synsem.jobs.settings import Settings
 from synsem.models.registry import load, model_class, shipped_models
@@ -58,6 +59,7 @@ def _vectors(records: list[Record]) -> list[str]:
 
 
 def _transfer(records: list[Record]) -> list[str]:
+    records = [record for record in records if {*record.rows} <= {row.name for row in RECONSTRUCTION}]
     if not any("transfer/test" in record.scores for record in records):
         return []
     return [

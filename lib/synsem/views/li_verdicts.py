@@ -10,12 +10,13 @@ from synsem.training.records import Record
 from synsem.views.systems import System, named_systems
 from synsem.views.verdicts import outcome
 
-CRITERIA = (MEANING, NO_MEANING, PARSING_GAP)
+_CRITERIA = (MEANING, NO_MEANING, PARSING_GAP)
+CRITERIA = {criterion.title: criterion.values for criterion in _CRITERIA}
 
 
 def differences(ours: System, theirs: System) -> dict[str, Difference]:
     """By criterion."""
-    return {c.title: difference(c, ours.records, theirs.records) for c in CRITERIA}
+    return {c.title: difference(c, ours.records, theirs.records) for c in _CRITERIA}
 
 
 def decvae_verdict(records: Sequence[Record]) -> str:

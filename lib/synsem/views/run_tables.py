@@ -42,9 +42,11 @@ def health_table(records: Iterable[Record], labels: Sequence[str] | None = None)
     return Table(pd.DataFrame(columns, index=list(index)), "Per dev sentence. KL and I(x; z) are in nats.")
 
 
-def cost_table(records: Iterable[Record]) -> Table:
-    """What each run cost to train."""
-    rows = thesis_systems((record for record in records if record.kind == "run"), "reconstruction/test")
+def cost_table(records: Iterable[Record], *, kind: str = "run") -> Table:
+    """What each run, or each "shipped" model, cost to train."""
+    runs = [record for record in records if record.kind == kind]
+    split = "test" if any("reconstruction/test" in record.scores for record in runs) else "dev"
+    rows = thesis_systems(runs, f"reconstruction/{split}")
     columns = {
         "steps": [f"{row.records[0].training['steps']:,}" for row in rows],
         "sentences seen": [f"{row.records[0].cost['sentences_seen']:,}" for row in rows],

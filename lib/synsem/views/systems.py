@@ -74,7 +74,7 @@ def named_systems(records: Iterable[Record], rows: Iterable[Row], key: str = SIM
 def thesis_systems(records: Iterable[Record], key: str, rows: Iterable[Row] | None = None) -> list[System]:
     """These rows of the thesis's study and then the baselines; with no `rows`, every system."""
     records = list(records)
-    others = (r for r in records if not r.rows and (rows is None or r.kind == "baseline"))
+    others = [r for r in outside_studies(records) if rows is None or r.kind == "baseline"]
     return named_systems(records, ROWS if rows is None else rows, key) + systems(others, key)
 
 

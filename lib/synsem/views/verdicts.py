@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from synsem.evaluation import lu_rows
-from synsem.evaluation.criteria import TRANSFER, TRANSFER_CRITERIA
+from synsem.evaluation.criteria import TRANSFER, TRANSFER_CRITERIA, TRANSFER_MEASURES, TransferMeasure
 from synsem.evaluation.differences import SEED_DEVIATIONS, Difference, difference
 from synsem.evaluation.rows import Row
 from synsem.training.records import Record
 from synsem.views.systems import System, named_systems, outside_studies, systems, table_of
 from synsem.views.table import Table
 
+KEY, Criterion, CRITERIA = TRANSFER, TransferMeasure, TRANSFER_MEASURES  # released under these names
 CAVEAT = "Differences, with 95% paired bootstrap intervals over the pairs, which leave out seed noise."
 CLEAR = (
     f"One counts if its interval leaves out 0 and it is over {SEED_DEVIATIONS} standard errors of the seeds."
