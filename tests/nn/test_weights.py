@@ -28,6 +28,14 @@ def test_int8_is_within_half_a_step_of_each_rows_own_scale():
     assert (error <= 1.001 * matrix.abs().amax(1) / 254).all()
 
 
-def test_only_float_matrices_are_rounded():
+def test_a_long_bias_is_stored_in_half_precision_and_loads_as_float32():
+    layer, copy = torch.nn.Linear(2, 5000), torch.nn.Linear(2, 5000)
+    packed = quantise(layer.state_dict())
+    copy.load_state_dict(dequantise(packed))
+    assert packed["bias"].dtype == torch.float16
+    assert_close(copy.bias, layer.bias, rtol=1e-3, atol=1e-7)
+
+
+def test_short_vectors_and_integers_are_not_rounded():
     weights = {"bias": torch.randn(5), "ids": torch.tensor([[1000, 1]]), "norm.scale": torch.randn(3)}
     assert_close(dequantise(quantise(weights)), weights, atol=0, rtol=0)

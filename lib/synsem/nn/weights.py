@@ -12,6 +12,7 @@ from synsem.errors import InputError
 from synsem.storage import write_atomically
 
 _SCALE = ".scale"
+LONG = 4096  # such as a bias for every word
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
@@ -31,19 +32,21 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
 
 
 def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """Each matrix as int8 with one scale per row: a quarter of the size."""
+    """Each matrix as int8 with one scale per row: a quarter of the size. Long vectors lose half."""
     packed = {}
     for name, weight in weights.items():
         if weight.dim() == 2 and weight.is_floating_point():
             scale = weight.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
             packed[name], packed[name + _SCALE] = (weight / scale).round().to(torch.int8), scale
+        elif weight.dim() == 1 and weight.is_floating_point() and len(weight) >= LONG:
+            packed[name] = weight.half()
         else:
             packed[name] = weight
     return packed
 
 
 def dequantise(packed: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """Undo `quantise`; weights that were never packed pass through."""
+    """Undo `quantise`; all but the int8 matrices pass through."""
     scales = {name + _SCALE for name, tensor in packed.items() if tensor.dtype == torch.int8}
     return {
         name: tensor * packed[name + _SCALE] if tensor.dtype == torch.int8 else tensor
