@@ -14,9 +14,9 @@ models:
     kl_content: 0.02
     validations: 10
   dss-vae:
-    kl_content: 0.05
-    multitask_content: 30.0
-    adversary_syntax: 1.0
+    multitask_syntax: 3.0
+    multitask_content: 60.0
+    adversary_syntax: 1.5
     adversary_content: 30.0
     head_size: 32
   ta-vae: # strong heads, since there is only a minute in which to learn

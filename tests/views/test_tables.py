@@ -54,6 +54,11 @@ def test_other_settings_never_share_a_row():
     assert list(tables.transfer_table(runs).frame.index) == ["VAE (kl_syntax 0.1)", "VAE (kl_syntax 0.5)"]
 
 
+def test_a_record_from_before_an_option_existed_shares_the_row_of_its_default():
+    runs = [record("ta-vae"), record("ta-vae", seed=1, config={"composer": "supervised"})]
+    assert list(tables.transfer_table(runs).frame.index) == ["TA-VAE (2 seeds)"]
+
+
 def test_tree_distance_is_scaled_only_beside_the_published_figures():
     scores = {"ted_trans_syntax": 12.5, "ted_rec_syntax": 14.0}
     real = tables.thesis_table([record("ta-vae", **scores)], "ted").frame

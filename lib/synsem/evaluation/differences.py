@@ -1,7 +1,8 @@
 """Whether one system is ahead of another, given the luck of the test items and of the seeds."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,15 +70,16 @@ def from_items(
     title: str, key: str, names: Sequence[str], measure: Callable[[Items], float], digits: int = 1
 ) -> Criterion:
     """A criterion that is a function of these items of a record, which have one length."""
+    known: dict[bytes, NDArray[np.float64]] = {}  # by the items' hash: one run stands in many comparisons
 
     def values(record: Record) -> NDArray[np.float64]:
-        return resampled(measure, {name: record.items[key][name] for name in names})
+        items = {name: np.asarray(record.items[key][name]) for name in names}
+        identity = sha256(b"".join(array.tobytes() for array in items.values())).digest()
+        if identity not in known:  # the draws depend only on the number of items, so all runs share them
+            known[identity] = replicates(
+                lambda drawn: measure({name: array.take(drawn, axis=0) for name, array in items.items()}),
+                len(items[names[0]]),
+            )
+        return known[identity]
 
     return Criterion(title, key, values, digits, names)
-
-
-def resampled(measure: Callable[[Items], float], items: Mapping[str, Any]) -> NDArray[np.float64]:
-    """A measure of all the items, followed by its replicates. The draws depend only on their number."""
-    arrays = {name: np.asarray(values) for name, values in items.items()}
-    size = len(next(iter(arrays.values())))
-    return replicates(lambda drawn: measure({k: v.take(drawn, axis=0) for k, v in arrays.items()}), size)

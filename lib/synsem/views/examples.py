@@ -39,9 +39,14 @@ _CAPTIONS = (
     "The little girl is afraid of the waves.",
     "A teacher reads while the children listen.",
     "Two dogs dig in the sand.",
+    "A waiter brings coffee to the couple.",
+    "The kite is flown by a boy in shorts.",
+    "In the park, some friends throw a frisbee.",
+    "A baby smiles.",
+    "There is a crowd watching the parade.",
 )
-# For the ranking study when no corpus is at hand. None of the further pairs was chosen by its outputs.
-RANKING_PAIRS = (*ENGLISH_PAIRS, *zip(_CAPTIONS, _CAPTIONS[7:] + _CAPTIONS[:7], strict=True))
+# For the ranking study when no corpus is at hand. No pair was chosen by its outputs.
+RANKING_PAIRS = tuple(zip(_CAPTIONS, _CAPTIONS[7:] + _CAPTIONS[:7], strict=True))
 
 
 def example_pairs(corpus: str, count: int = 5) -> list[tuple[str, str]]:

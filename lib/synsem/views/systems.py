@@ -91,7 +91,8 @@ def recipe(record: Record) -> dict[str, Any]:
     """All that decides a run but its seed."""
     training = {name: value for name, value in record.training.items() if name != "seed"}
     data = {"corpus": record.corpus, "data": record.corpus_digest[:6], "revision": record.revision}
-    return record.config | training | data
+    defaults = MODELS[record.model].config_class().model_dump() if record.model in MODELS else {}
+    return defaults | record.config | training | data  # an option newer than the record was at its default
 
 
 def _label(group: Sequence[Record], everyone: Sequence[Record]) -> str:
