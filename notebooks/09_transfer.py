@@ -51,10 +51,11 @@ import synsem
 from synsem.corpora.builtin import right_answers
 from synsem.corpora.registry import load_corpus
 from synsem.evaluation import lu_rows
+from synsem.evaluation.exact_match import exact_match
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.transfer import Outputs, score_transfer
 from synsem.jobs.experiments import keep_figure, real_records, run_baselines, tuning_records
-from synsem.jobs.lu_study import builtin_models, run_row, run_study
+from synsem.jobs.lu_study import run_row, run_study
 from synsem.jobs.settings import Settings
 from synsem.metrics.bleu import bleu_counts, cumulative_bleu
 from synsem.metrics.transfer import closure, content_overlap, content_stems, exemplar_gain, length_slopes
@@ -235,17 +236,6 @@ show(length_slopes)
 lu_tables.length_table(records)
 
 # %% [markdown]
-# ### Exactly right
-#
-# On the built-in corpus we need no proxy at all: an output either is the right answer or is not. This is the
-# strictest test in the book, since one wrong ending fails it. Copying the content is right whenever the two
-# sentences happen to share a construction. DSS-VAE joins the table if [04_dss_vae](04_dss_vae.ipynb) has
-# trained it.
-
-# %%
-lu_tables.exact_match_table(builtin_models(settings), toy_pairs)
-
-# %% [markdown]
 # ## On real data
 #
 # With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
@@ -274,6 +264,10 @@ tables.thesis_table(real, "bleu", rows=lu_rows.TRANSFER)
 
 # %%
 tables.thesis_table(real, "ted", rows=lu_rows.TRANSFER)
+
+# %% [markdown]
+# A bootstrap cannot see the luck of the seed, so here a difference must also stand out from the seeds'
+# spread. The second verdict is for the longer runs that ship, which have one seed.
 
 # %%
 Markdown(verdict(real, "ta-vae", "vae") + "\n\n" + verdict(real, "ta-vae", "dss-vae"))
@@ -344,6 +338,28 @@ transfer_examples(shipped_tree_models())
 
 # %%
 tables.transfer_table(outside_studies(real))
+
+# %% [markdown]
+# ## Exactly right
+#
+# On the built-in corpus we need no proxy at all: an output either is the right answer or is not. This is the
+# strictest test in the book, since one wrong ending fails it. Copying the content passes only when the two
+# sentences happen to share a construction, which gives a floor.
+
+# %%
+assert exact_match(toy_pairs, right_answers(*toy_pairs))["all"] == 100
+f"Copying the content: {exact_match(toy_pairs, toy_pairs.texts()[0])['all']:.1f}%"
+
+# %% [markdown]
+# A minute's training gets almost none right, so these are recorded runs, with the settings and steps of the
+# rows above. They were not tuned for this corpus.
+
+# %%
+recorded = run_study(settings, lu_rows.BUILT_IN) or real
+lu_tables.exact_match_table(recorded)
+
+# %%
+tables.transfer_table([record for record in recorded if record.kind == "run"], rows=lu_rows.BUILT_IN)
 
 # %% [markdown]
 # ## Future work: a composer with no trees

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from synsem.corpora.builtin import NAME as SYNTHETIC
 from synsem.evaluation.rows import Row
 from synsem.models.adversarial import AdversarialConfig
 from synsem.models.registry import MODELS
@@ -18,16 +19,18 @@ TRANSFER = (VAE, DSS_VAE, TA_VAE)
 RECONSTRUCTION = (DAE, *TRANSFER)
 
 
-def _without(name: str, *weights: str, headline: bool = False) -> Row:
-    return Row(name, "ta-vae", dict.fromkeys(weights, 0.0), headline, protocols=FLUENCY + SPACES * headline)
+def _without(name: str, *weights: str) -> Row:
+    return Row(name, "ta-vae", dict.fromkeys(weights, 0.0), protocols=FLUENCY)
 
 
 # The thesis names an ablation for what it keeps: s is syntax, c content, mul multitask and adv adversary.
-NO_ADVERSARIES = _without("sc_mul", "adversary_syntax", "adversary_content", headline=True)
+NO_ADVERSARIES = _without("sc_mul", "adversary_syntax", "adversary_content")._replace(
+    headline=True, protocols=FLUENCY + SPACES
+)
 NO_TREE_ADVERSARY = _without("sc_mul+cadv", "adversary_syntax")
 NO_WORD_ADVERSARY = _without("sc_mul+sadv", "adversary_content")
 NO_WORD_LOSS = _without("smul+sc_adv", "multitask_content")
-NO_TREE_LOSS = _without("cmul+sc_adv", "multitask_syntax", headline=True)
+NO_TREE_LOSS = _without("cmul+sc_adv", "multitask_syntax")._replace(protocols=FLUENCY + SPACES)
 ABLATIONS = (NO_ADVERSARIES, NO_TREE_ADVERSARY, NO_WORD_ADVERSARY, NO_WORD_LOSS, NO_TREE_LOSS)
 
 UNCLAMPED = Row("TA-VAE, unclamped", "ta-vae", {"clamp_adversaries": False}, protocols=FLUENCY)
@@ -42,6 +45,10 @@ PTB_SIZES = {"vocabulary_size": 10_000, "max_length": 50, "hidden_size": 256, "b
 PTB = tuple(
     Row(f"{row.name} on PTB", row.model, PTB_SIZES, corpus="ptb", published=row.model)
     for row in RECONSTRUCTION
+)
+BUILT_IN = tuple(
+    Row(f"{row.name}, built-in corpus", row.model, {"batch_size": 64}, corpus=SYNTHETIC, protocols=("exact",))
+    for row in TRANSFER
 )
 
 
@@ -60,4 +67,4 @@ KL_SWEEP = tuple(_at_kl(TA_VAE, weight) for weight in (1.0, 0.75, 0.5, 0.25))
 # The thesis does not give the weight behind its Table 4.4. The diversity there is that of its sweep at 0.25.
 GENERATION = tuple(_at_kl(row, 0.25) for row in TRANSFER)
 
-ROWS = (*RECONSTRUCTION, *ABLATIONS, *VARIANTS, *GENERATION, *KL_SWEEP[:-1], *PTB)
+ROWS = (*RECONSTRUCTION, *ABLATIONS, *VARIANTS, *GENERATION, *KL_SWEEP[:-1], *PTB, *BUILT_IN)

@@ -21,7 +21,7 @@ from synsem.storage import write_atomically
 from synsem.training.cards import card
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record, read_records
-from synsem.training.runs import Run, run_name, train
+from synsem.training.runs import Run, train
 
 
 def corpus_for(settings: Settings, name: str) -> AnyCorpus:
@@ -38,12 +38,6 @@ def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceMo
     corpus = corpus_for(settings, name)
     validation = partial(FAMILIES[kind.learns_from].validate, corpus)
     return train(kind, config, training, corpus, validation, runs_dir=settings.runs, device=settings.device)
-
-
-def is_trained(settings: Settings, name: str, **changes: Any) -> bool:
-    """Whether `train_model` would only fetch this run."""
-    folder = run_name(model_class(name), *settings.configs(name, **changes), corpus_for(settings, name))
-    return (settings.runs / folder / "record.json").exists()
 
 
 def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:

@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from synsem.corpora.builtin import NAME as SYNTHETIC
 from synsem.corpora.corpus import Corpus
 from synsem.corpora.registry import load_corpus
 from synsem.evaluation.clusters import map_spaces, score_clusters
+from synsem.evaluation.exact_match import score_exact_match
 from synsem.evaluation.fluency import NoJudgeError
 from synsem.evaluation.generation import REAL, SAMPLES, score_real_sentences, score_samples
 from synsem.evaluation.induction import score_induction
-from synsem.evaluation.lu_rows import DSS_VAE, TRANSFER
 from synsem.evaluation.probes import score_probes
 from synsem.evaluation.rows import Row
 from synsem.evaluation.scored import Scored
-from synsem.jobs.experiments import is_trained, keep, run_scored, store_scores, train_model
+from synsem.jobs.experiments import keep, run_scored, store_scores
 from synsem.jobs.families import add_scores
 from synsem.jobs.settings import Settings
 from synsem.models.base import SentenceModel
@@ -28,6 +27,7 @@ PROTOCOLS: dict[str, Callable[[Any, Corpus], Scored]] = {
     "probes": score_probes,
     "clusters": score_clusters,
     "map": map_spaces,
+    "exact": score_exact_match,
     "brackets": lambda model, corpus: score_induction(model.predict_merges, corpus.test),
 }
 
@@ -81,18 +81,6 @@ def score_real(settings: Settings) -> Record:
     record.write(path)
     keep(settings, record)
     return record
-
-
-def builtin_models(settings: Settings) -> dict[str, SentenceModel]:
-    """The thesis's models on the built-in corpus, by title. Only a full study waits for DSS-VAE to train."""
-    toy = settings
-    if settings.corpus != SYNTHETIC:
-        toy = Settings.of(runs_dir=str(settings.runs), device=settings.device, threads=settings.threads)
-    return {
-        row.name: train_model(toy, row.model, **row_changes(toy, row)).model
-        for row in TRANSFER
-        if row != DSS_VAE or settings.full_study or is_trained(toy, row.model, **row_changes(toy, row))
-    }
 
 
 def _score_prior(model: SentenceModel, corpus: Corpus, *, forward: bool) -> Scored:

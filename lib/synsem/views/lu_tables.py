@@ -6,15 +6,13 @@ import numpy as np
 
 from synsem.evaluation import lu_rows
 from synsem.evaluation.criteria import GENERATION, TRANSFER
-from synsem.evaluation.exact_match import exact_match
 from synsem.evaluation.generation import JUDGED, REAL
-from synsem.evaluation.pairs import Pairs
 from synsem.evaluation.probes import CLASSES, TASKS
 from synsem.evaluation.published import published, published_by_lu
 from synsem.evaluation.rows import Row
 from synsem.evaluation.scored import items_from_json
 from synsem.evaluation.transfer import output_length_slopes
-from synsem.models.base import SPACES, SentenceModel
+from synsem.models.base import SPACES
 from synsem.training.records import Record
 from synsem.views.run_tables import kept_row
 from synsem.views.systems import System, about, named_systems, spread, table_of, thesis_systems
@@ -119,16 +117,14 @@ def adversary_table(records: Sequence[Record]) -> Table:
     return table_of(found, columns, f"{about(found, 'dev')} Nats per tree, and per word.")
 
 
-def exact_match_table(models: Mapping[str, SentenceModel], pairs: Pairs) -> Table:
-    """On pairs of the built-in corpus: how often each model writes the right answer."""
-    content, syntax = pairs.texts()
-    outputs = {name: model.transfer(content=content, syntax=syntax) for name, model in models.items()}
-    scores = {
-        name: exact_match(pairs, texts) for name, texts in (outputs | {"Copy the content": content}).items()
-    }
-    columns = {name: [f"{value:.1f}" for value in found.values()] for name, found in scores.items()}
-    note = f"Percent of {len(content):,} synthetic pairs, by the exemplar's construction."
-    return Table.of(columns, index=[*scores["Copy the content"]], note=note)
+def exact_match_table(records: Sequence[Record]) -> Table:
+    """On the built-in corpus: how often each model writes the one right answer."""
+    key = "exact/test"
+    found = named_systems(records, lu_rows.BUILT_IN, key)
+    names = [*found[0].records[0].scores[key]] if found else []
+    columns = {row.label: [row.cell(key, name) for name in names] for row in found}
+    note = "Percent of pairs, by the exemplar's construction."
+    return Table.of(columns, index=names, note=f"{about(found, 'test')} {note}")
 
 
 def _generation(found: Sequence[System], theirs: Sequence[Mapping[str, float]]) -> Table:

@@ -21,7 +21,7 @@ TABLES: dict[str, tuple[str, Sequence[Row]]] = {
     "Lu 4.1, 4.2: reconstruction": ("06_reconstruction", (*lu_rows.RECONSTRUCTION, *lu_rows.PTB)),
     "Lu 4.4, 4.5: generation": ("07_generation", (*lu_rows.GENERATION, *lu_rows.KL_SWEEP, *lu_rows.TRANSFER)),
     "Lu Figure 4.1, and probes": ("08_latent_spaces", lu_rows.PROBED),
-    "Lu 4.9 to 4.12: transfer": ("09_transfer", lu_rows.ALL_TRANSFER),
+    "Lu 4.9 to 4.12: transfer": ("09_transfer", (*lu_rows.ALL_TRANSFER, *lu_rows.BUILT_IN)),
     "Li 1: similarity": ("13_similarity", (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS)),
     "Li 2, Figure 3: neighbours": ("14_neighbours", (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS)),
     "DecVAE's ablations and sweeps": ("12_decvae", (li_rows.DECVAE, *li_rows.ABLATIONS, *li_rows.SWEEP_ROWS)),

@@ -16,7 +16,10 @@ SYSTEM_COLOURS = ("#009e73", "#a23b8f", "#c8352b", "#333333", "#8c6d31", "#56b4e
 
 def model_colour(model: str) -> str:
     """A registered model's colour, in every figure; grey for a baseline."""
-    return SYSTEM_COLOURS[[*MODELS].index(model) % len(SYSTEM_COLOURS)] if model in MODELS else GREY
+    colours = [
+        SYSTEM_COLOURS[i] for i in (4, 1, 2, 0, 5, 3)
+    ]  # near-black last: it is like the baselines' grey
+    return colours[[*MODELS].index(model) % len(colours)] if model in MODELS else GREY
 
 
 def panels(

@@ -60,6 +60,11 @@ def difference_table(records: Iterable[Record], rows: Iterable[Row], reference: 
 
 def _verdict(ours: System, theirs: System) -> str:
     gaps = [difference(criterion, ours.records, theirs.records) for criterion in TRANSFER_CRITERIA]
-    lines = [f"**On {ours.records[0].corpus}, {ours.label} {outcome(gaps, theirs.label)}.**", ""]
-    lines += [f"- {c.title}: {gap.spelt(c.digits)}" for c, gap in zip(TRANSFER_CRITERIA, gaps, strict=True)]
+    steps = {row.records[0].training.get("steps", 0) for row in (ours, theirs)}
+    budget = f" after {max(steps):,} steps" if len(steps) == 1 and all(steps) else ""
+    lines = [f"**On {ours.records[0].corpus}{budget}, {ours.label} {outcome(gaps, theirs.label)}.**", ""]
+    for criterion, gap in zip(TRANSFER_CRITERIA, gaps, strict=True):
+        lines.append(
+            f"- {criterion.title}: {gap.spelt(criterion.digits)}{'' if gap.sign else ', within noise'}"
+        )
     return "\n".join([*lines, "", f"{CAVEAT} {CLEAR}" if any(gap.noise for gap in gaps) else CAVEAT])
