@@ -54,7 +54,7 @@ from synsem.views import run_tables, tables
 from synsem.views.examples import example_pairs, reconstruction_examples, shipped_tree_models
 from synsem.views.lu_plots import plot_bleu_by_length
 from synsem.views.source import show
-from synsem.views.systems import outside_studies
+from synsem.views.systems import named_systems, outside_studies
 
 settings = Settings.from_notebook(globals())
 
@@ -111,7 +111,8 @@ reconstruction_examples({name: seeds[0].model for name, seeds in runs.items()}, 
 
 # %% [markdown]
 # A record keeps each test sentence's counts, so we can score each length apart without the model. A vector
-# has one size, and a longer sentence has more to put in it.
+# has one size, so the score should fall when a sentence has more to put in it. In the built-in corpus, longer
+# sentences mostly add function words, which cost little.
 
 # %%
 plot_bleu_by_length(records, live)
@@ -143,6 +144,16 @@ tables.reconstruction_table(real, rows=lu_rows.RECONSTRUCTION)
 tables.reconstruction_table(real, rows=[*lu_rows.GENERATION, lu_rows.KL_SWEEP[0]])
 
 # %% [markdown]
+# That last row is far under the published one. Is it a bug? The DAE, which shares the encoder, the decoder
+# and the scoring, lands on its published figure. What differs is the price of information. The table below
+# shows how few nats the vector keeps at that price: far too few to name a sentence's words. The thesis does
+# not say how it scales NLL against KL, and its figures suggest a lower price than the one that it states.
+
+# %%
+sweep = named_systems(real, [*lu_rows.KL_SWEEP, lu_rows.TA_VAE], "reconstruction/test")
+run_tables.health_table([row.records[0] for row in sweep], [row.records[0].rows[0] for row in sweep])
+
+# %% [markdown]
 # Our runs are short. The shipped models are wider and train for longer, which shows what that costs.
 
 # %%
@@ -152,7 +163,8 @@ tables.reconstruction_table(record for record in outside_studies(real) if record
 # ### Table 4.2: the Penn Treebank
 #
 # Its sentences are newspaper text, twice as long as SNLI's, and there are far fewer of them. Rare words are
-# already `<unk>` in the corpus, so writing `<unk>` there counts as right.
+# already `<unk>` in the corpus, so writing `<unk>` there counts as right. Our models have half the thesis's
+# hidden size here, and see each sentence under five times.
 
 # %%
 tables.reconstruction_table(real, rows=lu_rows.PTB)
@@ -160,7 +172,8 @@ tables.reconstruction_table(real, rows=lu_rows.PTB)
 # %% [markdown]
 # ### By length
 #
-# At one length, the two corpora are nearer to each other than their tables suggest.
+# Length is only part of the gap between the corpora. At each length PTB is still much harder: its words are
+# less predictable, so a sentence needs more nats, and the model has seen fewer like it.
 
 # %%
 keep_figure(settings, "reconstruction", plot_bleu_by_length(real, lu_rows.RECONSTRUCTION, lu_rows.PTB))
@@ -185,7 +198,7 @@ reconstruction_examples(shipped_tree_models(), ours)
 # %% [markdown]
 # ## Findings and limits
 #
-# - Length and the KL weight decide reconstruction. The choice among the three VAEs matters far less.
+# - Length and the KL weight decide reconstruction. The choice among the three VAEs matters less.
 # - Reconstruction says nothing about whether the spaces are apart. A model that copies well may hold
 #   everything in one of them.
 # - BLEU treats "a man" for "a woman" like "a" for "the".

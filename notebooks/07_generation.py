@@ -187,7 +187,8 @@ real = real_records(settings)
 # ### Table 4.4: the three models
 #
 # The thesis reports each model's best run and does not give its KL weight. The diversity of those runs is
-# that of its own sweep at 0.25, so we train all three there, with its other settings.
+# that of its own sweep at 0.25, so we train all three there, with its other settings. Our training sentences
+# are longer than the thesis's, which by itself raises a figure per sentence.
 
 # %%
 lu_tables.generation_table(real)
@@ -196,7 +197,9 @@ lu_tables.generation_table(real)
 # ### Table 4.5: the KL weight
 #
 # More weight pulls the posteriors onto the prior, so the decoder knows the vectors that it is given. But it
-# also leaves less in $z$, and greedy decoding has no other source of variety.
+# also leaves less in $z$, and greedy decoding has no other source of variety. Compare the three reverse
+# columns: the first two hardly notice when the samples lose their variety, just as the published one does
+# not. That is the trap above.
 
 # %%
 lu_tables.kl_sweep_table(real)
@@ -222,7 +225,7 @@ Table.of({name: model.sample(6) for name, model in shipped_tree_models().items()
 # %% [markdown]
 # ## Findings and limits
 #
-# - The KL weight trades fluency against variety, and moves both far more than the choice of model does.
+# - The KL weight trades fluency against variety, and moves both more than the choice of model does.
 # - Forward perplexity alone would crown the model with the least to say. Read it beside the diversity and the
 #   copies.
 # - A copy is an exact one. A sample that differs from a training sentence in one word counts as new, and a

@@ -173,7 +173,9 @@ lu_tables.probe_table(records)
 # ## On real data
 #
 # With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
-# `synsem run params/cpu.yaml 08_latent_spaces` makes them. This is the first seed's TA-VAE on SNLI.
+# `synsem run params/cpu.yaml 08_latent_spaces` makes them. This is the first seed's TA-VAE on SNLI. Its
+# syntax space is one cloud with regions, not six islands, and most regions share the corpus's commonest
+# template.
 
 # %%
 run_study(settings, lu_rows.PROBED, protocols=["probes", "clusters"])
@@ -195,8 +197,10 @@ lu_tables.probe_table(real)
 # %% [markdown]
 # ## Findings and limits
 #
-# - On real text the spaces lean the right way, but are far from apart: each probe is well above chance in the
-#   *wrong* space too.
+# - On real text the spaces lean the right way, but are far from apart: in all three models, each probe is
+#   well above chance in the *wrong* space too.
+# - DSS-VAE's spaces are the furthest apart. TA-VAE's syntax vector, the mean of its token states, keeps about
+#   as much of the words as half of a plain VAE's does.
 # - An adversary that fails in training proves little. It reads a noisy sample, from an encoder that keeps
 #   moving against it. The probes read the means, which are what transfer decodes.
 # - Some leak cannot be avoided, since words and shapes go together: a verb decides whether an object follows.

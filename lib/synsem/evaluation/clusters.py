@@ -20,7 +20,10 @@ CLUSTERS = 6  # as many as the thesis sees in its syntax space
 
 
 def score_clusters(model: SentenceModel, corpus: Corpus) -> Scored:
-    """k-means in each space. Under "names" is each syntax cluster's commonest template, with its share."""
+    """k-means in each space.
+
+    Under "names" is each syntax cluster's commonest template, that template's share, and the mean length.
+    """
     templates = np.array([outline(read_tree(sentence.tree)) for sentence in _sample(corpus)])
     scores: dict[str, Any] = {}
     items: Items = {}
@@ -31,9 +34,13 @@ def score_clusters(model: SentenceModel, corpus: Corpus) -> Scored:
         items[f"silhouette_{space}"] = silhouette_samples(vectors, found) if several else 0.0 * found
         scores[f"silhouette_{space}"] = float(items[f"silhouette_{space}"].mean())
         scores[f"templates_{space}"] = float(adjusted_mutual_info_score(templates, found))
-    groups = [templates[items["cluster_syntax"] == k].tolist() for k in np.unique(items["cluster_syntax"])]
-    commonest = [(*Counter(group).most_common(1)[0], len(group)) for group in groups]
-    scores["names"] = [[name, round(count / size, 3)] for name, count, size in commonest]
+    lengths = np.array([len(sentence.tokens) for sentence in _sample(corpus)])
+    scores["names"] = []
+    for members in (items["cluster_syntax"] == k for k in np.unique(items["cluster_syntax"])):
+        name, count = Counter(templates[members].tolist()).most_common(1)[0]
+        scores["names"].append(
+            [name, round(count / members.sum().item(), 3), lengths[members].mean().round(1).item()]
+        )
     return Scored(scores, items)
 
 

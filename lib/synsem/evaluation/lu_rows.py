@@ -19,18 +19,16 @@ TRANSFER = (VAE, DSS_VAE, TA_VAE)
 RECONSTRUCTION = (DAE, *TRANSFER)
 
 
-def _without(name: str, *weights: str) -> Row:
-    return Row(name, "ta-vae", dict.fromkeys(weights, 0.0), protocols=FLUENCY)
+def _without(name: str, *weights: str, protocols: tuple[str, ...] = FLUENCY) -> Row:
+    return Row(name, "ta-vae", dict.fromkeys(weights, 0.0), protocols=protocols)
 
 
 # The thesis names an ablation for what it keeps: s is syntax, c content, mul multitask and adv adversary.
-NO_ADVERSARIES = _without("sc_mul", "adversary_syntax", "adversary_content")._replace(
-    headline=True, protocols=FLUENCY + SPACES
-)
+NO_ADVERSARIES = _without("sc_mul", "adversary_syntax", "adversary_content", protocols=FLUENCY + SPACES)
 NO_TREE_ADVERSARY = _without("sc_mul+cadv", "adversary_syntax")
 NO_WORD_ADVERSARY = _without("sc_mul+sadv", "adversary_content")
 NO_WORD_LOSS = _without("smul+sc_adv", "multitask_content")
-NO_TREE_LOSS = _without("cmul+sc_adv", "multitask_syntax")._replace(protocols=FLUENCY + SPACES)
+NO_TREE_LOSS = _without("cmul+sc_adv", "multitask_syntax", protocols=FLUENCY + SPACES)
 ABLATIONS = (NO_ADVERSARIES, NO_TREE_ADVERSARY, NO_WORD_ADVERSARY, NO_WORD_LOSS, NO_TREE_LOSS)
 
 UNCLAMPED = Row("TA-VAE, unclamped", "ta-vae", {"clamp_adversaries": False}, protocols=FLUENCY)

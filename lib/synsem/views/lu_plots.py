@@ -11,7 +11,7 @@ from synsem.evaluation.criteria import GENERATION
 from synsem.evaluation.generation import REAL
 from synsem.evaluation.published import published_by_lu
 from synsem.evaluation.rows import Row
-from synsem.metrics.bleu import cumulative_bleu
+from synsem.metrics.bleu import ORDERS, cumulative_bleu
 from synsem.models.base import SPACES
 from synsem.training.records import Record
 from synsem.views.lu_tables import GENERATION_COLUMNS
@@ -23,9 +23,11 @@ LEAST_SENTENCES = 30  # of one length, for a point on the plot
 
 
 def bleu_by_length(record: Record) -> dict[int, float]:
-    """Reconstruction BLEU of the test sentences of each length that is common enough."""
+    """Reconstruction BLEU of the test sentences of each length that is common enough, and can hold a 4-gram."""
     counts: NDArray[np.int64] = np.array(record.items[RECONSTRUCTION]["bleu_counts"])
-    groups = {int(length): counts[counts[:, 1] == length] for length in np.unique(counts[:, 1])}
+    groups = {
+        int(length): counts[counts[:, 1] == length] for length in np.unique(counts[:, 1]) if length >= ORDERS
+    }
     return {
         n: float(cumulative_bleu(rows).mean()) for n, rows in groups.items() if len(rows) >= LEAST_SENTENCES
     }
@@ -56,7 +58,9 @@ def plot_kl_sweep(records: Sequence[Record]) -> Figure:
         style = {"color": model_colour("ta-vae"), "marker": "o"}
         axis.plot(weights, [r.scores[GENERATION].get(name, np.nan) for r in runs], label="TA-VAE", **style)
         theirs = [published_by_lu("kl-sweep", record).get(name, np.nan) for record in runs]
-        axis.plot(weights, theirs, "--", markerfacecolor="white", label="published", **style)
+        axis.plot(
+            weights, theirs, "--", markerfacecolor="white", label="published (another judge of PPL)", **style
+        )
         for real in (record for record in records if record.model == REAL):
             axis.axhline(
                 real.scores[GENERATION].get(name, np.nan), color=GREY, ls=":", label="real sentences"
@@ -73,12 +77,16 @@ def plot_maps(record: Record) -> Figure:
     figure, axes = panels(2, width=4.6, height=5.2)
     for axis, space in zip(axes, SPACES, strict=True):
         places = np.array(record.items["map/test"][space])
-        for k, (template, share), colour in zip(np.unique(clusters), names, SYSTEM_COLOURS, strict=False):
-            label = f"{template}: {share:.0%} of {(clusters == k).sum()}".replace("$", r"\$")
+        for k, (template, share, length), colour in zip(
+            np.unique(clusters), names, SYSTEM_COLOURS, strict=False
+        ):
+            label = f"{template}: {share:.0%} of {(clusters == k).sum()}; {length:.0f} tokens".replace(
+                "$", r"\$"
+            )
             axis.scatter(*places[clusters == k].T, s=7, color=colour, linewidths=0, label=label)
         axis.set(xlabel="t-SNE 1, no unit", ylabel="t-SNE 2, no unit", xticks=[], yticks=[])
         axis.set_title(f"{space} space", color=COLOURS[space])
-    legend = {"title": "each syntax cluster's commonest template", "markerscale": 2.5}
+    legend = {"title": "each syntax cluster's commonest template, and its mean length", "markerscale": 2.5}
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", **legend)
     figure.suptitle(f"{TITLES[record.model]} on {record.corpus} test")
     return figure
