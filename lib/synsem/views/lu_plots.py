@@ -23,7 +23,7 @@ LEAST_SENTENCES = 30  # of one length, for a point on the plot
 
 
 def bleu_by_length(record: Record) -> dict[int, float]:
-    """Reconstruction BLEU of the test sentences of each length that is common enough, and can hold a 4-gram."""
+    """Reconstruction BLEU on test, for each length that is common enough, and can hold a 4-gram."""
     counts: NDArray[np.int64] = np.array(record.items[RECONSTRUCTION]["bleu_counts"])
     groups = {
         int(length): counts[counts[:, 1] == length] for length in np.unique(counts[:, 1]) if length >= ORDERS

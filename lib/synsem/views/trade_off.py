@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from synsem.evaluation.published import published_by_lu
@@ -13,6 +14,7 @@ from synsem.views.systems import System, thesis_systems
 from synsem.views.tables import Rows, published_closure
 
 BASELINE_MARKERS = {"copy-content": "<", "copy-exemplar": "^", "constant": "s"}
+LOWEST = -10  # percent; a diverged run would squeeze all the others into a line
 MARKERS = "oDvP*Xph"  # for the systems of one model
 VIEWS = (
     ("bleu_trans_content", "BLEU to the content", "closure"),
@@ -28,7 +30,8 @@ def plot_trade_off(records: Iterable[Record], *, split: str = "test", rows: Rows
     for axis, (kept, heading, moved) in zip(axes, VIEWS, strict=True):
         points = [(row.values(key, kept), [100 * value for value in row.values(key, moved)]) for row in found]
         for row, (x, y), style in zip(found, points, _styles(found), strict=True):
-            axis.scatter(x, y, label=row.label, alpha=0.85, **style)
+            label = row.label + " (off the scale)" * (min(y) < LOWEST)
+            axis.scatter(x, np.maximum(y, LOWEST), label=label, alpha=0.85, **style)
         ends = [
             point for row, point in zip(found, points, strict=True) if row.records[0].model.startswith("copy")
         ]
