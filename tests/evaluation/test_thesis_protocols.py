@@ -56,7 +56,7 @@ def test_clusters_are_named_by_their_template(perfect, corpus):
     chosen = [*dict.fromkeys(templates)][:6]
     few = Corpus("few", "", [], [], [s for s, t in zip(corpus.test, templates, strict=True) if t in chosen])
     scores = score_clusters(perfect, few).scores
-    assert sorted(name[:2] for name in scores["names"]) == [[template, 1.0] for template in sorted(chosen)]
+    assert sorted(scores["names"]) == [[template, 1.0] for template in sorted(chosen)]
     assert (scores["silhouette_syntax"], scores["templates_syntax"]) == pytest.approx((1, 1))
     assert abs(scores["templates_content"]) < 0.15
     assert map_spaces(perfect, few).items["content"].shape == (len(few.test), 2)

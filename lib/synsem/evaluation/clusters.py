@@ -20,10 +20,7 @@ CLUSTERS = 6  # as many as the thesis sees in its syntax space
 
 
 def score_clusters(model: SentenceModel, corpus: Corpus) -> Scored:
-    """k-means in each space.
-
-    Under "names" is each syntax cluster's commonest template, that template's share, and the mean length.
-    """
+    """k-means in each space. Under "names" is each syntax cluster's commonest template, with its share."""
     templates = np.array([outline(read_tree(sentence.tree)) for sentence in _sample(corpus)])
     scores: dict[str, Any] = {}
     items: Items = {}
@@ -34,13 +31,9 @@ def score_clusters(model: SentenceModel, corpus: Corpus) -> Scored:
         items[f"silhouette_{space}"] = silhouette_samples(vectors, found) if several else 0.0 * found
         scores[f"silhouette_{space}"] = float(items[f"silhouette_{space}"].mean())
         scores[f"templates_{space}"] = float(adjusted_mutual_info_score(templates, found))
-    lengths = np.array([len(sentence.tokens) for sentence in _sample(corpus)])
-    scores["names"] = []
-    for members in (items["cluster_syntax"] == k for k in np.unique(items["cluster_syntax"])):
-        name, count = Counter(templates[members].tolist()).most_common(1)[0]
-        scores["names"].append(
-            [name, round(count / members.sum().item(), 3), lengths[members].mean().round(1).item()]
-        )
+    groups = [templates[items["cluster_syntax"] == k].tolist() for k in np.unique(items["cluster_syntax"])]
+    commonest = [(*Counter(group).most_common(1)[0], len(group)) for group in groups]
+    scores["names"] = [[name, round(count / size, 3)] for name, count, size in commonest]
     return Scored(scores, items)
 
 

@@ -77,16 +77,12 @@ def plot_maps(record: Record) -> Figure:
     figure, axes = panels(2, width=4.6, height=5.2)
     for axis, space in zip(axes, SPACES, strict=True):
         places = np.array(record.items["map/test"][space])
-        for k, (template, share, length), colour in zip(
-            np.unique(clusters), names, SYSTEM_COLOURS, strict=False
-        ):
-            label = f"{template}: {share:.0%} of {(clusters == k).sum()}; {length:.0f} tokens".replace(
-                "$", r"\$"
-            )
+        for k, (template, share), colour in zip(np.unique(clusters), names, SYSTEM_COLOURS, strict=False):
+            label = f"{template}: {share:.0%} of {(clusters == k).sum()}".replace("$", r"\$")
             axis.scatter(*places[clusters == k].T, s=7, color=colour, linewidths=0, label=label)
         axis.set(xlabel="t-SNE 1, no unit", ylabel="t-SNE 2, no unit", xticks=[], yticks=[])
         axis.set_title(f"{space} space", color=COLOURS[space])
-    legend = {"title": "each syntax cluster's commonest template, and its mean length", "markerscale": 2.5}
+    legend = {"title": "each syntax cluster's commonest template", "markerscale": 2.5}
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", **legend)
     figure.suptitle(f"{TITLES[record.model]} on {record.corpus} test")
     return figure
