@@ -3,6 +3,7 @@
 profile: cpu
 corpus: snli-partial
 paraphrases: paraphrase-mix
+rewrites: loom-mix
 seeds: [0]
 steps: 10000
 batch_size: 128
@@ -14,6 +15,16 @@ keep_records: true
 repeats:
   snli-partial:
     hypothesis: 3 # they are a sixth of its training set, and three quarters of its test set
+  loom-mix: # ASSET says few sentences many times; the Meaning Bank is mostly about Tom
+    asset: 0.15
+    parasci: 0.3
+    pmb: 0.7
+    common_voice: 1.5
+    tanaka: 2
+    quora: 2.2
+    parabank: 3
+    paranmt: 3
+    hypothesis: 4
 models:
   all:
     vocabulary_size: 11000 # keeps the shipped TA-VAE under 5 MB
@@ -55,6 +66,20 @@ models:
     encoder_size: 16 # for each of five components, against VGVAE's one of 50
     gamma: 1.0
     balance: 1.0
+  loom: # the one run that takes more than 30 core-minutes
+    steps: 16000
+    batch_size: 96
+    learning_rate: 0.003
+    warmup: 0.02
+    clip: 1.0
+    weight_decay: 0.02
+    validations: 16
+    vocabulary_size: 32000
+    min_count: 3
+    max_length: 28
+    meaning_share: 0.05
+    meaning_gain: 0.6
+    meaning_temperature: 0.08
 study: # the thesis's tables need over 30 runs, so each is short and has the thesis's own width
   seeds: [0, 1, 2]
   steps: 3000

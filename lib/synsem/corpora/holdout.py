@@ -65,8 +65,9 @@ def neighbour_queries() -> list[Sentence]:
 
 
 def lines_under(prefix: str) -> Iterator[str]:
-    """The lines of every listed file whose name starts with `prefix`."""
-    return (line for name in downloads() if name.startswith(prefix) for line in read_lines(name))
+    """The lines of every listed text file whose name starts with `prefix`."""
+    names = (name for name in downloads() if name.startswith(prefix) and not name.endswith(".parses"))
+    return (line for name in names for line in read_lines(name))
 
 
 def yearly_sts_files() -> list[str]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-from synsem.corpora.corpus import Corpus, Sentence, digest
+from synsem.corpora.corpus import Sentence, digest
 from synsem.corpora.holdout import fingerprint
 from synsem.text.tokens import tokenise
 
@@ -66,7 +66,26 @@ class PairCorpus:
         return digest("\t".join([pair.source, *pair.texts]) for pair in [*self.train, *self.dev])
 
 
-AnyCorpus = Corpus | PairCorpus
+class AnyCorpus(Protocol):
+    """What training needs of a corpus of any kind."""
+
+    unit: ClassVar[str]
+
+    @property
+    def name(self) -> str:
+        """Its name in parameters and records."""
+
+    @property
+    def terms(self) -> str:
+        """Its sources and their licences."""
+
+    @property
+    def train(self) -> Sequence[Any]:
+        """Its training examples."""
+
+    @property
+    def digest(self) -> str:
+        """A hash of its content."""
 
 
 def paraphrases(source: str, pairs: Iterable[tuple[str, str]]) -> list[Paraphrase]:

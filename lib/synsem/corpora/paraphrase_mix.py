@@ -82,13 +82,14 @@ def _without(sentences: Iterable[Sentence], queries: Iterable[Sentence]) -> list
     return [sentence for sentence in sentences if fingerprint(sentence.text) not in banned]
 
 
-def _mix(name: str, optional: Mapping[str, pair_files.Pairs]) -> PairCorpus:
+def mix_sources() -> dict[str, pair_files.Pairs]:
+    """The raw pairs of each source that downloads itself."""
     coco = pair_files.coco_captions()
     flickr_pairs, coco_pairs = (
         pair_files.within([caption.text for caption in group] for group in by_image.values())
         for by_image in (captions(), coco)
     )
-    sources = {
+    return {
         "paranmt": pair_files.paranmt_sample(),
         "flickr": flickr_pairs,
         "coco": chain(coco_pairs, pair_files.qcpg("mscoco")),
@@ -97,7 +98,11 @@ def _mix(name: str, optional: Mapping[str, pair_files.Pairs]) -> PairCorpus:
         "asset": pair_files.within(pair_files.asset()),
         "parasci": pair_files.parasci(),
     }
-    return _corpus(name, MIX_TERMS, {**sources, **optional}, hold_out().with_captions(coco), PAIRS_PER_SOURCE)
+
+
+def _mix(name: str, optional: Mapping[str, pair_files.Pairs]) -> PairCorpus:
+    held = hold_out().with_captions(pair_files.coco_captions())
+    return _corpus(name, MIX_TERMS, {**mix_sources(), **optional}, held, PAIRS_PER_SOURCE)
 
 
 def _corpus(

@@ -7,9 +7,12 @@ from synsem.config import unknown
 from synsem.corpora.builtin import synthetic
 from synsem.corpora.builtin_pairs import synthetic_pairs
 from synsem.corpora.corpus import Corpus
+from synsem.corpora.everyday import everyday
+from synsem.corpora.loom_mix import loom_mix, synthetic_rewrites
 from synsem.corpora.pair_corpus import PairCorpus
 from synsem.corpora.paraphrase_mix import MIX, MIX_WITHOUT_QUORA, mix_without_quora, paranmt, paraphrase_mix
 from synsem.corpora.ptb import ptb
+from synsem.corpora.rewrite_corpus import RewriteCorpus
 from synsem.corpora.snli import snli, snli_partial
 from synsem.corpora.treebanks import treebanks
 from synsem.errors import InputError
@@ -20,12 +23,17 @@ CORPORA: dict[str, Callable[[], Corpus]] = {
     "snli-partial": snli_partial,
     "ptb": ptb,
     "treebanks": treebanks,
+    "everyday": everyday,
 }
 PAIR_CORPORA: dict[str, Callable[[], PairCorpus]] = {
     "synthetic": synthetic_pairs,
     MIX: paraphrase_mix,
     MIX_WITHOUT_QUORA: mix_without_quora,
     "paranmt": paranmt,
+}
+REWRITE_CORPORA: dict[str, Callable[[], RewriteCorpus]] = {
+    "synthetic": synthetic_rewrites,
+    "loom-mix": loom_mix,
 }
 
 
@@ -43,3 +51,11 @@ def load_pair_corpus(name: str) -> PairCorpus:
     if name not in PAIR_CORPORA:
         raise InputError(unknown("paraphrase corpus", name, PAIR_CORPORA))
     return PAIR_CORPORA[name]()
+
+
+@lru_cache(maxsize=2)
+def load_rewrite_corpus(name: str) -> RewriteCorpus:
+    """A named corpus of parsed sentences and pairs."""
+    if name not in REWRITE_CORPORA:
+        raise InputError(unknown("rewrite corpus", name, REWRITE_CORPORA))
+    return REWRITE_CORPORA[name]()

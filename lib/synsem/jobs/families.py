@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from synsem.corpora.corpus import Corpus, stable_shuffle
 from synsem.corpora.pair_corpus import Benchmarks, PairCorpus
-from synsem.corpora.registry import load_corpus, load_pair_corpus
+from synsem.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus
 from synsem.corpora.sts import BENCHMARK
 from synsem.evaluation.fluency import NoJudgeError, score_fluency
 from synsem.evaluation.neighbours import lengths_of, score_neighbours
@@ -106,5 +106,8 @@ FAMILIES = {
         validate_on_similarity,
         lambda model, record, corpus, _, splits: score_vectors(model, record, corpus.benchmarks, splits),
         _whiten,
+    ),
+    "rewrites": Family(
+        load_rewrite_corpus, lambda corpus, model: validate(model, corpus.dev), _score_writing, lambda *_: []
     ),
 }

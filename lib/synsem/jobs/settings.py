@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from synsem.config import Config, ParameterError, unknown
-from synsem.corpora.registry import CORPORA, PAIR_CORPORA
+from synsem.corpora.registry import CORPORA, PAIR_CORPORA, REWRITE_CORPORA
 from synsem.jobs.parameter_files import ParameterFile, holds, merged
 from synsem.jobs.project import project_root
 from synsem.models.registry import MODELS, model_class
@@ -26,6 +26,7 @@ class Settings(Config):
     profile: str
     corpus: str
     paraphrases: str
+    rewrites: str = "synthetic"
     seeds: tuple[NonNegativeInt, ...] = Field(min_length=1)
     steps: PositiveInt
     batch_size: PositiveInt
@@ -128,7 +129,8 @@ class Settings(Config):
 
     def corpus_of(self, model: str) -> str:
         """The name of the corpus that this model trains on."""
-        return self.paraphrases if model_class(model).learns_from == PAIR_MODELS else self.corpus
+        names = {"sentences": self.corpus, PAIR_MODELS: self.paraphrases, "rewrites": self.rewrites}
+        return names[model_class(model).learns_from]
 
     @property
     def output(self) -> Path:
@@ -147,7 +149,8 @@ class Settings(Config):
 
     def _check_names(self) -> None:
         names = [("corpus", self.corpus, [*CORPORA]), ("paraphrases", self.paraphrases, [*PAIR_CORPORA])]
-        names += [("repeats", name, [*CORPORA, *PAIR_CORPORA]) for name in self.repeats]
+        names += [("rewrites", self.rewrites, [*REWRITE_CORPORA])]
+        names += [("repeats", name, [*CORPORA, *PAIR_CORPORA, *REWRITE_CORPORA]) for name in self.repeats]
         for key, corpus, known in names:
             if corpus not in known:
                 raise ParameterError(unknown("corpus", corpus, known), (key, corpus))
@@ -169,7 +172,7 @@ class Settings(Config):
                 raise ParameterError(str(error), ("models", section, *error.keys)) from None
 
     def _check_study(self) -> None:
-        models = [name for name in MODELS if PAIR_MODELS not in _sections(name)]
+        models = [name for name in MODELS if model_class(name).learns_from == "sentences"]
         known = {key for model in models for key in _model_keys(model)} - {"seed"}
         for key in self.study.keys() - known:
             raise ParameterError(f"for study: {unknown('parameter', key, known)}", ("study", key))

@@ -8,13 +8,11 @@ import numpy as np
 from nltk import PorterStemmer, Tree
 from numpy.typing import NDArray
 
+from synsem.text.irregular import AUXILIARIES
+
 Distances = NDArray[Any]
 
 CONTENT_TAGS = ("NN", "VB", "JJ", "RB", "CD")
-AUXILIARIES = frozenset(
-    {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"}
-    | {"have", "has", "had", "having", "'ve", "'d", "do", "does", "did", "doing", "done"}
-)
 NEGATIONS = frozenset({"not", "n't"})
 
 _stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)

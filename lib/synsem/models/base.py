@@ -45,7 +45,7 @@ class Search(NamedTuple):
 
 
 @contextmanager
-def _inference() -> Iterator[None]:
+def inference() -> Iterator[None]:
     """No gradients, and true float32: cuDNN would round a GRU's products to fewer bits."""
     allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
     try:
@@ -59,7 +59,7 @@ class SentenceModel(Trainable):
     """A model with a syntax space and a content space. Inference is in float32."""
 
     title: ClassVar[str]  # its name in tables
-    learns_from: ClassVar[Literal["sentences", "paraphrases"]] = "sentences"
+    learns_from: ClassVar[Literal["sentences", "paraphrases", "rewrites"]] = "sentences"
 
     @property
     @abstractmethod
@@ -84,20 +84,16 @@ class SentenceModel(Trainable):
     def _prior(self, n: int, generator: torch.Generator) -> Latents:
         raise InputError(f"{self.title} has no prior, so there is nothing to sample from; a VAE has one")
 
-    @_inference()
+    @inference()
     def encode(self, sentences: Iterable[str]) -> Latents:
         """Each sentence's posterior means."""
         return self._encode([tokens_of(text, i) for i, text in enumerate(as_list(sentences))])
 
-    @_inference()
+    @inference()
     def decode(self, z: Latents, *, beam: int = 1, temperature: float = 0.0, seed: int = 0) -> list[str]:
         """A sentence per row: greedy, the best of a `beam`, or sampled if `temperature` is above 0."""
-        _check_count("beam", beam, 1, MAX_BEAM)
-        if not isinstance(temperature, Real) or not 0 <= temperature < math.inf:
-            raise InputError(f"temperature must be a number of 0 or more, not {temperature!r}")
-        if beam > 1 and temperature:
-            raise InputError("choose a beam or a temperature, not both")
-        return self._decode(self._checked(z), Search(int(beam), float(temperature), _generator(seed)))
+        search = self._search(beam, temperature, seed)
+        return self._decode(self._checked(z), search)
 
     def reconstruct(self, sentences: Iterable[str], **decoding: Any) -> list[str]:
         """Encode, then decode. `decoding` takes the options of `decode`."""
@@ -114,7 +110,7 @@ class SentenceModel(Trainable):
 
     def sample(self, n: int, *, seed: int = 0, **decoding: Any) -> list[str]:
         """Decode `n` draws from the prior."""
-        _check_count("n", n, 0)
+        check_count("n", n, 0)
         return self.decode(self._prior(int(n), _generator(seed)), seed=seed, **decoding)
 
     def vary(
@@ -123,7 +119,7 @@ class SentenceModel(Trainable):
         """Decode `n` draws from the prior of one space, with the other held at the sentence's."""
         if space not in SPACES:
             raise InputError(unknown("space", space, SPACES))
-        _check_count("n", n, 0)
+        check_count("n", n, 0)
         drawn = getattr(self._prior(int(n), _generator(seed)), space)
         held = self.encode([sentence] * int(n))
         return self.decode(held._replace(**{space: drawn}), seed=seed, **decoding)
@@ -134,7 +130,7 @@ class SentenceModel(Trainable):
         """Walk in a straight line from `a` to `b`, ends included. A space that does not move stays a's."""
         if space not in (*SPACES, "both"):
             raise InputError(unknown("space", space, (*SPACES, "both")))
-        _check_count("steps", steps, 2)
+        check_count("steps", steps, 2)
         ends = self.encode([a, b])
         path = {}
         for name in SPACES:
@@ -147,6 +143,14 @@ class SentenceModel(Trainable):
     def unknown_words(self, sentence: str) -> list[str]:
         """The words of this sentence that the model can only read as `<unk>`."""
         return list(dict.fromkeys(token for token in tokenise(sentence) if token not in self.vocabulary))
+
+    def _search(self, beam: int, temperature: float, seed: int) -> Search:
+        check_count("beam", beam, 1, MAX_BEAM)
+        if not isinstance(temperature, Real) or not 0 <= temperature < math.inf:
+            raise InputError(f"temperature must be a number of 0 or more, not {temperature!r}")
+        if beam > 1 and temperature:
+            raise InputError("choose a beam or a temperature, not both")
+        return Search(int(beam), float(temperature), _generator(seed))
 
     def _write(self, step: Step, states: Tensor, search: Search) -> list[str]:
         """Search from each of a decoder's initial states."""
@@ -189,11 +193,12 @@ def tokens_of(text: str, index: int) -> list[str]:
 
 
 def _generator(seed: int) -> torch.Generator:
-    _check_count("seed", seed, 0, 2**63)
+    check_count("seed", seed, 0, 2**63)
     return torch.Generator().manual_seed(int(seed))
 
 
-def _check_count(name: str, value: object, least: int, most: float = math.inf) -> None:
+def check_count(name: str, value: object, least: int, most: float = math.inf) -> None:
+    """Refuse an argument that is no whole number within these bounds."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         bounds = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
         raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")

@@ -10,13 +10,14 @@ from synsem.models.dae import DAE
 from synsem.models.decvae import DecVAE
 from synsem.models.dss_vae import DSSVAE
 from synsem.models.lone_encoder import LoneEncoder
+from synsem.models.loom.model import Loom
 from synsem.models.ta_vae import TAVAE
 from synsem.models.vae import VAE
 from synsem.models.vgvae import VGVAE
 from synsem.nn.trainable import SHIPPED
 
 MODELS: dict[str, type[SentenceModel]] = {
-    kind.name: kind for kind in (DAE, VAE, DSSVAE, TAVAE, LoneEncoder, VGVAE, DecVAE)
+    kind.name: kind for kind in (DAE, VAE, DSSVAE, TAVAE, LoneEncoder, VGVAE, DecVAE, Loom)
 }
 
 

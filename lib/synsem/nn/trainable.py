@@ -61,6 +61,12 @@ class Trainable(nn.Module, ABC):
         self.config = config
         self.vocabulary = vocabulary
 
+    @classmethod
+    def vocabulary_for(cls, config: ModelConfig, sentences: Sequence[Any]) -> Vocabulary:
+        """The vocabulary of these training sentences or pairs."""
+        tokens = (side for sentence in sentences for side in sentence.sides)
+        return Vocabulary.build(tokens, max_size=config.vocabulary_size, min_count=config.min_count)
+
     @property
     def device(self) -> torch.device:
         """Where the weights are."""

@@ -1,7 +1,7 @@
 """Words to integers and back, blind to letter case."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from synsem.text.tokens import detokenise
@@ -31,12 +31,19 @@ class Vocabulary:
         for spelling, count in (openers + spellings).items():
             counts[spelling.lower()] += count
         commonest = {spelling.lower(): spelling for spelling, _ in reversed(spellings.most_common())}
+        return cls.of_counts(counts, commonest, max_size=max_size, min_count=min_count)
+
+    @classmethod
+    def of_counts(
+        cls, counts: Counter[str], spellings: Mapping[str, str], *, max_size: int, min_count: int
+    ) -> Self:
+        """From the counts of lower-case words, and the spellings of those that have another."""
         ranked = sorted(counts, key=lambda word: (-counts[word], word))
         kept = [word for word in ranked if counts[word] >= min_count and word not in SPECIALS]
         kept = kept[: max_size - len(SPECIALS)]
         unknown = counts.total() - sum(counts[word] for word in kept)
         return cls(
-            [*SPECIALS, *(commonest.get(word, word) for word in kept)],
+            [*SPECIALS, *(spellings.get(word, word) for word in kept)],
             [0, unknown, 0, 0, *(counts[word] for word in kept)],
         )
 

@@ -17,7 +17,6 @@ from synsem.corpora.corpus import digest
 from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.errors import InputError
 from synsem.nn.trainable import ModelConfig, Trainable
-from synsem.text.vocabulary import Vocabulary
 from synsem.training.cards import card
 from synsem.training.checkpoints import Progress
 from synsem.training.config import TrainingConfig
@@ -75,8 +74,7 @@ def train(
 
 def untrained(kind: type[Model], config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Model:
     """A freshly initialised model, with the vocabulary of these sentences or pairs."""
-    tokens = (side for sentence in sentences for side in sentence.sides)
-    vocabulary = Vocabulary.build(tokens, max_size=config.vocabulary_size, min_count=config.min_count)
+    vocabulary = kind.vocabulary_for(config, sentences)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         return kind(config, vocabulary)

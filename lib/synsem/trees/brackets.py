@@ -14,6 +14,7 @@ MAX_DEPTH = 300  # keeps every recursive walk far from Python's own limit
 
 _PIECE = re.compile(r"\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
 _WORD = re.compile(r" ([^ ()]+)\)")
+_TAGGED = re.compile(r"\(([^ ()]+) ([^ ()]+)\)")
 _FUNCTION_TAG = re.compile(r"(?<=[A-Z$])[-=|](?=.).*")
 
 
@@ -71,6 +72,11 @@ def write_tree(tree: Tree) -> str:
 def words_of(written_tree: str) -> list[str]:
     """The leaves of a tree in `write_tree`'s form, without building the tree."""
     return _WORD.findall(written_tree)
+
+
+def tagged_words(written_tree: str) -> list[tuple[str, str]]:
+    """Each leaf after its tag, in the same way."""
+    return _TAGGED.findall(written_tree)
 
 
 def clean(tree: Tree) -> Tree:

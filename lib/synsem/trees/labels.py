@@ -10,3 +10,5 @@ WORD_TAGS = (
     "VBN VBP VBZ WDT WP WP$ WRB # $"
 )
 LABELS = tuple(f"{PHRASES} {PUNCTUATION} {WORD_TAGS}".split())
+TAGS = tuple(f"{PUNCTUATION} {WORD_TAGS}".split())
+CLAUSES = ("S", "SQ", "SINV")

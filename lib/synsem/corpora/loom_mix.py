@@ -1,0 +1,116 @@
+"""What Loom learns from: captions, everyday sentences, real paraphrases and restated clauses."""
+
+import gzip
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, islice
+
+from nltk import PorterStemmer
+
+from synsem.corpora import builtin, everyday, pair_files, snli
+from synsem.corpora.builtin_pairs import synthetic_pairs
+from synsem.corpora.challenges import challenge_sentences
+from synsem.corpora.corpus import digest, stable_shuffle
+from synsem.corpora.files import cache_folder, find, lines_of, unpacked
+from synsem.corpora.holdout import fingerprint, hold_out
+from synsem.corpora.pair_corpus import sift_pairs
+from synsem.corpora.paraphrase_mix import MIX_TERMS, REAL_BENCHMARKS, mix_sources
+from synsem.corpora.rewrite_corpus import RESTATED, Rewrite, RewriteCorpus, alone, restatements
+from synsem.corpora.synthetic import paraphrase_pairs
+from synsem.parsing.parse import parse, parser_version
+from synsem.storage import write_atomically
+from synsem.trees.brackets import write_tree
+
+NAME = "loom-mix"
+TERMS = f"{snli.TERMS} {everyday.TERMS} {MIX_TERMS}"
+LONGEST = 30  # tokens
+CAPTIONS = ("flickr", "coco")
+LEAST_OVERLAP = 0.5  # of their longer words, for two captions of one image to count as paraphrases
+DEV = 400  # of each kind
+CHUNK = 50_000
+
+_stem = cache(PorterStemmer().stem)
+
+
+def loom_mix() -> RewriteCorpus:
+    """All trees are the shipped parser's, as they are when the model is used.
+
+    Quora's file has no plain download; without it the corpus goes by another name.
+    """
+    captions = snli.snli_partial()
+    plain, plain_dev, plain_test, _ = everyday.everyday_splits()
+    held = hold_out().with_captions(pair_files.coco_captions())
+    held = held.with_sentences([*challenge_sentences(), *(s.text for s in plain_dev + plain_test)])
+    singles = [sentence for sentence in (*captions.train, *plain) if _fits(sentence.text)]
+    with_trees = zip(singles, parsed([sentence.text for sentence in singles]), strict=True)
+    train = [Rewrite(s.id, (tree,), s.source) for s, tree in with_trees if not held.leak(s.text)]
+    trees = [rewrite.trees[0] for rewrite in train]
+
+    has_quora = find(pair_files.QUORA) is not None
+    sources = mix_sources() | ({"quora": pair_files.quora()} if has_quora else {})
+    seen: set[frozenset[str]] = set()
+    dropped: Counter[str] = Counter()
+    for source, pairs in (sources | {RESTATED: restatements(trees)}).items():
+        kept, reasons = sift_pairs(pairs, held.reasons, seen)
+        usable = [
+            pair for pair in kept if all(map(_fits, pair)) and (source not in CAPTIONS or _close(*pair))
+        ]
+        dropped += reasons + Counter({"too long, or loose captions": len(kept) - len(usable)})
+        train += _pairs(source, usable)
+
+    held_out = [s.text for split in (captions.dev, plain_dev) for s in stable_shuffle(split, NAME)[:DEV]]
+    dev = [Rewrite(f"dev:{i}", (tree,), "dev") for i, tree in enumerate(parsed(held_out))]
+    for folder in ("chen2019_triples", "qqppos_eval"):
+        pairs = pair_files.aligned(f"{folder}/valid_src.txt", f"{folder}/valid_trg.txt")
+        dev += _pairs(folder, islice(pairs, DEV))
+    name = NAME if has_quora else f"{NAME}-no-quora"
+    return RewriteCorpus(name, TERMS, train, dev, lambda: captions, REAL_BENCHMARKS, dict(dropped))
+
+
+def synthetic_rewrites() -> RewriteCorpus:
+    """The built-in corpus: each sentence alone, and each meaning in two constructions."""
+
+    def rewrites(split: str) -> list[Rewrite]:
+        pairs = paraphrase_pairs(list(builtin.examples(split).values()))
+        trees = (tuple(write_tree(example.tree) for example in pair) for pair in pairs)
+        together = [Rewrite(f"pair:{i}", sides, RESTATED) for i, sides in enumerate(trees)]
+        return alone(builtin.sentences(split)) + together
+
+    scored_on = builtin.synthetic, synthetic_pairs().benchmarks
+    dev = stable_shuffle(rewrites("dev"), NAME)[:DEV]
+    return RewriteCorpus(builtin.NAME, builtin.TERMS, rewrites("train"), dev, *scored_on, synthetic=True)
+
+
+def parsed(texts: Sequence[str]) -> list[str]:
+    """The shipped parser's bracketed trees. They take minutes to make, so the cache folder keeps them."""
+    trees: list[str] = []
+    for start in range(0, len(texts), CHUNK):
+        chunk = texts[start : start + CHUNK]
+        path = cache_folder() / "trees" / f"{digest([parser_version(), *chunk])[:24]}.txt.gz"
+        if not path.exists():
+            lines = [
+                write_tree(tree) for i in range(0, len(chunk), 5000) for tree in parse(chunk[i : i + 5000])
+            ]
+            write_atomically(path, gzip.compress("\n".join(lines).encode(), compresslevel=3))
+        trees += lines_of(unpacked(path))
+    return trees
+
+
+def _pairs(source: str, pairs: Iterable[tuple[str, str]]) -> Iterator[Rewrite]:
+    pairs = list(pairs)
+    texts = list(dict.fromkeys(chain(*pairs)))
+    tree = dict(zip(texts, parsed(texts), strict=True))
+    return (Rewrite(f"{source}:{i}", (tree[a], tree[b]), source) for i, (a, b) in enumerate(pairs))
+
+
+def _fits(text: str) -> bool:
+    return "<unk>" not in text.lower() and len(text.split()) <= LONGEST and bool(fingerprint(text))
+
+
+def _close(first: str, second: str) -> bool:
+    a, b = (
+        {_stem(word) for word in text.lower().rstrip(".").split() if len(word) > 2}
+        for text in (first, second)
+    )
+    return 2 * len(a & b) >= LEAST_OVERLAP * (len(a) + len(b))

@@ -1,0 +1,1 @@
+"""Loom, the project's own model. `network` holds its loss, and `model` its public calls."""

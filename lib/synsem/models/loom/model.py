@@ -1,0 +1,195 @@
+"""Loom's public calls."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import torch
+from nltk import Tree
+from torch import Tensor
+
+from synsem.errors import InputError
+from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
+from synsem.models.loom import weaving
+from synsem.models.loom.batches import padded
+from synsem.models.loom.network import LoomConfig, LoomNetwork
+from synsem.models.loom.paraphrasing import Paraphrased, ranked, shapes_for
+from synsem.models.loom.prior import imagine
+from synsem.models.loom.weaving import Job, Recipe
+from synsem.models.loom.words import Word, readable
+from synsem.nn.slot_code import OPENS, WIDTH, slot_ids
+from synsem.parsing.parse import parse
+from synsem.text.sentences import as_list
+from synsem.text.tokens import tokenise
+from synsem.trees.slots import Slot, read_template, slots_of, tree_of
+
+STRENGTH = 0.7
+SENTENCES_AT_ONCE = 128
+MOST_PARAPHRASES = 50
+
+
+class Loom(LoomNetwork):
+    """Says a sentence in another shape with the same words, by writing several drafts and choosing one."""
+
+    name = "loom"
+    title = "Loom"
+    config_class = LoomConfig
+    learns_from = "rewrites"
+
+    def decode(
+        self,
+        z: Latents,
+        *,
+        beam: int = 1,
+        temperature: float = 0.0,
+        seed: int = 0,
+        strength: float = STRENGTH,
+        keep_words: bool = True,
+    ) -> list[str]:
+        """A sentence per row. The content vector says which lemmas; `z.words`, if they add up to it, lend
+        their order, their spelling and whatever the vocabulary lacks.
+
+        `strength` runs from 0, which changes little, to 1, which follows the whole tree at any cost.
+        Without `keep_words`, the writer may use other words. Loom always searches: `beam` widens that.
+        """
+        recipe = weaving.KEEPING if keep_words else weaving.REWORDING
+        return self.decode_along(z, [strength], recipe, self._search(beam, temperature, seed))[0]
+
+    @inference()
+    def decode_along(
+        self,
+        z: Latents,
+        strengths: Sequence[float],
+        recipe: Recipe = weaving.KEEPING,
+        search: Search | None = None,
+    ) -> list[list[str]]:
+        """What `decode` gives at each strength, for the price of one: the drafts are the same."""
+        for strength in strengths:
+            if not isinstance(strength, Real) or isinstance(strength, bool) or not 0 <= strength <= 1:
+                raise InputError(f"strength must be a number from 0 to 1, not {strength!r}")
+        search, z = search or self._search(1, 0.0, 0), self._checked(z)
+        recipe = recipe._replace(width=max(recipe.width, search.beam))
+        written = []
+        for start in range(0, len(z.syntax), SENTENCES_AT_ONCE):
+            rows = slice(start, start + SENTENCES_AT_ONCE)
+            part = Latents(z.syntax[rows], z.content[rows], z.words and z.words[rows])
+            written += weaving.weave(self, self.jobs(part), recipe, strengths, search)
+        return [[readable(row[i]) for row in written] for i in range(len(strengths))]
+
+    def transfer(
+        self,
+        *,
+        content: Iterable[str],
+        syntax: Iterable[str] | None = None,
+        template: str | Tree | Iterable[str | Tree] | None = None,
+        **decoding: Any,
+    ) -> list[str]:
+        """Say each `content` sentence in the shape of the `syntax` sentence, or the `template`, beside it.
+
+        A single template, such as "(S (PP) (,) (NP) (VP) (.))", serves for all. `decoding` takes the
+        options of `decode`, such as `strength`.
+        """
+        if (syntax is None) == (template is None):
+            raise InputError("transfer needs syntax, a list of exemplars, or else a template; not both")
+        if syntax is not None:
+            return super().transfer(content=content, syntax=syntax, **decoding)
+        content = as_list(content, "content")
+        templates = (
+            [template] * len(content) if isinstance(template, str | Tree) else as_list(template, "template")
+        )
+        if len(templates) != len(content):
+            raise InputError(
+                f"transfer works pair by pair: got {len(content)} content and {len(templates)} templates"
+            )
+        return self.decode(self.encode(content)._replace(syntax=self.encode_templates(templates)), **decoding)
+
+    @inference()
+    def paraphrase(self, sentence: str, n: int = 5) -> list[Paraphrased]:
+        """`n` different rewrites, best first, each with a score from 0 to 1. No exemplar is needed.
+
+        There are fewer only if the sentence is too short to be said in that many ways.
+        """
+        check_count("n", n, 0, MOST_PARAPHRASES)
+        z = self.encode([sentence])
+        (own,) = self.jobs(z)
+        shapes = [*map(read_template, shapes_for(own.source, own.wanted))]
+        codes = self._codes([self._slots(shape) for shape in shapes])
+        jobs = [own._replace(codes=code, wanted=shape) for code, shape in zip(codes, shapes, strict=True)]
+        return ranked(self, jobs, int(n))
+
+    @inference()
+    def encode_templates(self, templates: Iterable[str | Tree]) -> Vectors:
+        """The syntax vectors of bracketed templates."""
+        return self._syntax_vectors([*map(read_template, as_list(templates, "templates"))])
+
+    @inference()
+    def encode_content(self, sentences: Iterable[str]) -> Vectors:
+        """The content vectors alone, which need no parse and so are quick."""
+        return self._content_vectors([tokens_of(text, i) for i, text in enumerate(as_list(sentences))])
+
+    def unknown_words(self, sentence: str) -> list[str]:
+        """The words that the content space has no learnt vector for. Loom still copies them."""
+        return [
+            *dict.fromkeys(t for t in tokenise(sentence) if self.lexicon.lemma(t) not in self.lexicon.ids)
+        ]
+
+    def jobs(self, z: Latents) -> list[Job]:
+        """What each row asks of the writer."""
+        content = torch.from_numpy(z.content).to(self.device)
+        codes = torch.from_numpy(z.syntax).to(self.device).unflatten(1, (-1, WIDTH))
+        sources: dict[int, Sequence[Word]] = {}
+        if z.words is not None:
+            fits = np.flatnonzero(np.abs(self._content_vectors(z.words) - z.content).max(1) < 1e-2)
+            fits = [i for i in fits.tolist() if z.words[i]]
+            sources = dict(zip(fits, map(self.lexicon.words, parse([z.words[i] for i in fits])), strict=True))
+        if bags := [i for i in range(len(content)) if i not in sources]:
+            found = self.content.unpack(content[bags])
+            sources |= {i: weaving.bag_of(self, amounts) for i, amounts in zip(bags, found, strict=True)}
+        wanted = map(tree_of, self.syntax.read(codes))
+        return [Job(sources[i], content[i], codes[i], tree) for i, tree in enumerate(wanted)]
+
+    def _encode(self, sentences: list[list[str]]) -> Latents:
+        parts = [
+            self._syntax_vectors(parse(sentences[start : start + 4096]))
+            for start in range(0, len(sentences), 4096)
+        ]
+        syntax = np.concatenate(parts) if parts else self._syntax_vectors([])
+        return Latents(syntax, self._content_vectors(sentences), sentences)
+
+    def _prior(self, n: int, generator: torch.Generator) -> Latents:
+        """The vectors of sentences that the writer's language model makes up."""
+        with inference():
+            return self._encode(imagine(self, n, generator))._replace(words=None)
+
+    def _checked(self, z: Latents) -> Latents:
+        z = super()._checked(z)
+        is_tokens = isinstance(z.words, list | tuple) and all(
+            isinstance(row, list | tuple) and all(isinstance(token, str) and token for token in row)
+            for row in z.words
+        )
+        if z.words is not None and not (is_tokens and len(z.words) == len(z.content)):
+            raise InputError(
+                f"words must be None or a list of tokens for each of the {len(z.content)} vectors"
+            )
+        return z
+
+    def _content_vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+        lemmas = [[*map(self.lexicon.lemma, tokens)] for tokens in sentences]
+        return self.content.of_lemmas(lemmas, self.lexicon.ids).cpu().numpy()
+
+    def _syntax_vectors(self, trees: Sequence[Tree]) -> Vectors:
+        if not trees:
+            return np.empty((0, self.space_sizes[0]), np.float32)
+        return self._codes([*map(self._slots, trees)]).flatten(1).cpu().numpy()
+
+    def _codes(self, rows: Sequence[Sequence[Slot]]) -> Tensor:
+        ids = padded(map(slot_ids, rows), 2 + OPENS, self.device, multiple=self.config.slots)
+        return self.syntax(ids)
+
+    def _slots(self, tree: Tree) -> list[Slot]:
+        """The tree's slots, cut as low as the vector has room for."""
+        slots, height = slots_of(tree), tree.height()
+        while len(slots) > self.config.slots and (height := min(height - 1, self.config.slots)) > 1:
+            slots = slots_of(tree, height.__le__)
+        return slots if len(slots) <= self.config.slots else []

@@ -1,0 +1,99 @@
+"""Rewrites with no exemplar: try the common constructions, and rank what comes out."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from nltk import Tree
+
+from synsem.models.loom.choice import Candidate, Faults, surprises
+from synsem.models.loom.lessons import Fit, View
+from synsem.models.loom.network import LoomNetwork
+from synsem.models.loom.weaving import KEEPING, Job, candidates
+from synsem.models.loom.words import Word, readable
+from synsem.trees.templates import template
+
+WAYS = ((View.ORDERED, Fit.OWN), (View.FREE, Fit.OWN))
+WEIGHTS = Faults(
+    distance=0,
+    content=4,
+    small_words=0.3,
+    details=5,
+    roles=3,
+    grammar=0.7,
+    stutter=3,
+    surprise=0.08,
+    length=0,
+    doubt=0.08,
+)
+SAME_OPENING = 0.7  # what a rewrite's score is multiplied by for each better one that opens as it does
+QUESTIONS = (
+    "(SBARQ WHNP SQ .)",
+    "(SBARQ WHADVP SQ .)",
+    "(SBARQ PP , WHNP SQ .)",
+    "(SBARQ PP , WHADVP SQ .)",
+    "(SBARQ SBAR , WHNP SQ .)",
+    "(SQ MD NP VP .)",
+    "(SQ VBZ NP VP .)",
+    "(SQ VBD NP VP .)",
+)
+STATEMENTS = (  # V stands for the tag of the sentence's own first verb
+    "(S NP VP .)",
+    "(S PP , NP VP .)",
+    "(S ADVP , NP VP .)",
+    "(S SBAR , NP VP .)",
+    "(S NP (VP V (VP VBN PP)) .)",
+    "(S NP (VP V (VP VBN PP PP)) .)",
+    "(S NP (VP V (VP VBG (VP VBN PP))) .)",
+    "(S NP (VP V NP PP) .)",
+    "(S NP (VP V NP) .)",
+    "(S (NP EX) (VP V NP) .)",
+    "(S (NP PRP) (VP V NP SBAR) .)",
+    "(S (SBAR WHNP S) (VP V NP) .)",
+)
+
+
+class Paraphrased(NamedTuple):
+    """A rewrite. Its score falls from 1 with each loss of meaning or of fluency."""
+
+    text: str
+    score: float
+
+
+def shapes_for(source: Sequence[Word], own: Tree) -> list[str | Tree]:
+    """The templates worth trying: a question stays a question."""
+    verb = next((word.tag for word in source if word.tag in ("VBD", "VBZ", "VBP")), "VBZ")
+    common = QUESTIONS if source[-1].lemma == "?" else (s.replace(" V ", f" {verb} ") for s in STATEMENTS)
+    return [template(own, height=3), *common]
+
+
+def ranked(network: LoomNetwork, jobs: Sequence[Job], n: int) -> list[Paraphrased]:
+    """The best `n` drafts of jobs that share one source, without the source itself."""
+    source = jobs[0].source
+    (known,) = surprises(network, [source])
+    recipe = KEEPING._replace(ways=WAYS, width=max(KEEPING.width, n), offers_source=False)
+    is_question = source[-1].lemma == "?"
+
+    def score(option: Candidate) -> float:
+        faults = option.faults._replace(surprise=max(0.0, option.faults.surprise - known))
+        return math.exp(-np.dot(faults, WEIGHTS) - 3 * (is_question != (option.tokens[-1] == "?")))
+
+    options = sorted(
+        (o for group in candidates(network, jobs, recipe) for o in group), key=score, reverse=True
+    )
+    seen, openings = {_key([word.spelling for word in source])}, dict[tuple[str, ...], int]()
+    found = []
+    for option in options:
+        if (key := _key(option.tokens)) not in seen:
+            seen.add(key)
+            openings[key[:2]] = openings.get(key[:2], -1) + 1
+            found.append(
+                Paraphrased(readable(option.tokens), score(option) * SAME_OPENING ** openings[key[:2]])
+            )
+    return sorted(found, key=lambda rewrite: -rewrite.score)[:n]
+
+
+def _key(tokens: Sequence[str]) -> tuple[str, ...]:
+    """Two rewrites are the same if they differ only in case or punctuation."""
+    return tuple(token.lower() for token in tokens if any(map(str.isalnum, token)))

@@ -1,0 +1,185 @@
+"""From the two vectors to a sentence: draft it in several ways, and keep the draft with the least cost."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from nltk import Tree
+from torch import Tensor
+
+from synsem.models.base import Search
+from synsem.models.loom.choice import Candidate, Faults, measure, surprises
+from synsem.models.loom.lessons import Fit, Lesson, View
+from synsem.models.loom.network import LoomNetwork
+from synsem.models.loom.search import Draft, Steering, search
+from synsem.models.loom.words import Word, spell
+from synsem.parsing.parse import parse
+from synsem.trees.slots import slots_of
+
+HYPOTHESIS_WORDS = 12_000  # at once, so that memory does not follow the input
+
+
+class Job(NamedTuple):
+    """One sentence to write."""
+
+    source: Sequence[Word]  # without tags if it came out of the content vector
+    content: Tensor  # (D,)
+    codes: Tensor  # (K, WIDTH)
+    wanted: Tree  # the template that the codes spell
+
+    @property
+    def is_bag(self) -> bool:
+        """Whether the source is lemmas in no order."""
+        return not self.source[0].tag
+
+
+class Recipe(NamedTuple):
+    """How to draft and how to choose."""
+
+    ways: Sequence[tuple[View, Fit]]
+    steering: Steering
+    weights: Faults
+    width: int = 4
+    offers_source: bool = True  # whether the source as it stands is a draft too
+
+
+KEEPING = Recipe(
+    [(view, fit) for view in (View.LOOSE, View.ORDERED) for fit in Fit],
+    Steering(keep=1.0, keep_detail=2.0, invent=1.0),
+    Faults(1.0, 15.0, 0.5, 100.0, 10.0, 0.5, 100.0, 0.3, -1.0, 0.0),
+)
+REWORDING = Recipe(
+    [(View.FREE, Fit.OWN), (View.FREE, Fit.NEAR)],
+    Steering(keep=0.3, keep_detail=1.0, invent=0.0),
+    Faults(1.0, 2.0, 0.0, 3.0, 3.0, 0.0, 100.0, 0.0, -0.5, 1.0),
+    offers_source=False,
+)
+
+
+def bag_of(network: LoomNetwork, amounts: dict[int, float]) -> list[Word]:
+    """The lemmas that `WordSum.unpack` found. Each rounds a fraction at a point of its own, so a blend of two sentences changes word by word."""
+    words = []
+    for lemma_id, amount in amounts.items():
+        word = network.lexicon.known(lemma_id)
+        point = 0.25 + 0.5 * zlib.crc32(word.lemma.encode(errors="replace")) / 2**32
+        words += [word] * min(int(max(0.0, amount) + point), 8)
+    return words or [network.lexicon.known(max(amounts, key=amounts.__getitem__))]
+
+
+def drafts(
+    network: LoomNetwork,
+    jobs: Sequence[Job],
+    recipe: Recipe,
+    *,
+    temperature: float = 0.0,
+    generator: torch.Generator | None = None,
+) -> list[list[Draft]]:
+    """Each job's drafts, way by way. A bag can be shown in one view only."""
+    tasks = [
+        (i, Lesson(job.source, view, (), fit))
+        for i, job in enumerate(jobs)
+        for view, fit in dict.fromkeys((View.BAG if job.is_bag else view, fit) for view, fit in recipe.ways)
+    ]
+    found: list[list[Draft]] = [[] for _ in jobs]
+    longest = max((len(job.source) for job in jobs), default=1)
+    size = max(1, HYPOTHESIS_WORDS // (recipe.width * max(longest, 16)))
+    for start in range(0, len(tasks), size):
+        owners, lessons = zip(*tasks[start : start + size], strict=True)
+        codes, content = (
+            torch.stack([jobs[i].codes for i in owners]),
+            torch.stack([jobs[i].content for i in owners]),
+        )
+        written = search(
+            network,
+            lessons,
+            codes,
+            content,
+            width=recipe.width,
+            steering=recipe.steering,
+            temperature=temperature,
+            generator=generator,
+        )
+        for i, some in zip(owners, written, strict=True):
+            found[i] += some
+    return found
+
+
+def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> list[list[Candidate]]:
+    """Each job's different drafts, parsed and measured."""
+    distinct: list[dict[tuple[str, ...], Draft]] = []
+    for job, written in zip(jobs, drafts(network, jobs, recipe), strict=True):
+        best_first = sorted(written, key=lambda draft: -draft.log_prob)
+        if recipe.offers_source and not job.is_bag:
+            best_first.append(Draft(list(job.source), 0.0))
+        distinct.append({})
+        for draft in best_first:
+            distinct[-1].setdefault(tuple(spell(draft.words, job.source)), draft)
+    trees = iter(parse([tokens for group in distinct for tokens in group]))
+    nats = iter(surprises(network, [draft.words for group in distinct for draft in group.values()]))
+    found = []
+    for job, group in zip(jobs, distinct, strict=True):
+        own = [next(trees) for _ in group]
+        faults = measure(network, job.source, job.wanted, own, [-draft.log_prob for draft in group.values()])
+        found.append(
+            [
+                Candidate(list(tokens), tree, some._replace(surprise=next(nats)))
+                for tokens, tree, some in zip(group, own, faults, strict=True)
+            ]
+        )
+    return found
+
+
+def best(options: Sequence[Candidate], weights: Faults, strength: float) -> Candidate:
+    """The candidate of least cost. `strength` sets the price of each edit between its tree and the template."""
+    price = weights.distance * strength / (1.05 - strength) / 2
+    costs = np.array([option.faults for option in options]) @ np.array(weights._replace(distance=price))
+    return options[int(costs.argmin())]
+
+
+def weave(
+    network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe, strengths: Sequence[float], how: Search
+) -> list[list[list[str]]]:
+    """Each job's tokens at each strength. Where the template may be the source's own, one greedy draft is tried first."""
+    plain = recipe._replace(ways=[(View.ORDERED, Fit.OWN)], width=1, offers_source=False)
+    if how.temperature:
+        sampled = drafts(
+            network,
+            jobs,
+            plain._replace(ways=recipe.ways[:1]),
+            temperature=how.temperature,
+            generator=how.generator,
+        )
+        return [
+            [spell(draft.words, job.source)] * len(strengths)
+            for job, (draft,) in zip(jobs, sampled, strict=True)
+        ]
+    written: dict[int, list[list[str]]] = {}
+    easy = [i for i, job in enumerate(jobs) if recipe.offers_source and _may_be_own(job)]
+    for i, (draft,) in zip(easy, drafts(network, [jobs[i] for i in easy], plain), strict=True):
+        if _is_whole(draft, jobs[i]):
+            written[i] = [spell(draft.words, jobs[i].source)] * len(strengths)
+    hard = [i for i in range(len(jobs)) if i not in written]
+    for i, options in zip(hard, candidates(network, [jobs[i] for i in hard], recipe), strict=True):
+        written[i] = [best(options, recipe.weights, strength).tokens for strength in strengths]
+    return [written[i] for i in range(len(jobs))]
+
+
+def _tags(job: Job) -> list[str]:
+    return [slot.label for slot in slots_of(job.wanted)]
+
+
+def _may_be_own(job: Job) -> bool:
+    return (
+        len(job.source) == len(_tags(job)) if job.is_bag else [word.tag for word in job.source] == _tags(job)
+    )
+
+
+def _is_whole(draft: Draft, job: Job) -> bool:
+    """Whether it has the template's tags, and the source's words: in their order, if they have one."""
+    if [word.tag for word in draft.words] != _tags(job):
+        return False
+    if job.is_bag:
+        return sorted(word.lemma for word in draft.words) == sorted(word.lemma for word in job.source)
+    return [word.spelling for word in draft.words] == [word.spelling for word in job.source]

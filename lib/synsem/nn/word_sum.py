@@ -1,0 +1,84 @@
+"""A sentence's content as the sum of its lemmas' vectors, and the way back from a sum to its lemmas."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, embedding_bag, normalize
+
+from synsem.text.vocabulary import SPECIALS
+
+HALF_WEIGHT_AT = 1e-3  # a word of this frequency starts with half the length of a rare one
+MOST_LEMMAS = 48
+
+
+class WordSum(nn.Module):
+    """A table of vectors. `gain` scales the stored table, and so the rate at which it learns."""
+
+    def __init__(self, counts: Sequence[int], size: int, gain: float) -> None:
+        super().__init__()
+        frequencies = torch.tensor(counts) / max(1, sum(counts))
+        lengths = (HALF_WEIGHT_AT / (HALF_WEIGHT_AT + frequencies)).clamp(min=0.1)
+        lengths[: len(SPECIALS)] = 0
+        self.table = nn.Parameter(torch.randn(len(counts), size) * lengths[:, None] / size**0.5 / gain)
+        self.gain = gain
+
+    def forward(self, lemmas: Tensor) -> Tensor:
+        """The sum over each row of ids, (B, T) to (B, D). Id 0 adds nothing."""
+        return embedding_bag(lemmas, self.table, mode="sum", padding_idx=0) * self.gain
+
+    def of_lemmas(self, sentences: Sequence[Sequence[str]], ids: Mapping[str, int]) -> Tensor:
+        """The sum of each sentence's lemmas, known or not, (B, D)."""
+        flat = torch.tensor([ids.get(lemma, 0) for lemmas in sentences for lemma in lemmas], dtype=torch.long)
+        starts = torch.tensor([0, *map(len, sentences)]).cumsum(0)[:-1]
+        table, device = self.table.detach(), self.table.device
+        sums = embedding_bag(flat.to(device), table, starts.to(device), mode="sum", padding_idx=0) * self.gain
+        for row, lemma in (
+            (i, lemma) for i, lemmas in enumerate(sentences) for lemma in lemmas if lemma not in ids
+        ):
+            sums[row] += self._stranger(lemma)
+        return sums
+
+    def _stranger(self, lemma: str) -> Tensor:
+        """The vector of a lemma outside the table: random, but always the same, so that it matches itself."""
+        size = self.table.shape[1]
+        noise = np.random.RandomState(zlib.crc32(lemma.encode(errors="replace"))).standard_normal(size)
+        return torch.from_numpy(noise / size**0.5).to(self.table)
+
+    def unpack(self, sums: Tensor) -> list[dict[int, float]]:
+        """The ids that add up to each sum, with their amounts, by orthogonal matching pursuit.
+
+        Each round takes the lemma that best explains what is left, then fits all amounts again.
+        """
+        table = self.table[len(SPECIALS) :] * self.gain
+        variances, directions = torch.linalg.eigh(normalize(table).T @ normalize(table))
+        whiten = directions * (variances + 1e-3 * variances.mean()).rsqrt()  # related words point apart
+        atoms, goals = table @ whiten, sums @ whiten
+        units = normalize(atoms)
+        found: list[dict[int, float]] = [{} for _ in sums]
+        rows, left = torch.arange(len(sums), device=sums.device), goals
+        chosen = rows.new_empty(len(sums), 0)
+        for _ in range(min(MOST_LEMMAS, *table.shape)):
+            fits = (left @ units.T).scatter_(1, chosen, -torch.inf)
+            chosen = torch.cat([chosen, fits.argmax(1, keepdim=True)], dim=1)
+            basis = atoms[chosen].double()  # (B, K, D)
+            ridge = 1e-12 * torch.eye(chosen.shape[1], device=sums.device)
+            amounts = torch.linalg.solve(basis @ basis.mT + ridge, basis @ goals[rows, :, None].double())
+            left = goals[rows] - (amounts * basis).sum(1).float()
+            ids = (chosen + len(SPECIALS)).tolist()
+            for row, lemmas, weights in zip(rows.tolist(), ids, amounts[..., 0].tolist(), strict=True):
+                found[row] = dict(zip(lemmas, weights, strict=True))
+            going = left.norm(dim=1) > 1e-3 * goals[rows].norm(dim=1)
+            rows, chosen, left = rows[going], chosen[going], left[going]
+            if not len(rows):
+                break
+        return found
+
+
+def matching_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:
+    """In nats: picking out each row's partner among all the rows of the other side, by cosine."""
+    logits = (normalize(first) @ normalize(second).T).float() / temperature
+    partners = torch.arange(len(first), device=first.device)
+    return (cross_entropy(logits, partners) + cross_entropy(logits.T, partners)) / 2

@@ -1,0 +1,90 @@
+"""A word as a lemma and a form, and back: "chased" is "chase" in the past. All in lower case."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+
+from synsem.text import irregular
+
+
+class Form(IntEnum):
+    """How a lemma is spelled. Stored models number the forms in this order."""
+
+    PLAIN = 0
+    S = 1  # a plural, or a verb's third person
+    PAST = 2
+    PARTICIPLE = 3
+    ING = 4
+    OTHER = 5  # a pronoun's object case, or "n't"
+
+
+Count = Callable[[str], int]  # how often a lemma was seen
+
+FORM_OF_TAG = {"NNS": Form.S, "VBZ": Form.S, "VBD": Form.PAST, "VBN": Form.PARTICIPLE, "VBG": Form.ING}
+RARER = 20  # with no tag to go by, a word is inflected if it is this much rarer as a lemma than its base
+
+_TABLES = {
+    Form.S: irregular.S_FORMS,
+    Form.PAST: irregular.PASTS,
+    Form.PARTICIPLE: irregular.PARTICIPLES,
+    Form.OTHER: irregular.OTHER_FORMS,
+}
+_BASES = {form: {word: base for base, word in table.items()} for form, table in _TABLES.items()}
+_SHORT_SYLLABLE = re.compile(r"(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]")
+_CONSONANT_Y = re.compile(r".*[^aeiou]y")
+
+
+def inflect(lemma: str, form: Form) -> str:
+    """The lemma's spelling in this form; American, where spellings differ."""
+    if lemma in _TABLES.get(form, ()):
+        return _TABLES[form][lemma]
+    if form in (Form.PLAIN, Form.OTHER) or not lemma[-1].isalpha() or lemma in irregular.AUXILIARIES:
+        return lemma
+    if form != Form.ING and _CONSONANT_Y.fullmatch(lemma):
+        return lemma[:-1] + ("ies" if form == Form.S else "ied")
+    if form == Form.S:
+        return lemma + ("es" if lemma.endswith(("s", "x", "z", "ch", "sh")) else "s")
+    if lemma in irregular.DOUBLING or _SHORT_SYLLABLE.fullmatch(lemma):
+        lemma += lemma[-1]
+    if form != Form.ING:
+        return lemma.removesuffix("e") + "ed"
+    if lemma.endswith("ie"):
+        return lemma[:-2] + "ying"
+    return (lemma if lemma.endswith(("ee", "oe", "ye")) else lemma.removesuffix("e")) + "ing"
+
+
+def analyse(word: str, tag: str, count: Count) -> tuple[str, Form]:
+    """The lemma and form of a tagged word. Of several possible lemmas, the commonest is taken."""
+    if word in _BASES[Form.OTHER] and tag in ("PRP", "RB"):
+        return _BASES[Form.OTHER][word], Form.OTHER
+    if tag in FORM_OF_TAG and (bases := _bases(word, FORM_OF_TAG[tag], count)):
+        return max(bases, key=count), FORM_OF_TAG[tag]
+    return irregular.VARIANTS.get(word, word), Form.PLAIN
+
+
+def lemma_of(word: str, count: Count) -> str:
+    """The likeliest lemma of a word that has no tag."""
+    best = max((base for form in Form for base in _bases(word, form, count)), key=count, default=word)
+    return best if count(best) > RARER * count(word) else irregular.VARIANTS.get(word, word)
+
+
+def _bases(word: str, form: Form, count: Count) -> list[str]:
+    """The lemmas that this word could be a form of, the likeliest for an unknown word first."""
+    if word in irregular.AUXILIARIES:
+        return []
+    bases = [_BASES[form][word]] if word in _BASES.get(form, ()) else []
+    ending = {Form.S: "s", Form.PAST: "ed", Form.PARTICIPLE: "ed", Form.ING: "ing"}.get(form)
+    if not ending or not word.endswith(ending) or len(word) < len(ending) + 2 or word.endswith("ss"):
+        return bases
+    stem = word.removesuffix(ending)
+    if form == Form.S:
+        guesses = [stem[:-2] + "y", stem, stem[:-1]]
+    else:
+        silent_e = re.search(r"([^aeiou][aiou][^aeiouwxy]|[cgsuvz]|[^aeiourl]l)$", stem)
+        guesses = [stem[:-1] + "y", *[stem + "e"] * bool(silent_e), stem, stem + "e", stem[:-1]]
+        guesses.append(stem[:-1] + "ie")
+        if stem[-1] == stem[-2] and count(stem[:-1]) > count(stem) and len(stem) > 4:
+            bases.append(stem[:-1])  # such as British "travelled"
+    return bases + [
+        base for base in guesses if (len(base) > 2 or base == "go") and inflect(base, form) == word
+    ]
