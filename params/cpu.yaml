@@ -67,7 +67,7 @@ models:
     gamma: 1.0
     balance: 1.0
   loom: # the one run that takes more than 30 core-minutes
-    steps: 16000
+    steps: 11000
     batch_size: 96
     learning_rate: 0.003
     warmup: 0.02
@@ -77,7 +77,7 @@ models:
     vocabulary_size: 32000
     min_count: 3
     max_length: 28
-    meaning_share: 0.05
+    meaning_share: 0.06
     meaning_gain: 0.6
     meaning_temperature: 0.08
 study: # the thesis's tables need over 30 runs, so each is short and has the thesis's own width

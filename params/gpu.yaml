@@ -2,6 +2,7 @@
 profile: gpu
 corpus: snli-partial
 paraphrases: paraphrase-mix
+rewrites: loom-mix
 seeds: [0, 1, 2, 3, 4]
 steps: 50000 # about 19 epochs
 batch_size: 50
@@ -20,3 +21,16 @@ models:
     batch_size: 30
     normaliser: exact
     validations: 150
+  loom: # wider and longer than the shipped one
+    seeds: [0]
+    steps: 100000
+    batch_size: 256
+    schedule: decay
+    clip: 1.0
+    vocabulary_size: 32000
+    min_count: 3
+    max_length: 30
+    width: 384
+    memory: 512
+    meaning_share: 0.01
+    meaning_temperature: 0.08

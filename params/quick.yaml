@@ -2,6 +2,7 @@
 profile: quick
 corpus: synthetic
 paraphrases: synthetic
+rewrites: synthetic
 seeds: [0]
 steps: 800
 batch_size: 64
@@ -45,3 +46,14 @@ models:
     encoder_size: 16
     gamma: 1.0
     balance: 1.0
+  loom:
+    steps: 300
+    batch_size: 48
+    learning_rate: 0.008
+    clip: 1.0
+    validations: 6
+    width: 64
+    memory: 96
+    content_size: 96
+    meaning_share: 0.1
+    meaning_pairs: 128

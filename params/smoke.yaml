@@ -2,6 +2,7 @@
 profile: smoke
 corpus: synthetic
 paraphrases: synthetic
+rewrites: synthetic
 seeds: [0]
 steps: 20
 batch_size: 16
@@ -17,3 +18,6 @@ models:
     encoder_size: 8
     decoder_size: 16
     output_size: 8
+    width: 16
+    memory: 16
+    content_size: 32

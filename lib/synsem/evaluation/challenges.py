@@ -3,24 +3,24 @@
 Both are judged from the words alone, with no parser, since Loom chooses its drafts with ours.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from synsem.corpora.challenges import challenge
 from synsem.evaluation.scored import Scored
-from synsem.models.base import SentenceModel
 from synsem.models.loom.words import NEGATIONS, NUMBERS
 from synsem.text.inflection import Form, inflect
 from synsem.text.tokens import lower_tokens, tokenise
 
+Transfer = Callable[..., Sequence[str]]  # called as a model's `transfer` is
 RIGHT, UNTURNED, SWAPPED, LOST = OUTCOMES = ("right", "unturned", "swapped", "lost")
 
 
-def score_details(model: SentenceModel, split: str) -> Scored:
+def score_details(transfer: Transfer, split: str) -> Scored:
     """The share of sentences that keep all their details, and the share that were changed at all."""
     rows = challenge("details", split)
-    outputs = model.transfer(content=[r["sentence"] for r in rows], syntax=[r["exemplar"] for r in rows])
+    outputs = transfer(content=[r["sentence"] for r in rows], syntax=[r["exemplar"] for r in rows])
     pairs = list(zip(rows, outputs, strict=True))
     items = {
         "kept": np.array([all(keeps(text, item) for item in row["keep"].split("|")) for row, text in pairs]),
@@ -39,14 +39,12 @@ def keeps(text: str, item: str) -> bool:
     return any(ours[i : i + len(wanted)] == wanted for i in range(len(ours)))
 
 
-def score_roles(model: SentenceModel, split: str) -> Scored:
+def score_roles(transfer: Transfer, split: str) -> Scored:
     """Each sentence goes both ways, with the next row's sentence in the other voice as its exemplar."""
     rows = challenge("roles", split)
     found = []
     for given, wanted in (("active", "passive"), ("passive", "active")):
-        outputs = model.transfer(
-            content=[r[given] for r in rows], syntax=[r[wanted] for r in rows[1:] + rows[:1]]
-        )
+        outputs = transfer(content=[r[given] for r in rows], syntax=[r[wanted] for r in rows[1:] + rows[:1]])
         found += [
             outcome(text, row["agent"], row["patient"], passive=wanted == "passive")
             for row, text in zip(rows, outputs, strict=True)

@@ -40,7 +40,7 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
 def run_book(settings: Settings, names: Sequence[str] = (), *, refresh: bool = False) -> Path:
     """Run notebooks in order, and return the report's path. `refresh` also rewrites their `.ipynb`."""
     sources = find_notebooks(names)
-    if refresh and {settings.corpus, settings.paraphrases} != {"synthetic"}:
+    if refresh and {settings.corpus, settings.paraphrases, settings.rewrites} != {"synthetic"}:
         raise InputError(
             "--refresh would put corpus sentences into committed notebooks: use params/quick.yaml"
         )

@@ -11,7 +11,7 @@ from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
-from synsem.views import li_tables, lu_tables, run_tables, tables, tool_tables
+from synsem.views import li_tables, loom_tables, lu_tables, run_tables, tables, tool_tables
 from synsem.views.corpus_views import corpus_table, pair_table
 from synsem.views.li_verdicts import decvae_verdict
 from synsem.views.scoreboard import claims_table, rerun_table
@@ -51,6 +51,12 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
         [*tuning_records(), *(record for record in records if SHIPPING_ROWS[1].name in record.rows)]
     ).markdown(),
     "study-cost": lambda records: li_tables.study_cost_table(records).markdown(),
+    "loom-goals": lambda records: loom_tables.goal_table(records).markdown(),
+    "loom-strengths": lambda records: loom_tables.strength_table(records).markdown(),
+    "loom-search": lambda records: loom_tables.search_table(records).markdown(),
+    "loom-lessons": lambda records: loom_tables.lesson_table(records).markdown(),
+    "qqp-pos": lambda records: loom_tables.controlled_table(records, "qqp-pos").markdown(),
+    "paranmt": lambda records: loom_tables.controlled_table(records, "paranmt").markdown(),
     "speed": lambda records: tool_tables.speed_table(records).markdown(),
 }
 

@@ -1,30 +1,30 @@
-"""What differs between models that learn from sentences and from paraphrases: data, validation, scores."""
+"""What differs between models that learn from sentences, paraphrases or rewrites: data, validation, scores."""
 
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from synsem.corpora.corpus import Corpus, stable_shuffle
-from synsem.corpora.pair_corpus import Benchmarks, PairCorpus
+from synsem.corpora.pair_corpus import PairCorpus
 from synsem.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus
 from synsem.corpora.sts import BENCHMARK
-from synsem.evaluation.fluency import NoJudgeError, score_fluency
-from synsem.evaluation.neighbours import lengths_of, score_neighbours
-from synsem.evaluation.pairs import Pairs, transfer_pairs
 from synsem.evaluation.reconstruction import score_reconstruction
-from synsem.evaluation.scored import Scored, items_to_json
-from synsem.evaluation.similarity import correlations, score_similarity
-from synsem.evaluation.transfer import Outputs, model_outputs, score_transfer
+from synsem.evaluation.similarity import correlations
+from synsem.evaluation.transfer import model_outputs
+from synsem.jobs.loom_scores import LIMITS as LOOM_LIMITS
+from synsem.jobs.loom_scores import score_loom
+from synsem.jobs.scoring import add_scores as add_scores
+from synsem.jobs.scoring import score_outputs as score_outputs
+from synsem.jobs.scoring import score_vectors as score_vectors
 from synsem.models.base import SentenceModel
 from synsem.models.vgvae import VGVAE
-from synsem.parsing.parse import parser_version
 from synsem.training.loop import Validation
 from synsem.training.records import Record
 from synsem.training.validation import validate
 
 SPLITS = ("dev", "test")
 WHITENING_PAIRS = 10_000
+UNKNOWN_WORDS = "A word outside its vocabulary is read, and may be written, as `<unk>`."
 DEV_PAIRS = 128  # for the losses alone, which need the exact softmax
 
 
@@ -35,40 +35,7 @@ class Family(NamedTuple):
     validate: Callable[[Any, SentenceModel], Validation]
     score: Callable[[SentenceModel, Record, Any, bool, Sequence[str]], None]
     finish: Callable[[Any, Any], Sequence[str]]  # readies a model to ship, and gives its card's limits
-
-
-def add_scores(record: Record, key: str, scored: Scored) -> None:
-    """Store a protocol's result under "protocol/split"."""
-    record.scores[key] = {k: round(v, 4) if isinstance(v, float) else v for k, v in scored.scores.items()}
-    if key.endswith("/test"):  # intervals are reported on test alone, and records must stay small
-        record.items[key] = items_to_json(scored.items)
-
-
-def score_outputs(
-    write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
-) -> None:
-    """Add the transfer scores that the record lacks, or that an earlier parser gave."""
-    for split in splits:
-        if record.scores.get(key := f"transfer/{split}", {}).get("parser") != parser_version():
-            pairs = transfer_pairs(corpus, split)
-            add_scores(record, key, score_transfer(pairs, write(pairs)))
-    if fluency and "test" in splits and "fluency/test" not in record.scores:
-        pairs = transfer_pairs(corpus, "test")
-        try:
-            add_scores(record, "fluency/test", score_fluency(write(pairs).trans, pairs.texts()[0]))
-        except NoJudgeError as error:
-            sys.stderr.write(f"Fluency is not computed: {error}.\n")
-
-
-def score_vectors(
-    model: SentenceModel, record: Record, benchmarks: Benchmarks, splits: Sequence[str]
-) -> None:
-    """Add the similarity and neighbour scores that the record lacks. Any model will do."""
-    for split in splits:
-        if (key := f"similarity/{split}") not in record.scores:
-            add_scores(record, key, score_similarity(model, benchmarks.similarity(split)))
-        if (key := f"neighbours/{split}") not in record.scores:
-            add_scores(record, key, score_neighbours(model, lengths_of(benchmarks, split)))
+    unrounded_splits: Sequence[str] = SPLITS  # on which a run is scored before it is shipped
 
 
 def validate_on_similarity(corpus: PairCorpus, model: SentenceModel) -> Validation:
@@ -92,6 +59,7 @@ def _whiten(model: VGVAE, corpus: PairCorpus) -> list[str]:
     sample = stable_shuffle(corpus.train, "whitening")[:WHITENING_PAIRS]
     model.whiten_syntax([text for pair in sample for text in pair.texts])
     return [
+        UNKNOWN_WORDS,
         "Its syntax vectors are whitened on training sentences, which neither paper does.",
         "It was tuned for its vectors. It can write, but loses words and often writes poor English.",
     ]
@@ -99,7 +67,10 @@ def _whiten(model: VGVAE, corpus: PairCorpus) -> list[str]:
 
 FAMILIES = {
     "sentences": Family(
-        load_corpus, lambda corpus, model: validate(model, corpus.dev), _score_writing, lambda *_: []
+        load_corpus,
+        lambda corpus, model: validate(model, corpus.dev),
+        _score_writing,
+        lambda *_: [UNKNOWN_WORDS],
     ),
     "paraphrases": Family(
         load_pair_corpus,
@@ -108,6 +79,10 @@ FAMILIES = {
         _whiten,
     ),
     "rewrites": Family(
-        load_rewrite_corpus, lambda corpus, model: validate(model, corpus.dev), _score_writing, lambda *_: []
+        load_rewrite_corpus,
+        lambda corpus, model: validate(model, corpus.dev),
+        score_loom,
+        lambda *_: LOOM_LIMITS,
+        ("dev",),
     ),
 }

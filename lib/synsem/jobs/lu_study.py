@@ -52,13 +52,20 @@ def run_row(
     runs = [run_scored(local, row.model, splits=["test"], row=row.name, seed=s, **changes) for s in seeds]
     corpus = load_corpus(local.corpus)
     for run in runs:
-        if GENERATION in protocols:
-            _add_generation(settings, run.record, partial(_score_prior, run.model, corpus))
-        for name in filter(PROTOCOLS.__contains__, protocols):
-            if f"{name}/test" not in run.record.scores:
-                add_scores(run.record, f"{name}/test", PROTOCOLS[name](run.model, corpus))
+        add_protocols(settings, run.record, run.model, corpus, protocols)
         store_scores(local, run, corpus)
     return runs
+
+
+def add_protocols(
+    settings: Settings, record: Record, model: SentenceModel, corpus: Corpus, protocols: Sequence[str]
+) -> None:
+    """Add the test scores of those protocols that the record lacks."""
+    if GENERATION in protocols:
+        _add_generation(settings, record, partial(_score_prior, model, corpus))
+    for name in filter(PROTOCOLS.__contains__, protocols):
+        if f"{name}/test" not in record.scores:
+            add_scores(record, f"{name}/test", PROTOCOLS[name](model, corpus))
 
 
 def run_study(

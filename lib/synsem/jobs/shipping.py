@@ -8,6 +8,7 @@ from synsem.config import unknown
 from synsem.corpora.corpus import Corpus
 from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.corpora.registry import load_corpus
+from synsem.corpora.rewrite_corpus import RewriteCorpus
 from synsem.errors import InputError
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.parsing import score_parser
@@ -26,10 +27,7 @@ from synsem.training.runs import Run
 
 Model = TypeVar("Model", bound=Trainable)
 
-MODEL_LIMITS = (
-    "A word outside its vocabulary is read, and may be written, as `<unk>`.",
-    "It repeats the biases of its training text, and a transfer can change or invent facts.",
-)
+MODEL_LIMITS = ("It repeats the biases of its training text, and a transfer can change or invent facts.",)
 PARSER_LIMITS = (
     "English only. It ignores letter case, so it cannot use capitals to tell names from other words.",
     "It follows the conventions of SNLI's automatic Stanford parses, mistakes included; `parsing/test` is "
@@ -45,16 +43,18 @@ def ship_model(settings: Settings, name: str) -> Record:
         raise InputError(unknown("shipped model", name, shippable))
     corpus, changes = corpus_for(settings, name), settings.shipped.get(name, {})
     row = f"{model_class(name).title}, before shipping" if changes else None
-    run = run_scored(settings, name, row=row, **changes)
-    limits = FAMILIES[run.model.learns_from].finish(run.model, corpus)
+    family = FAMILIES[model_class(name).learns_from]
+    run = run_scored(settings, name, splits=family.unrounded_splits, row=row, **changes)
+    limits = family.finish(run.model, corpus)
     model, record = _rounded(run)
     score_model(model, record, corpus, fluency=settings.fluency)
-    if isinstance(corpus, Corpus) and bllip_available():  # a judge that no model has learnt from directly
-        pairs = transfer_pairs(corpus, "test")
+    sentences = corpus.sentences() if isinstance(corpus, RewriteCorpus) else corpus
+    if isinstance(sentences, Corpus) and bllip_available():  # a judge that no model has learnt from directly
+        pairs = transfer_pairs(sentences, "test")
         record.scores["transfer-bllip/test"] = score_transfer(
             pairs, model_outputs(model, pairs), backend="bllip"
         ).scores
-    return _publish(settings, record, corpus, (*MODEL_LIMITS, *limits))
+    return _publish(settings, record, corpus, (*limits, *MODEL_LIMITS))
 
 
 def ship_parser(settings: Settings) -> Record:

@@ -57,6 +57,23 @@ def dss_vae_diagram() -> Figure:
     return _draw(boxes, paths)
 
 
+def loom_diagram() -> Figure:
+    """Loom: each encoder sees only its own side of a sentence."""
+    boxes = {
+        "exemplar": Box(0, 0.9, "exemplar"),
+        "tree": Box(1.15, 0.9, "its tree,\nwithout words", "syntax"),
+        "zs": Box(2.4, 0.9, "slots' codes:\nsyntax $z_s$", "syntax"),
+        "x": Box(0, -0.3, "sentence $x$"),
+        "bag": Box(1.15, -0.3, "its lemmas,\nin no order", "content"),
+        "zc": Box(2.4, -0.3, "their sum:\ncontent $z_c$", "content"),
+        "words": Box(2.4, -1.5, "words to copy,\nwith their roles", "content", dashed=True),
+        "writer": Box(3.6, -0.3, "writer"),
+        "drafts": Box(4.5, -0.3, "drafts"),
+        "choice": Box(5.55, -0.3, "the draft of\nleast cost"),
+    }
+    return _draw(boxes, ["exemplar tree zs writer drafts choice", "x bag zc writer", "x words writer"])
+
+
 def ta_vae_diagram() -> Figure:
     """TA-VAE, with its multitask heads and its adversaries."""
     boxes = {

@@ -15,7 +15,7 @@ from synsem.evaluation.transfer import output_length_slopes
 from synsem.models.base import SPACES
 from synsem.training.records import Record
 from synsem.views.run_tables import kept_row
-from synsem.views.systems import System, about, named_systems, spread, table_of, thesis_systems
+from synsem.views.systems import System, about, named_systems, spread, table_of, thesis_systems, with_ours
 from synsem.views.table import Table
 from synsem.views.tables import PUBLISHED, Rows
 
@@ -34,7 +34,7 @@ GENERATION_COLUMNS = {  # heading, digits, scale
 def generation_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.GENERATION) -> Table:
     """Table 4.4: real sentences, then each row's samples."""
     real = [System("Real sentences", [record]) for record in records if record.model == REAL]
-    found = named_systems(records, rows, GENERATION)
+    found = with_ours(records, rows, GENERATION)
     theirs = [published("generation", row.records[0].corpus).get(REAL, {}) for row in real]
     return _generation(
         real + found, theirs + [published_by_lu("generation", row.records[0]) for row in found]
@@ -50,7 +50,7 @@ def kl_sweep_table(records: Sequence[Record]) -> Table:
 def probe_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
     """Each probe's accuracy from each space, and from no vector at all."""
     key = "probes/test"
-    found = named_systems(records, rows, key)
+    found = with_ours(records, rows, key)
     columns = {
         (task.title, f"from {space}"): [row.cell(key, f"{name}_{space}") for row in found]
         + [row._replace(records=row.records[:1]).cell(key, f"{name}_chance") for row in found[:1]]
@@ -64,7 +64,7 @@ def probe_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED)
 def cluster_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
     """How clear each space's clusters are, and how much they say about the template."""
     key = "clusters/test"
-    found = named_systems(records, rows, key)
+    found = with_ours(records, rows, key)
     headings = {"silhouette": "silhouette", "templates": "agreement with the template"}
     columns = {
         (heading, space): [row.cell(key, f"{name}_{space}", 2) for row in found]

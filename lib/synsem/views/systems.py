@@ -17,6 +17,7 @@ from synsem.training.records import Record
 from synsem.views.table import Table
 
 TITLES = {name: kind.title for name, kind in MODELS.items()} | BASELINES
+OURS = "loom"
 NOT_COMPUTED = "not computed"
 
 
@@ -72,10 +73,18 @@ def named_systems(records: Iterable[Record], rows: Iterable[Row], key: str = SIM
 
 
 def thesis_systems(records: Iterable[Record], key: str, rows: Iterable[Row] | None = None) -> list[System]:
-    """These rows of the thesis's study and then the baselines; with no `rows`, every system."""
+    """These rows of the thesis's study, our own model and the baselines; with no `rows`, every system."""
     records = list(records)
     others = [r for r in outside_studies(records) if rows is None or r.kind == "baseline"]
-    return named_systems(records, ROWS if rows is None else rows, key) + systems(others, key)
+    found = named_systems(records, ROWS, key) if rows is None else with_ours(records, rows, key)
+    return found + systems(others, key)
+
+
+def with_ours(records: Sequence[Record], rows: Iterable[Row], key: str) -> list[System]:
+    """The systems of these rows and, if some were scored on SNLI as it is, the shipped Loom."""
+    found = named_systems(records, rows, key)
+    on_snli = any(system.records[0].corpus.startswith("snli") for system in found)
+    return found + systems((r for r in records if on_snli and r.model == OURS and r.kind != "run"), key)
 
 
 def outside_studies(records: Iterable[Record]) -> list[Record]:

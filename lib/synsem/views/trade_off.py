@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from synsem.evaluation.published import published_by_lu
 from synsem.training.records import Record
 from synsem.views.style import COLOURS, GREY, model_colour, panels
-from synsem.views.systems import System, thesis_systems
+from synsem.views.systems import OURS, System, thesis_systems
 from synsem.views.tables import Rows, published_closure
 
 BASELINE_MARKERS = {"copy-content": "<", "copy-exemplar": "^", "constant": "s"}
@@ -25,13 +25,19 @@ VIEWS = (
 def plot_trade_off(records: Iterable[Record], *, split: str = "test", rows: Rows = None) -> Figure:
     """A point per run. The dotted line is what a coin toss between the two copy baselines scores, roughly."""
     key = f"transfer/{split}"
-    found = thesis_systems((record for record in records if record.kind != "shipped"), key, rows)
+    found = thesis_systems((r for r in records if r.kind != "shipped" or r.model == OURS), key, rows)
     figure, axes = panels(2, width=5.4, height=4.2)
     for axis, (kept, heading, moved) in zip(axes, VIEWS, strict=True):
         points = [(row.values(key, kept), [100 * value for value in row.values(key, moved)]) for row in found]
         for row, (x, y), style in zip(found, points, _styles(found), strict=True):
             label = row.label + " (off the scale)" * (min(y) < LOWEST)
             axis.scatter(x, np.maximum(y, LOWEST), label=label, alpha=0.85, **style)
+        for row in found:
+            if curve := row.records[0].scores.get(f"strength/{split}", {}).values():
+                path = [s[kept] for s in curve], [100 * s[moved] for s in curve]
+                axis.plot(
+                    *path, ".-", color=model_colour(row.records[0].model), label="its strengths, 0 to 1"
+                )
         ends = [
             point for row, point in zip(found, points, strict=True) if row.records[0].model.startswith("copy")
         ]

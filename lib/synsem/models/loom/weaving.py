@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from nltk import Tree
+from numpy.typing import NDArray
 from torch import Tensor
 
 from synsem.models.base import Search
@@ -131,11 +132,10 @@ def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> lis
     return found
 
 
-def best(options: Sequence[Candidate], weights: Faults, strength: float) -> Candidate:
-    """The candidate of least cost. `strength` sets the price of each edit between its tree and the template."""
+def costs(options: Sequence[Candidate], weights: Faults, strength: float) -> NDArray[np.float64]:
+    """Each candidate's weighted faults. `strength` sets the price of an edit between its tree and the template."""
     price = weights.distance * strength / (1.05 - strength) / 2
-    costs = np.array([option.faults for option in options]) @ np.array(weights._replace(distance=price))
-    return options[int(costs.argmin())]
+    return np.array([option.faults for option in options]) @ np.array(weights._replace(distance=price))
 
 
 def weave(
@@ -162,7 +162,9 @@ def weave(
             written[i] = [spell(draft.words, jobs[i].source)] * len(strengths)
     hard = [i for i in range(len(jobs)) if i not in written]
     for i, options in zip(hard, candidates(network, [jobs[i] for i in hard], recipe), strict=True):
-        written[i] = [best(options, recipe.weights, strength).tokens for strength in strengths]
+        written[i] = [
+            options[costs(options, recipe.weights, strength).argmin()].tokens for strength in strengths
+        ]
     return [written[i] for i in range(len(jobs))]
 
 
