@@ -62,9 +62,9 @@ def pair_kind(request):
     return request.param
 
 
-@pytest.fixture(scope="session", params=[name for name in MODELS if name != "lone-encoder"])
+@pytest.fixture(scope="session", params=[name for name in MODELS if name not in ("lone-encoder", "loom")])
 def writing_kind(request):
-    """Each model that has a decoder, in turn."""
+    """Each model whose decoder reads the two vectors alone, in turn. Loom's calls have their own tests."""
     return MODELS[request.param]
 
 

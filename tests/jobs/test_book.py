@@ -58,7 +58,15 @@ def test_it_changes_nothing_in_the_project(job):
 def test_its_runs_open_and_its_records_hold_no_sentence(job):
     output, _, _ = job
     records = [record for record in read_records([output / "book/smoke/records"]) if record.kind == "run"]
-    assert {record.model for record in records} == {"dae", "vae", "dss-vae", "ta-vae", "vgvae", "decvae"}
+    assert {record.model for record in records} == {
+        "dae",
+        "vae",
+        "dss-vae",
+        "ta-vae",
+        "vgvae",
+        "decvae",
+        "loom",
+    }
     for record in records:
         assert len(synsem.load(output / "runs" / record.name).reconstruct(["A dog chases the cats."])) == 1
         assert " the " not in repr([record.scores, record.items, record.curves, record.config])

@@ -54,7 +54,9 @@ def test_tuning_records_hold_dev_scores_alone():
     assert all(key.endswith("/dev") for record in tuning_records() for key in record.scores)
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("parser", 4), *((name, 5) for name in shipped_models())])
+@pytest.mark.parametrize(
+    ("name", "megabytes"), ({"parser": 4} | dict.fromkeys(shipped_models(), 5) | {"loom": 21}).items()
+)
 def test_shipped_weights_fit_their_budget_and_their_card_names_their_record(name, megabytes):
     assert sum(path.stat().st_size for path in (SHIPPED / name).iterdir()) <= megabytes * 1e6
     assert shipped_record(name).name in (SHIPPED / name / "card.md").read_text(encoding="utf-8")

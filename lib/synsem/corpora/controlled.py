@@ -31,5 +31,5 @@ def triples(benchmark: str, split: str) -> list[Triple]:
         near, _ = nearest_trees(trees, [benchmark] * len(trees))
         templates = [write_tree(template(read_tree(trees[i]), height=HEIGHT)) for i in near]
     else:
-        templates = read_lines(f"{stem}_tgt.parses")
+        templates = [line.replace('""', "''") for line in read_lines(f"{stem}_tgt.parses")]  # Penn's tag
     return [Triple(*row) for row in zip(sources, templates, references, strict=True)]

@@ -1,4 +1,4 @@
-"""What differs between models that learn from sentences, paraphrases or rewrites: data, validation, scores."""
+"""What differs between models of sentences, of paraphrases and of rewrites: data, validation, scores."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -163,7 +163,7 @@ class Writer(nn.Module):
         places: Tensor,
         state: State | None = None,
     ) -> tuple[Tensor, Tensor, State]:
-        """States (B, T, H), and logits (B, T, writable + S): of writing each lemma, then of copying each word.
+        """States (B, T, H), and logits (B, T, writable + S): of writing each lemma, or copying each word.
 
         `used` and `last` (B, T, S) mark the source words copied so far, and the one just copied. Without
         `state`, T counts a sentence's steps; with it, T counts hypotheses that each take one step.

@@ -120,20 +120,25 @@ def _is_modifier(parent: str, labels: list[str], i: int) -> bool:
     )
 
 
-def loosened(words: Sequence[Word], rng: random.Random) -> list[Word]:
-    """The words as another sentence might have had them: phrases moved, glue changed, some words gone."""
+def _chunks(words: Sequence[Word]) -> list[list[Word]]:
+    """Runs that end with a noun or a verb, so that a preposition stays with its object."""
     chunks: list[list[Word]] = []
     closed = True
-    for word in words:  # a chunk ends with a noun or a verb, so a preposition stays with its object
-        if closed and not (
-            chunks and word.tag.startswith(("NN", "RP", "POS")) and chunks[-1][-1].tag[0] in "NV"
-        ):
-            chunks.append([])
-        elif closed and word.tag.startswith("NN") and chunks[-1][-1].tag[0] == "V":
+    for word in words:
+        last = chunks[-1][-1].tag[0] if chunks else ""
+        clings = (last, word.tag[:2]) == ("N", "NN") or (last in ("N", "V") and word.tag in ("RP", "POS"))
+        if closed and not clings:
             chunks.append([])
         chunks[-1].append(word)
-        closed = word.tag.startswith(("NN", "VB", "RP", ".")) or word.tag == "PRP"
-        closed = closed and word.lemma not in AUXILIARIES
+        closed = (
+            word.tag.startswith(("NN", "VB", "RP", ".")) or word.tag == "PRP"
+        ) and word.lemma not in AUXILIARIES
+    return chunks
+
+
+def loosened(words: Sequence[Word], rng: random.Random) -> list[Word]:
+    """The words as another sentence might have had them: phrases moved, glue changed, some words gone."""
+    chunks = _chunks(words)
     for _ in range(rng.choice((0, 1, 1, 2, 3))):
         chunks.insert(rng.randrange(len(chunks)), chunks.pop(rng.randrange(len(chunks))))
     lose_glue, lose_other, lose_content = (
@@ -164,7 +169,7 @@ def loosened(words: Sequence[Word], rng: random.Random) -> list[Word]:
 
 
 def cut_slots(tree: Tree, rng: random.Random, share: float) -> list[Slot]:
-    """The whole template, or for a `share` of calls one that is cut at a random height or at random phrases."""
+    """The whole template, or for a `share` of calls one cut at a random height or at random phrases."""
     if rng.random() >= share:
         return slots_of(tree)
     if rng.random() < 0.2:

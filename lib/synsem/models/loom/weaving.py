@@ -60,7 +60,10 @@ REWORDING = Recipe(
 
 
 def bag_of(network: LoomNetwork, amounts: dict[int, float]) -> list[Word]:
-    """The lemmas that `WordSum.unpack` found. Each rounds a fraction at a point of its own, so a blend of two sentences changes word by word."""
+    """The lemmas that `WordSum.unpack` found.
+
+    Each rounds a fraction at a point of its own, so a blend of two sentences changes word by word.
+    """
     words = []
     for lemma_id, amount in amounts.items():
         word = network.lexicon.known(lemma_id)
@@ -133,7 +136,7 @@ def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> lis
 
 
 def costs(options: Sequence[Candidate], weights: Faults, strength: float) -> NDArray[np.float64]:
-    """Each candidate's weighted faults. `strength` sets the price of an edit between its tree and the template."""
+    """Each candidate's weighted faults. `strength` sets the price of a tree edit."""
     price = weights.distance * strength / (1.05 - strength) / 2
     return np.array([option.faults for option in options]) @ np.array(weights._replace(distance=price))
 
@@ -141,7 +144,7 @@ def costs(options: Sequence[Candidate], weights: Faults, strength: float) -> NDA
 def weave(
     network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe, strengths: Sequence[float], how: Search
 ) -> list[list[list[str]]]:
-    """Each job's tokens at each strength. Where the template may be the source's own, one greedy draft is tried first."""
+    """Each job's tokens at each strength. For the source's own template, one draft may be enough."""
     plain = recipe._replace(ways=[(View.ORDERED, Fit.OWN)], width=1, offers_source=False)
     if how.temperature:
         sampled = drafts(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from nltk import Tree
@@ -17,8 +18,9 @@ from synsem.trees.roles import Role, roles
 
 NEGATIONS = frozenset({"not", "never", "no", "nobody", "nothing", "none", "neither", "nor", "nowhere"})
 _NUMBERS = """
-zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen
+zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
+billion dozen
 """
 NUMBERS = frozenset(_NUMBERS.split())
 MODALS = frozenset({"can", "could", "will", "would", "shall", "should", "might", "must", "need", "dare"})
@@ -134,7 +136,7 @@ def relabelled(word: Word, label: int) -> Word:
 
 def spell(words: Sequence[Word], source: Sequence[Word] = ()) -> list[str]:
     """The tokens, with "a" or "an" and "ca" or "can" fitted to the next word."""
-    articles = {b.lemma: a.spelling for a, b in zip(source, source[1:], strict=False) if a.lemma == "a"}
+    articles = {b.lemma: a.spelling for a, b in pairwise(source) if a.lemma == "a"}
     tokens: list[str] = []
     for word, after in zip(words, [*words[1:], None], strict=False):
         token = word.spelling

@@ -1,0 +1,343 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Loom: my words, in that shape
+#
+# The papers' models move a sentence a little, or move it far and lose its words. People want something else:
+# **say my sentence in that shape, keep my words and meaning, and write good English.** Loom is this project's
+# answer. We build it part by part, train a small one, and then put the shipped one to the test.
+#
+# Three observations from the earlier notebooks set the design.
+#
+# 1. Adversaries leak ([08_latent_spaces](08_latent_spaces.ipynb)). So Loom has none: each encoder is simply
+#    *blind* to the other side of a sentence.
+# 2. An autoencoder only ever sees words with their own tree, and a transfer never has that. So Loom trains on
+#    words and trees that were made not to match.
+# 3. Shape, content and fluency pull against each other. So Loom writes several drafts, and the user sets the
+#    price at which one is traded for another.
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from; "cpu" trains the real one, in over an hour
+# None keeps the profile's value. docs/parameters.md explains each key.
+rewrites = None
+seeds = None
+models = None
+repeats = None
+device = None
+precision = None
+threads = None
+fluency = None
+full_study = None
+keep_records = None
+output_dir = None
+runs_dir = None
+
+# %%
+import numpy as np
+import torch
+
+import synsem
+from synsem.corpora.challenges import challenge
+from synsem.corpora.registry import load_rewrite_corpus
+from synsem.evaluation import lu_rows
+from synsem.evaluation.pairs import transfer_pairs
+from synsem.jobs.experiments import keep, keep_figure, real_records, train_model
+from synsem.jobs.loom_study import run_study
+from synsem.jobs.settings import Settings
+from synsem.models.loom import weaving
+from synsem.nn.word_sum import WordSum, matching_loss
+from synsem.views import li_tables, loom_examples, loom_tables, tables
+from synsem.views.diagrams import loom_diagram
+from synsem.views.examples import HARD_PAIRS, LOOM_PAIRS, interpolation_table, transfer_examples
+from synsem.views.source import show
+from synsem.views.table import Table
+from synsem.views.trade_off import plot_trade_off
+
+settings = Settings.from_notebook(globals())
+loom = synsem.load("loom")
+
+# %% [markdown]
+# ## The plan
+#
+# Blue is syntax and orange is content. The dashed box is optional: without it, Loom writes from the two
+# vectors alone.
+
+# %%
+loom_diagram()
+
+# %% [markdown]
+# Loom never handles a word whole. The parser gives each a tag, and spelling rules split it into a *lemma* and
+# a *form*. The lemma is content. The form is mostly syntax, since a passive needs "taken" where an active had
+# "took". A few rules on the tree give each word a *role*, which is the same in either voice.
+
+# %%
+sentence = "The parcels were taken by a tired courier."
+loom_examples.word_table(loom, sentence)
+
+# %% [markdown]
+# ## Content: a sum that can be undone
+#
+# Each lemma $w$ has a vector $e_w$, and a sentence's content vector is their sum,
+#
+# $$z_c = \sum_t e_{w_t}.$$
+#
+# A sum has no order, so it cannot hold a tree. It learns from paraphrases alone. In a batch of $N$ pairs
+# $(x_i, x'_i)$, each sentence must pick out its partner by cosine, at a temperature $\tau$:
+#
+# $$J_\text{meaning} = -\frac1N \sum_i \log \frac{\exp\big(\cos(z_c(x_i), z_c(x'_i)) / \tau\big)}{\sum_j \exp\big(\cos(z_c(x_i), z_c(x'_j)) / \tau\big)},$$
+#
+# and the same with the sides swapped.
+
+# %%
+show(matching_loss)
+
+# %% [markdown]
+# A sentence has a dozen lemmas and the vector has 256 numbers, so the sum is far from lossy. Finding the few
+# terms of a sum among many candidates is *sparse recovery*, and a greedy method does it: take the lemma that
+# best explains what is left, fit all the amounts again, and repeat.
+
+# %%
+show(WordSum.unpack)
+
+# %%
+with torch.no_grad():
+    [amounts] = loom.content.unpack(torch.from_numpy(loom.encode([sentence]).content))
+{loom.vocabulary.words[i]: round(amount, 2) for i, amount in amounts.items() if abs(amount) > 0.01}
+
+# %% [markdown]
+# ## Syntax: slots side by side
+#
+# The last column of the first table is the sentence's tree without its words, one *slot* for each leaf: its
+# label, the phrases that open before it, and how many close after it. Each of those has a short learnt code,
+# and the syntax vector $z_s$ is all slots' codes in a row. No word gets in, and the tree can be read back.
+#
+# This is where Loom differs most from the papers. They ask an encoder to discover the tree; Loom is handed
+# it by a parser. In return, a slot may also be a whole phrase, so a bracketed template is a syntax vector too.
+
+# %%
+z = loom.encode(["A dog chased the cat.", "The cat chased a dog.", "A cook washed the plate."])
+assert np.allclose(z.content[0], z.content[1], atol=1e-5)  # the same lemmas
+assert np.array_equal(z.syntax[0], z.syntax[2])  # the same tree
+z.syntax.shape, z.content.shape
+
+# %% [markdown]
+# The first line also shows what a sum forgets: who chased whom. That is why `encode` returns the words beside
+# the vectors, and the writer reads them with their roles.
+#
+# ## The writer
+#
+# The writer spells a sentence $y$ as lemmas $w_t$, each with a label $f_t$: its tag and its form. At each step
+# it attends to the slots and to the source words $x_j$, and knows which of those are used up. One softmax
+# runs over the common lemmas, with logits $g_w$, and over the source's places, with logits $c_j$. A lemma's
+# probability adds up all the ways to it:
+#
+# $$p(w_t = w) = \frac{e^{g_w} + \sum_{j:\,x_j = w} e^{c_j}}{\sum_v e^{g_v} + \sum_j e^{c_j}}.$$
+#
+# A name that Loom has never seen has no $g_w$, but it has a place, so it can be copied. The writer's lowest
+# layer sees only the words so far. With a softmax of its own it is a language model $q$, which will judge
+# fluency and serve as the prior. The loss is
+#
+# $$J_\text{writing} = -\sum_t \Big[\log p(w_t \mid y_{<t}, z_s, z_c, x) + \log p(f_t \mid w_t, \dots) + \log q(w_t, f_t \mid y_{<t})\Big].$$
+
+# %%
+show(type(loom).losses)
+
+# %% [markdown]
+# ## Lessons that do not match
+#
+# The target of a lesson is nearly always a sentence that a person wrote, so the writer learns good English.
+# What it is *given* is spoiled on purpose, and two signals tell it how:
+#
+# - The **view** of the source: `ordered`, as it stands; `loose`, with phrases moved, forms hidden and function
+#   words changed; a `bag`, as the content vector gives it; or `free`, a real paraphrase in other words.
+# - The **fit** of the template: the target's `own`, or that of a `near` or a `far` other sentence.
+#
+# Modifiers are also pruned from one side, so that there are too many words for the slots, or too few.
+
+# %%
+loom_examples.lesson_examples(
+    loom,
+    "A young courier carries two heavy parcels up the stairs.",
+    near="A tall waiter brings three plates to the table.",
+    far="My sister is reading in the garden.",
+    n=8,
+)
+
+# %% [markdown]
+# People seldom paraphrase by turning a clause round. So a few rules restate the corpus's simple clauses as
+# passives, questions, clefts and the like, and those pairs are lessons too.
+#
+# ## Drafts, and a choice
+#
+# To transfer, Loom runs a small beam search for each view and fit. With `own` it follows the template
+# closely, and with `far` only where the words allow. The search gets a bonus for each source word that it
+# uses, may not use a content word twice, and may not invent a name, a number or a negation. Each draft is then
+# parsed and measured. Its cost is a weighted sum of its faults, in which `strength` sets the price of an edit
+# between its tree and the template.
+
+# %%
+show(weaving.costs)
+
+# %%
+content, exemplar = LOOM_PAIRS[0]
+loom_examples.draft_table(loom, content, exemplar)
+
+# %% [markdown]
+# So the choice optimises close relatives of our own scores: tree distance by our parser, and the overlap of
+# content lemmas. That is fair only if others check it. BLLIP parses the outputs again below; fluency is judged
+# by distilgpt2, which Loom never sees; and the two benchmarks have references that people wrote.
+#
+# ## Train one
+#
+# On the defaults this is a tiny Loom on the built-in corpus, for well under a minute.
+
+# %%
+run = train_model(settings, "loom")
+keep(settings, run.record)
+loom_examples.plot_lessons(run.record)
+
+# %%
+pairs = transfer_pairs(load_rewrite_corpus(settings.rewrites).sentences(), "dev")
+transfer_examples({"this run": run.model}, list(zip(*pairs.texts(), strict=True))[:5])
+
+# %% [markdown]
+# ## The shipped Loom at work
+#
+# These pairs were picked to show what it can do. The failures come further down.
+
+# %%
+transfer_examples({"Loom": loom, "TA-VAE": synsem.load("ta-vae")}, LOOM_PAIRS)
+
+# %% [markdown]
+# A template can stand in for the exemplar. A label with nothing inside it leaves that phrase to Loom.
+
+# %%
+templates = [
+    "(S (PP) (,) (NP) (VP) (.))",
+    "(S NP (VP VBD (VP VBN PP PP)) .)",
+    "(SQ VBD NP VP .)",
+    "(S (NP PRP) (VP VBD NP SBAR) .)",
+]
+outputs = loom.transfer(content=["Marisol repaired 14 bicycles in the shed."] * 4, template=templates)
+Table.of({"template": templates, "Loom": outputs})
+
+# %% [markdown]
+# `strength` runs from a light touch to the exemplar's whole tree, whatever that costs.
+
+# %%
+loom_examples.strength_examples(
+    loom,
+    "Two old sailors are mending a torn net on the quay.",
+    "There is a cat under the table.",
+    [0, 0.3, 0.7, 1],
+)
+
+# %% [markdown]
+# With no exemplar, `paraphrase` tries the common constructions and ranks what comes out.
+
+# %%
+found = loom.paraphrase("The council did not approve the new bridge in 2031.", 4)
+Table.of({"rewrite": [rewrite.text for rewrite in found], "score": [rewrite.score for rewrite in found]})
+
+# %% [markdown]
+# The two spaces can be walked and sampled like any other model's. Both are nearly discrete, so a walk moves
+# in steps. The prior is not a Gaussian: a draw is the pair of vectors of a sentence that the language model
+# makes up.
+
+# %%
+interpolation_table(loom, "A girl feeds the horse.", "The old fence was painted by two students.")
+
+# %%
+loom.sample(5, seed=0)
+
+# %% [markdown]
+# ## On real data
+#
+# `synsem ship params/cpu.yaml loom` trains and scores the shipped Loom, and then
+# `synsem run params/cpu.yaml 15_loom` makes the baselines and the ablations. Otherwise they are read from the
+# project's records. First, the goals that were set before it was built.
+
+# %%
+run_study(settings)
+real = real_records(settings)
+loom_tables.goal_table(real)
+
+# %% [markdown]
+# Beside the thesis's models, on the same pairs. The line through Loom is what `strength` draws. The dotted one
+# is a coin toss between copying the content and copying the exemplar: a system on it has learnt nothing.
+
+# %%
+on_snli = [record for record in real if record.corpus.startswith(("snli", "loom"))]
+keep_figure(settings, "loom", plot_trade_off(on_snli, rows=lu_rows.TRANSFER))
+
+# %%
+tables.transfer_table(on_snli, rows=lu_rows.TRANSFER)
+
+# %%
+loom_tables.strength_table(real)
+
+# %% [markdown]
+# Each reversible sentence goes from active to passive, and back, with another sentence as its exemplar.
+
+# %%
+loom_tables.role_table(real)
+
+# %% [markdown]
+# ### Against references
+#
+# The thesis wished for a test with right answers. QQP-Pos and ParaNMT have them: a source, an exemplar's
+# template, and a paraphrase in that shape. Their references use other words, so Loom runs with
+# `keep_words=False`. Most QQP-Pos test pairs share a sentence with its official training set, on which Loom
+# and the published systems all train; the clean pairs share none. The exemplars' words are not public, so
+# there is no row for copying them.
+
+# %%
+loom_tables.controlled_table(real, "qqp-pos")
+
+# %%
+loom_tables.controlled_table(real, "paranmt")
+
+# %% [markdown]
+# ### The two vectors
+#
+# The neighbour score of Loom's syntax vector is no surprise, since a parser made it.
+
+# %%
+li_tables.shipped_table(real)
+
+# %% [markdown]
+# ### What each part earns
+
+# %%
+loom_tables.search_table(real)
+
+# %%
+loom_tables.lesson_table(real)
+
+# %% [markdown]
+# ## Where it fails
+#
+# First, everyday sentences that nobody picked: the first eight of a list that was written before Loom ran.
+
+# %%
+transfer_examples({"Loom": loom}, [(row["sentence"], row["exemplar"]) for row in challenge("everyday")[:8]])
+
+# %% [markdown]
+# And some that were picked to break it.
+
+# %%
+Table(transfer_examples({"Loom": loom}, list(HARD_PAIRS.values())).frame.set_axis(list(HARD_PAIRS)))
+
+# %% [markdown]
+# ## Findings and limits
+#
+# FINDINGS
