@@ -2,9 +2,9 @@
 
 from synsem.corpora.rewrite_corpus import RESTATED
 from synsem.evaluation.rows import Row
-from synsem.models.loom.lessons import Fit, View
+from synsem.models.loom.lessons import View
 from synsem.models.loom.search import Steering
-from synsem.models.loom.weaving import KEEPING
+from synsem.models.loom.weaving import KEEPING, Way
 
 PAIRS = 250  # of the dev pairs
 SHORT = 0.04  # of the full run's steps
@@ -12,13 +12,13 @@ SHORT = 0.04  # of the full run's steps
 _WEIGHTS = KEEPING.weights
 SEARCHES = {
     "Loom": KEEPING,
-    "one greedy draft, no choice": KEEPING._replace(
-        ways=[(View.LOOSE, Fit.OWN)], width=1, offers_source=False
-    ),
+    "one greedy draft, no choice": KEEPING._replace(ways=[Way(View.LOOSE)], width=1, offers_source=False),
     "no steering": KEEPING._replace(steering=Steering(0, 0, 0)),
-    "ordered view only": KEEPING._replace(ways=[(View.ORDERED, fit) for fit in Fit]),
+    "ordered view only": KEEPING._replace(ways=[way._replace(view=View.ORDERED) for way in KEEPING.ways]),
     "no language model": KEEPING._replace(weights=_WEIGHTS._replace(surprise=0, length=0)),
-    "no check of details or roles": KEEPING._replace(weights=_WEIGHTS._replace(details=0, roles=0)),
+    "no check of details, roles or links": KEEPING._replace(
+        weights=_WEIGHTS._replace(details=0, roles=0, links=0)
+    ),
 }
 LESSONS = (
     Row("Loom, short", "loom", {}),

@@ -41,7 +41,9 @@ def score_loom(
         }
         if split == "test":
             protocols["reconstruction"] = partial(score_reconstruction, model, sentences.test)
-            protocols["reconstruction-vectors"] = partial(protocols["reconstruction"], copying=False)
+            protocols["reconstruction-vectors"] = partial(
+                score_reconstruction, model, sentences.test, copying=False
+            )
             protocols |= {
                 name: partial(_controlled, model, corpus, name) for name in BENCHMARKS if not corpus.synthetic
             }

@@ -85,8 +85,8 @@ def trimmed(tree: Tree, wanted: Tree) -> Tree:
     if not len(wanted):
         return Tree(tree.label(), [])
     children = [child for child in tree if isinstance(child, Tree)]
-    labels = ([node.label() for node in nodes] for nodes in (children, wanted))
-    blocks = SequenceMatcher(None, *labels, autojunk=False).get_matching_blocks()
+    ours, theirs = ([node.label() for node in nodes] for nodes in (children, wanted))
+    blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
     partner = {a + i: wanted[b + i] for a, b, size in blocks for i in range(size)}
     below = max(1, _height(wanted) - 1)
     parts = (

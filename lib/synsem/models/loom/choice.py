@@ -28,6 +28,7 @@ class Faults(NamedTuple):
     small_words: float  # pronouns, prepositions and the like that it loses or adds
     details: float  # names, numbers and negations that it loses or adds
     roles: float  # nouns that went from agent to patient, or back
+    links: float  # words of the source that it ties to one another anew
     grammar: float  # nouns that changed number, and a change of tense
     stutter: float
     surprise: float  # the language model's, in nats
@@ -77,6 +78,7 @@ def _faults(source: Sequence[Word], words: Sequence[Word], distance: float, doub
         len((_nouns(source, a) - _nouns(source, b)) & (_nouns(words, b) - _nouns(words, a)))
         for a, b in ((Role.AGENT, Role.PATIENT), (Role.PATIENT, Role.AGENT))
     )
+    lemmas = {word.lemma for word in source} | {role.name for role in Role}
     numbers = [{(w.lemma, w.form) for w in side if w.tag in ("NN", "NNS")} for side in (source, words)]
     renumbered = {lemma for lemma, _ in numbers[1] - numbers[0]} & {lemma for lemma, _ in numbers[0]}
     tenses = {any(word.tag == "VBD" for word in side) for side in (source, words)}
@@ -89,6 +91,7 @@ def _faults(source: Sequence[Word], words: Sequence[Word], distance: float, doub
         small_words=0 if is_bag else _differing(*small),
         details=_differing(*kept),
         roles=swapped,
+        links=0 if is_bag else sum(a in lemmas and b in lemmas for a, b in _links(words) - _links(source)),
         grammar=0 if is_bag else len(renumbered) + len(tenses) - 1,
         stutter=len(stutters) + sum(n > max(1, theirs[lemma]) for lemma, n in ours.items()),
         surprise=0.0,
@@ -107,3 +110,23 @@ def _differing(a: Counter[str], b: Counter[str]) -> int:
 
 def _nouns(words: Sequence[Word], role: Role) -> set[str]:
     return {word.lemma for word in words if word.role == role and word.tag.startswith(("NN", "PRP"))}
+
+
+def _links(words: Sequence[Word]) -> set[tuple[str, str]]:
+    """Each noun with its role, and with the preposition and the modifiers that lead up to it."""
+    links: set[tuple[str, str]] = set()
+    waiting: list[str] = []
+    for word, after in zip(words, [*words[1:], None], strict=False):
+        is_noun = word.tag.startswith("NN") or word.tag == "PRP"
+        if is_noun and not (after and word.tag != "PRP" and after.tag.startswith("NN")):
+            links |= {(lemma, word.lemma) for lemma in waiting}
+            if word.role:
+                links.add((word.role.name, word.lemma))
+            waiting = []
+        elif word.tag in ("IN", "TO"):
+            waiting = [] if word.lemma == "by" else [word.lemma]
+        elif is_noun or word.tag.startswith(("JJ", "CD", "PRP$")):
+            waiting.append(word.lemma)
+        elif word.tag != "DT":
+            waiting = []
+    return links

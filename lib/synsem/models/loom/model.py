@@ -7,24 +7,23 @@ from typing import Any
 import numpy as np
 import torch
 from nltk import Tree
-from torch import Tensor
 
 from synsem.errors import InputError
 from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
 from synsem.models.loom import weaving
-from synsem.models.loom.batches import padded
 from synsem.models.loom.network import LoomConfig, LoomNetwork
 from synsem.models.loom.paraphrasing import Paraphrased, ranked, shapes_for
 from synsem.models.loom.prior import imagine
 from synsem.models.loom.weaving import Job, Recipe
 from synsem.models.loom.words import Word, readable
-from synsem.nn.slot_code import OPENS, WIDTH, slot_ids
+from synsem.nn.slot_code import WIDTH
 from synsem.parsing.parse import parse
 from synsem.text.sentences import as_list
 from synsem.text.tokens import tokenise
-from synsem.trees.slots import Slot, read_template, slots_of, tree_of
+from synsem.trees.slots import read_template, tree_of
 
 STRENGTH = 0.7
+SAME = 0.01  # content vectors that differ by less, in every dimension, have the same words
 SENTENCES_AT_ONCE = 128
 MOST_PARAPHRASES = 50
 
@@ -90,10 +89,10 @@ class Loom(LoomNetwork):
         A single template, such as "(S (PP) (,) (NP) (VP) (.))", serves for all. `decoding` takes the
         options of `decode`, such as `strength`.
         """
-        if (syntax is None) == (template is None):
-            raise InputError("transfer needs syntax, a list of exemplars, or else a template; not both")
-        if syntax is not None:
+        if syntax is not None and template is None:
             return super().transfer(content=content, syntax=syntax, **decoding)
+        if syntax is not None or template is None:
+            raise InputError("transfer needs syntax, a list of exemplars, or else a template; not both")
         content = as_list(content, "content")
         templates = (
             [template] * len(content) if isinstance(template, str | Tree) else as_list(template, "template")
@@ -114,7 +113,7 @@ class Loom(LoomNetwork):
         z = self.encode([sentence])
         (own,) = self.jobs(z)
         shapes = [*map(read_template, shapes_for(own.source, own.wanted))]
-        codes = self._codes([self._slots(shape) for shape in shapes])
+        codes = self.codes_of(shapes)
         jobs = [own._replace(codes=code, wanted=shape) for code, shape in zip(codes, shapes, strict=True)]
         return ranked(self, jobs, int(n))
 
@@ -140,8 +139,8 @@ class Loom(LoomNetwork):
         codes = torch.from_numpy(z.syntax).to(self.device).unflatten(1, (-1, WIDTH))
         sources: dict[int, Sequence[Word]] = {}
         if z.words is not None:
-            fits = np.flatnonzero(np.abs(self._content_vectors(z.words) - z.content).max(1) < 1e-2)
-            fits = [i for i in fits.tolist() if z.words[i]]
+            gaps = np.abs(self._content_vectors(z.words) - z.content).max(1)
+            fits = [i for i, gap in enumerate(gaps) if gap < SAME and z.words[i]]
             sources = dict(zip(fits, map(self.lexicon.words, parse([z.words[i] for i in fits])), strict=True))
         if bags := [i for i in range(len(content)) if i not in sources]:
             found = self.content.unpack(content[bags])
@@ -181,15 +180,4 @@ class Loom(LoomNetwork):
     def _syntax_vectors(self, trees: Sequence[Tree]) -> Vectors:
         if not trees:
             return np.empty((0, self.space_sizes[0]), np.float32)
-        return self._codes([*map(self._slots, trees)]).flatten(1).cpu().numpy()
-
-    def _codes(self, rows: Sequence[Sequence[Slot]]) -> Tensor:
-        ids = padded(map(slot_ids, rows), 2 + OPENS, self.device, multiple=self.config.slots)
-        return self.syntax(ids)
-
-    def _slots(self, tree: Tree) -> list[Slot]:
-        """The tree's slots, cut as low as the vector has room for."""
-        slots, height = slots_of(tree), tree.height()
-        while len(slots) > self.config.slots and (height := min(height - 1, self.config.slots)) > 1:
-            slots = slots_of(tree, height.__le__)
-        return slots if len(slots) <= self.config.slots else []
+        return self.codes_of(trees).flatten(1).cpu().numpy()

@@ -4,22 +4,24 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
+from nltk import Tree
 from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding, pad
 
 from synsem.corpora.rewrite_corpus import Rewrite
 from synsem.models.base import SentenceModel
-from synsem.models.loom.batches import LoomBatch, Sources, lesson_examples
+from synsem.models.loom.batches import LoomBatch, Sources, lesson_examples, padded
 from synsem.models.loom.words import Lexicon, lemma_vocabulary
 from synsem.nn.examples import Examples
-from synsem.nn.slot_code import WIDTH, SlotCode
+from synsem.nn.slot_code import OPENS, WIDTH, SlotCode, slot_ids
 from synsem.nn.trainable import ModelConfig, Stage
 from synsem.nn.word_sum import WordSum, matching_loss
 from synsem.nn.writer import Given, Memory, Writer
 from synsem.text.irregular import AUXILIARIES
 from synsem.text.vocabulary import BOS, EOS, PAD, SPECIALS, UNK, Vocabulary
 from synsem.trees.brackets import tagged_words
+from synsem.trees.slots import slots_of
 
 
 class LoomConfig(ModelConfig):
@@ -94,7 +96,9 @@ class LoomNetwork(SentenceModel):
         terms = self.losses(batch)
         words = (batch.lemmas != PAD).sum()
         yield Stage(
-            "writing", sum(terms.values()).sum() / words, {name: t.mean() for name, t in terms.items()}
+            "writing",
+            torch.stack([*terms.values()]).sum() / words,
+            {name: t.mean() for name, t in terms.items()},
         )
         if len(batch.pairs.chances) > 1 and torch.rand(()) < self.config.meaning_share:
             first, second = map(self.content, batch.pairs.draw(self.config.meaning_pairs, self.device))
@@ -131,6 +135,16 @@ class LoomNetwork(SentenceModel):
             "forms": (forms * (lemmas > EOS)).sum(1),
             "language": self.surprise(heard, lemmas, batch.labels) * batch.natural,
         }
+
+    def codes_of(self, trees: Sequence[Tree]) -> Tensor:
+        """Syntax vectors slot by slot, (B, slots, WIDTH). A tree is cut as low as there is room for."""
+        room, rows = self.config.slots, []
+        for tree in trees:
+            slots, height = slots_of(tree), min(tree.height(), room)
+            while len(slots) > room and (height := height - 1) > 1:
+                slots = slots_of(tree, height.__le__)
+            rows.append(slot_ids(slots) if len(slots) <= room else [])
+        return self.syntax(padded(rows, 2 + OPENS, self.device, multiple=room))
 
     def remember(
         self, sources: Sources, codes: Tensor, slot_counts: Tensor, content: Tensor | None = None

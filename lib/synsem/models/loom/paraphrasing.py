@@ -8,19 +8,20 @@ import numpy as np
 from nltk import Tree
 
 from synsem.models.loom.choice import Candidate, Faults, surprises
-from synsem.models.loom.lessons import Fit, View
+from synsem.models.loom.lessons import View
 from synsem.models.loom.network import LoomNetwork
-from synsem.models.loom.weaving import KEEPING, Job, candidates
+from synsem.models.loom.weaving import KEEPING, Job, Way, candidates
 from synsem.models.loom.words import Word, readable
 from synsem.trees.templates import template
 
-WAYS = ((View.ORDERED, Fit.OWN), (View.FREE, Fit.OWN))
+WAYS = (Way(View.ORDERED), Way(View.FREE))
 WEIGHTS = Faults(
     distance=0,
     content=4,
     small_words=0.3,
     details=5,
     roles=3,
+    links=0.5,
     grammar=0.7,
     stutter=3,
     surprise=0.08,

@@ -1,7 +1,7 @@
 """Beam search for Loom's writer, steered to use each source word once and to invent no detail."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -11,7 +11,7 @@ from synsem.models.loom.batches import numbered, source_tensors
 from synsem.models.loom.lessons import Lesson, View
 from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.words import Word, relabelled
-from synsem.nn.writer import Memory, State
+from synsem.nn.writer import Memory
 from synsem.text.inflection import Form
 from synsem.text.vocabulary import BOS, EOS, PAD
 from synsem.trees.labels import TAGS
@@ -54,6 +54,9 @@ class _Beam(NamedTuple):
     steps: Tensor  # (N, W, T, 3): lemma, label, and the source word's place or -1
     used: Tensor  # (N, W, S)
     states: Tensor  # (N, W, 4, H): both LSTMs' two states
+
+
+_Rows = TypeVar("_Rows", Memory, _Rules, _Beam)
 
 
 def search(
@@ -102,10 +105,12 @@ def search(
                     if score > NEVER / 2 or not rank
                 ]
             rows = rows[~done]
-            memory, rules, beam = (
-                type(group)(*(part[~done] for part in group)) for group in (memory, rules, beam)
-            )  # type: ignore[assignment]
+            memory, rules, beam = _without(memory, done), _without(rules, done), _without(beam, done)
     return drafts
+
+
+def _without(group: _Rows, rows: Tensor) -> _Rows:
+    return type(group)(*(part[~rows] for part in group))
 
 
 def _rules(
@@ -140,7 +145,6 @@ def _last(beam: _Beam) -> Tensor:
 def _step(network: LoomNetwork, memory: Memory, beam: _Beam) -> tuple[Tensor, Tensor, _Beam]:
     lemmas, labels, _ = beam.steps[:, :, -1].flatten(0, 1).split(1, dim=1)
     h1, c1, h2, c2 = beam.states.flatten(0, 1).transpose(0, 1).contiguous().split(1)
-    first: State
     heard, first = network.writer.listen(lemmas, labels + 1, (h1, c1))
     place = torch.tensor([[beam.steps.shape[2] - 1]], device=heard.device)
     heard = heard.view(*beam.used.shape[:2], -1)

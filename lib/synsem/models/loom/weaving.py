@@ -18,6 +18,7 @@ from synsem.models.loom.search import Draft, Steering, search
 from synsem.models.loom.words import Word, spell
 from synsem.parsing.parse import parse
 from synsem.trees.slots import slots_of
+from synsem.trees.templates import template
 
 HYPOTHESIS_WORDS = 12_000  # at once, so that memory does not follow the input
 
@@ -36,10 +37,18 @@ class Job(NamedTuple):
         return not self.source[0].tag
 
 
+class Way(NamedTuple):
+    """One way to ask the writer."""
+
+    view: View
+    fit: Fit = Fit.OWN
+    height: int | None = None  # at which the template is cut first
+
+
 class Recipe(NamedTuple):
     """How to draft and how to choose."""
 
-    ways: Sequence[tuple[View, Fit]]
+    ways: Sequence[Way]
     steering: Steering
     weights: Faults
     width: int = 4
@@ -47,14 +56,14 @@ class Recipe(NamedTuple):
 
 
 KEEPING = Recipe(
-    [(view, fit) for view in (View.LOOSE, View.ORDERED) for fit in Fit],
+    [Way(view, fit) for view in (View.LOOSE, View.ORDERED) for fit in Fit],
     Steering(keep=1.0, keep_detail=2.0, invent=1.0),
-    Faults(1.0, 15.0, 0.5, 100.0, 10.0, 0.5, 100.0, 0.3, -1.0, 0.0),
+    Faults(1.0, 15.0, 0.5, 100.0, 10.0, 1.0, 0.5, 100.0, 0.3, -1.0, 0.0),
 )
 REWORDING = Recipe(
-    [(View.FREE, Fit.OWN), (View.FREE, Fit.NEAR)],
+    [Way(View.FREE), Way(View.FREE, Fit.NEAR)],
     Steering(keep=0.3, keep_detail=1.0, invent=0.0),
-    Faults(1.0, 2.0, 0.0, 3.0, 3.0, 0.0, 100.0, 0.0, -0.5, 1.0),
+    Faults(1.0, 2.0, 0.0, 3.0, 3.0, 0.0, 0.0, 100.0, 0.0, -0.5, 1.0),
     offers_source=False,
 )
 
@@ -82,19 +91,24 @@ def drafts(
 ) -> list[list[Draft]]:
     """Each job's drafts, way by way. A bag can be shown in one view only."""
     tasks = [
-        (i, Lesson(job.source, view, (), fit))
+        (i, Lesson(job.source, view, (), fit), height)
         for i, job in enumerate(jobs)
-        for view, fit in dict.fromkeys((View.BAG if job.is_bag else view, fit) for view, fit in recipe.ways)
+        for view, fit, height in dict.fromkeys(
+            way._replace(view=View.BAG) if job.is_bag else way for way in recipe.ways
+        )
     ]
     found: list[list[Draft]] = [[] for _ in jobs]
     longest = max((len(job.source) for job in jobs), default=1)
     size = max(1, HYPOTHESIS_WORDS // (recipe.width * max(longest, 16)))
     for start in range(0, len(tasks), size):
-        owners, lessons = zip(*tasks[start : start + size], strict=True)
-        codes, content = (
-            torch.stack([jobs[i].codes for i in owners]),
-            torch.stack([jobs[i].content for i in owners]),
+        owners, lessons, heights = zip(*tasks[start : start + size], strict=True)
+        codes = torch.stack(
+            [
+                network.codes_of([template(jobs[i].wanted, height=height)])[0] if height else jobs[i].codes
+                for i, height in zip(owners, heights, strict=True)
+            ]
         )
+        content = torch.stack([jobs[i].content for i in owners])
         written = search(
             network,
             lessons,
@@ -145,7 +159,7 @@ def weave(
     network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe, strengths: Sequence[float], how: Search
 ) -> list[list[list[str]]]:
     """Each job's tokens at each strength. For the source's own template, one draft may be enough."""
-    plain = recipe._replace(ways=[(View.ORDERED, Fit.OWN)], width=1, offers_source=False)
+    plain = recipe._replace(ways=[Way(View.ORDERED)], width=1, offers_source=False)
     if how.temperature:
         sampled = drafts(
             network,
