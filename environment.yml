@@ -13,6 +13,7 @@ dependencies:
   - nbconvert
   - nltk
   - numba
+  - openpyxl
   - pandas
   - papermill
   - pooch
