@@ -153,8 +153,6 @@ def test_an_ambiguous_header_is_left_to_the_user(save):
         ("a.jsonl", r'{"text": "\ud83d"}', "line 1: .*not a character"),
         ("a.json", '[{"text": "Fine."}]', "JSON array"),
         ("a.txt", f"{A}\n(ROOT (S (NP (PRP It)) (VP (VBZ rains))))", "line 2: .*bracketed tree"),
-        ("a.mrg", "( (S\n  (NP (PRP It))\n  (VP (VBZ rains))))", "line 1: .*bracketed tree"),
-        ("a.txt", "# text = Go\n1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n", "CoNLL-U"),
         ("a.txt", "<?xml version='1.0'?>\n<s>Go.</s>", "XML"),
         ("a.csv", f"```\ntext\n{A}\n```", "Markdown"),
         ("a.yaml", f"- {A}", "not read"),

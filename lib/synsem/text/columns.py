@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from synsem.errors import InputError
@@ -41,6 +41,8 @@ class Table:
     path: str
     names: list[str]
     rows: list[Row]
+    segmented: bool = False  # the format itself says that each row is one sentence
+    faults: Mapping[tuple[int, int], str] = field(default_factory=dict)  # unusable cells, by line and column
 
 
 def tidy(cell: str) -> str:

@@ -19,8 +19,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
 }
 _SIGNATURES = {
-    b"PK\x03\x04": "an Excel workbook, Word document or zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook or Word document",
+    b"PK\x03\x04": "a zip archive, such as a Word document or a damaged Excel workbook",
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Excel workbook, or a Word document",
     b"%PDF-": "a PDF document",
     b"{\\rtf": "an RTF document",
     b"\x1f\x8b": "gzipped twice",
@@ -43,7 +43,11 @@ def decode_text(path: str | Path, *, encoding: str | None = None) -> str:
     UTF-8, UTF-16, UTF-32 with a mark, and Windows-1252 are recognised; name any other `encoding`.
     Raises InputError if the file is missing, empty, binary or not in that encoding.
     """
-    data = _read_bytes(path)
+    return decode_bytes(path, read_bytes(path), encoding=encoding)
+
+
+def decode_bytes(path: str | Path, data: bytes, *, encoding: str | None = None) -> str:
+    """Do as `decode_text` does, for bytes already read from `path`."""
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{path}: this is {kind}; save it as plain text or CSV")
@@ -59,7 +63,8 @@ def decode_text(path: str | Path, *, encoding: str | None = None) -> str:
     return text
 
 
-def _read_bytes(path: str | Path) -> bytes:
+def read_bytes(path: str | Path) -> bytes:
+    """Return a file's bytes, unpacked if gzipped."""
     try:
         file = Path(path).expanduser()
         if file.is_dir():

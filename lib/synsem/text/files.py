@@ -1,37 +1,36 @@
-"""Read users' sentences and pairs from plain text, CSV, TSV or JSON Lines."""
+"""Read users' sentences and pairs from text, CSV, TSV, JSON Lines, xlsx, bracketed trees or CoNLL-U."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from synsem.errors import InputError
-from synsem.text.columns import Column, Row, Table, find_column, guess_columns, tidy
-from synsem.text.encodings import decode_text
-from synsem.text.json_lines import read_json_lines
-from synsem.text.rows import starts_like_csv
-from synsem.text.tables import read_table
+from synsem.text.columns import Column, Row, Table, find_column, guess_columns
+from synsem.text.formats import load_table
+from synsem.text.paragraphs import notice_paragraphs, split_paragraphs
+from synsem.text.workbooks import Sheet
 
-# Text formats whose lines would otherwise pass for sentences.
-_OTHER_FORMATS = {
-    "CoNLL-U": re.compile(r"^1\t(?=.*\t_)(?:[^\t\n]*\t){5}(?:\d+|_)(?:\t[^\t\n]*){3}$", re.MULTILINE),
-    "a Markdown code block": re.compile(r"\A\s*```"),
-    "XML or HTML": re.compile(r"\A\s*<(?:\?xml|!doctype|html)", re.IGNORECASE),
-}
-_OTHER_SUFFIXES = {".conll", ".conllu", ".htm", ".html", ".ipynb", ".srt", ".toml", ".xml", ".yaml", ".yml"}
-_JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{]\s*"|"[^"\n]*"\s*,))')
 _TREE = re.compile(r"\( ?(?:[A-Z\d][^\s()]* ?)?\([A-Z\d][^\s()]* .*\)$|\((?: ?\()?[A-Z]+$")
+_TREE_CELL = re.compile(r"\( ?(?:[^\s()a-z]+ ?)?\([^\s()a-z]+[ (]")
 
 
 def read_sentences(
-    path: str | Path, *, column: Column | None = None, encoding: str | None = None, header: bool | None = None
+    path: str | Path,
+    *,
+    column: Column | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    sheet: Sheet | None = None,
+    split: bool = False,
 ) -> list[str]:
     """Return a file's sentences, in order and with duplicates.
 
-    `column` is a header name in any case, or an index from 0. It, `encoding` and `header` (whether there
-    is one) are worked out from the file; where that takes a guess, InputError says which to pass.
+    `column` is a header name in any case, or an index from 0, and so is a workbook's `sheet`. They,
+    `encoding` and `header` (whether there is one) are worked out from the file; where that takes a guess,
+    InputError says which to pass. `split` cuts paragraphs into sentences; without it they give a warning.
     """
-    rows = _read(path, None if column is None else [column], 1, encoding, header)
-    return [sentence for (sentence,) in rows]
+    rows = _read(str(path), None if column is None else [column], 1, encoding, header, sheet, split)
+    return [sentence for _, (sentence,) in rows]
 
 
 def read_pairs(
@@ -40,49 +39,65 @@ def read_pairs(
     columns: Sequence[Column] | None = None,
     encoding: str | None = None,
     header: bool | None = None,
+    sheet: Sheet | None = None,
+    split: bool = False,
 ) -> list[tuple[str, str]]:
-    """Return a file's pairs of sentences, as `read_sentences` does, from two `columns`."""
+    """Return a file's pairs of sentences, as `read_sentences` does, from two `columns`.
+
+    `split` pairs the sentences of two paragraphs in order, and refuses a row where their numbers differ.
+    """
     if columns is not None and (not isinstance(columns, tuple | list) or len(columns) != 2):
         raise InputError(f"{path}: columns must be two names or indices, not {columns!r}")
-    return [(first, second) for first, second in _read(path, columns, 2, encoding, header)]
+    rows = _read(str(path), columns, 2, encoding, header, sheet, split)
+    return [(first, second) for _, (first, second) in rows]
 
 
 def _read(
-    path: str | Path, columns: Sequence[Column] | None, count: int, encoding: str | None, header: bool | None
-) -> list[list[str]]:
+    path: str,
+    columns: Sequence[Column] | None,
+    count: int,
+    encoding: str | None,
+    header: bool | None,
+    sheet: Sheet | None,
+    split: bool,
+) -> list[Row]:
     if header is not None and not isinstance(header, bool):  # to pandas, header=0 means that there is one
         raise InputError(f"{path}: header must be True, False or None, not {header!r}")
-    table = _parse(str(path), decode_text(path, encoding=encoding), columns or [], count, header)
+    if not isinstance(split, bool):  # elsewhere, split="train" picks a part of a corpus
+        raise InputError(f"{path}: split must be True or False, not {split!r}")
+    wanted = [column for column in columns or [] if isinstance(column, str)]
+    table = load_table(path, encoding=encoding, header=header, sheet=sheet, wanted=wanted, pairs=count == 2)
     indices = [find_column(table, column) for column in columns] if columns else guess_columns(table, count)
+    if table.segmented:
+        return table.rows
+    _check_cells(table, indices)
+    trees = {i for i in indices if all(_TREE_CELL.match(row.cells[i]) for row in table.rows)}
+    rows = [Row(row.line, [_text(table, row, i, is_tree=i in trees) for i in indices]) for row in table.rows]
+    if trees == set(indices):
+        return rows
+    if split:
+        return split_paragraphs(table.path, rows)
+    notice_paragraphs(table.path, rows, stacklevel=3)
+    return rows
+
+
+def _check_cells(table: Table, indices: Sequence[int]) -> None:
     for row in table.rows:
         for i in indices:
+            if fault := table.faults.get((row.line, i)):
+                raise InputError(f"{table.path}, line {row.line}: {fault}")
             if not row.cells[i]:
-                raise InputError(f"{path}, line {row.line}: no text in column {table.names[i] or i!r}")
-            if _TREE.match(row.cells[i]):
-                raise InputError(f"{path}, line {row.line}: this is a bracketed tree, not a sentence")
-    return [[row.cells[i] for i in indices] for row in table.rows]
+                raise InputError(f"{table.path}, line {row.line}: no text in column {table.names[i] or i!r}")
 
 
-def _parse(path: str, text: str, columns: Sequence[Column], count: int, header: bool | None) -> Table:
-    suffix = Path(path.lower().removesuffix(".gz")).suffix
-    for name, pattern in _OTHER_FORMATS.items():
-        if pattern.search(text[:50_000]):
-            raise InputError(f"{path}: this is {name}; save just the sentences, as plain text or CSV")
-    if suffix in _OTHER_SUFFIXES:
-        raise InputError(f"{path}: {suffix} files are not read; use plain text, CSV, TSV or JSON Lines")
-    if suffix in {".jsonl", ".ndjson", ".json"} or _JSON_START.match(text):
-        return read_json_lines(path, text)
-    wanted = [column for column in columns if isinstance(column, str)]
-    if suffix in {".csv", ".tsv", ".tab"} or count == 2 or wanted or header or _is_table(text, header):
-        return read_table(path, text, tabs=suffix != ".csv", header=header, wanted=wanted)
-    rows = [Row(n, [cell]) for n, line in enumerate(text.split("\n"), 1) if (cell := tidy(line))]
-    if not rows:
-        raise InputError(f"{path}: the file is empty")
-    return Table(path, [""], rows)
+def _text(table: Table, row: Row, i: int, *, is_tree: bool) -> str:
+    if is_tree:
+        from synsem.text.treebanks import read_tree_cell  # NLTK takes seconds to import
 
-
-def _is_table(text: str, header: bool | None) -> bool:
-    """Whether plain text has columns. A tab on just a few lines is only a space."""
-    lines = [line for line in map(str.strip, text.split("\n")) if line]
-    tabbed = sum("\t" in line for line in lines)
-    return 2 * tabbed >= len(lines) or (header is None and starts_like_csv(text))
+        return read_tree_cell(f"{table.path}, line {row.line}", row.cells[i])
+    if _TREE.match(row.cells[i]):
+        raise InputError(
+            f"{table.path}, line {row.line}: this is a bracketed tree among other text; "
+            "a file or column must hold only trees or only sentences"
+        )
+    return row.cells[i]

@@ -1,4 +1,4 @@
-"""From delimited text to a table: find the header, pass over a title, and refuse ragged rows."""
+"""From rows of cells to a table: find the header, pass over a title, and refuse ragged rows."""
 
 import re
 from collections import Counter
@@ -15,6 +15,13 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 def read_table(path: str, text: str, *, tabs: bool, header: bool | None, wanted: Sequence[str]) -> Table:
     """Read CSV or TSV. The header is the row with the `wanted` names, or the one that looks like it."""
     rows, separator = split_rows(path, text, tabs=tabs)
+    return build_table(path, rows, separator=separator, header=header, wanted=wanted)
+
+
+def build_table(
+    path: str, rows: list[Row], *, separator: str | None, header: bool | None, wanted: Sequence[str]
+) -> Table:
+    """Make a table of rows that are not blank. A workbook's have no `separator`."""
     at = None if header is False or not rows else _find_header(path, rows, wanted, certain=bool(header))
     body = rows if at is None else rows[at + 1 :]
     if not body:
@@ -25,7 +32,7 @@ def read_table(path: str, text: str, *, tabs: bool, header: bool | None, wanted:
     else:
         model = rows[at]
         names = model.cells[: _width(model)]
-    _check_rows(path, body, model, is_header=at is not None, strict=separator != "\t")
+    _check_rows(path, body, model, is_header=at is not None, separator=separator)
     return Table(path, names, [Row(row.line, row.cells[: len(names)]) for row in body])
 
 
@@ -65,7 +72,7 @@ def _is_title(above: list[Row], header: Row) -> bool:
         return True
     if any(ends_sentence(cell) for row in above for cell in row.cells):
         return False
-    set_apart = header.line > above[-1].line + 1 or all(_width(row) == 1 for row in above)
+    set_apart = header.line > above[-1].line + 1 or all(sum(map(bool, row.cells)) == 1 for row in above)
     return set_apart and any(map(is_usual_name, header.cells))
 
 
@@ -82,15 +89,16 @@ def _header_evidence(rows: list[Row], at: int) -> int:
     return any(map(is_usual_name, cells)) + heads_numbers - (is_numbered or any(map(is_prose, cells)))
 
 
-def _check_rows(path: str, body: list[Row], model: Row, *, is_header: bool, strict: bool) -> None:
+def _check_rows(path: str, body: list[Row], model: Row, *, is_header: bool, separator: str | None) -> None:
     width = _width(model)
     # An unquoted comma can push half a sentence into an empty last column, and then the only trace is
     # one more empty cell than its neighbours have. Sentences hold no tabs, so there the cell is harmless.
-    strict = strict and len({len(row.cells) for row in body}) > 1
+    strict = separator != "\t" and len({len(row.cells) for row in body}) > 1
+    fix = "put quotes round a cell that holds the separator" if separator else "give every column a header"
     for row in body:
         count = len(row.cells)
         if count < width or any(row.cells[width:]) or (strict and count > len(model.cells)):
-            advice = "; put quotes round a cell that holds the separator" if count > width else ""
+            advice = f"; {fix}" if count > width else ""
             raise InputError(
                 f"{path}, line {row.line}: ragged row, with {count} cell(s) where line {model.line} "
                 f"has {width} column(s){advice}"

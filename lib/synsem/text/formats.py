@@ -1,0 +1,91 @@
+"""Tell a file's format from its name and content, and read it into a table."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from synsem.errors import InputError
+from synsem.text.columns import Row, Table, tidy
+from synsem.text.conllu import is_conllu, read_conllu
+from synsem.text.encodings import decode_bytes, read_bytes
+from synsem.text.json_lines import read_json_lines
+from synsem.text.rows import starts_like_csv
+from synsem.text.tables import read_table
+from synsem.text.workbooks import Sheet, is_workbook, read_workbook
+
+# Text formats whose lines would otherwise pass for sentences.
+_OTHER_FORMATS = {
+    "a Markdown code block": re.compile(r"\A\s*```"),
+    "XML or HTML": re.compile(r"\A\s*<(?:\?xml|!doctype|html)", re.IGNORECASE),
+}
+_OTHER_SUFFIXES = {".htm", ".html", ".ipynb", ".srt", ".toml", ".xml", ".yaml", ".yml"}
+_CSV_SUFFIXES = {".csv", ".xlsx"}  # text that is called a workbook is a renamed CSV
+_TABLE_SUFFIXES = {".tsv", ".tab", *_CSV_SUFFIXES}
+_TREE_SUFFIXES = {".mrg", ".ptb", ".penn", ".tree", ".trees"}
+_JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{]\s*"|"[^"\n]*"\s*,))')
+_TREE_START = re.compile(r"\(\s*(?:[^\s()a-z]+\s*)?\(\s*[^\s()a-z]+[\s(]")
+_BEFORE_TREES = re.compile(r"(?:\s|^(?:#|;;|\*x\*).*)*", re.MULTILINE)
+
+
+def load_table(
+    path: str,
+    *,
+    encoding: str | None,
+    header: bool | None,
+    sheet: Sheet | None,
+    wanted: Sequence[str],
+    pairs: bool,
+) -> Table:
+    """Read a file of any format. `wanted` are the column names that the user asked for."""
+    data = read_bytes(path)
+    if is_workbook(data):
+        return read_workbook(path, data, sheet=sheet, header=header, wanted=wanted)
+    text = decode_bytes(path, data, encoding=encoding)
+    if sheet is not None:
+        raise InputError(f"{path}: this is not an xlsx workbook, so leave out sheet=")
+    suffix = Path(path.lower().removesuffix(".gz")).suffix
+    _refuse_other_formats(path, text, suffix)
+    if table := _read_annotated(path, text, suffix):
+        if pairs:
+            raise InputError(f"{path}: a treebank holds single sentences, not pairs; use read_sentences")
+        return table
+    if suffix in {".jsonl", ".ndjson", ".json"} or _JSON_START.match(text):
+        return read_json_lines(path, text)
+    if suffix in _TABLE_SUFFIXES or pairs or wanted or header or _is_table(text, header):
+        return read_table(path, text, tabs=suffix not in _CSV_SUFFIXES, header=header, wanted=wanted)
+    rows = [Row(n, [cell]) for n, line in enumerate(text.split("\n"), 1) if (cell := tidy(line))]
+    if not rows:
+        raise InputError(f"{path}: the file is empty")
+    return Table(path, [""], rows)
+
+
+def _refuse_other_formats(path: str, text: str, suffix: str) -> None:
+    for name, pattern in _OTHER_FORMATS.items():
+        if pattern.search(text[:50_000]):
+            raise InputError(f"{path}: this is {name}; save just the sentences, as plain text or CSV")
+    if suffix in _OTHER_SUFFIXES:
+        raise InputError(f"{path}: {suffix} files are not read; use plain text, CSV, TSV or JSON Lines")
+
+
+def _read_annotated(path: str, text: str, suffix: str) -> Table | None:
+    if suffix in {".conllu", ".conll"} or is_conllu(text):
+        return read_conllu(path, text)
+    if suffix in _TREE_SUFFIXES or (suffix not in _TABLE_SUFFIXES and _starts_with_tree(text)):
+        from synsem.text.treebanks import read_treebank  # NLTK takes seconds to import
+
+        return read_treebank(path, text)
+    return None
+
+
+def _starts_with_tree(text: str) -> bool:
+    """Whether a tree comes first, after any comments, and is not just one cell of a row."""
+    start = _BEFORE_TREES.sub("", text[:50_000], count=1).replace("\xa0", " ")
+    first, _, rest = start.partition("\n")[0].strip().partition("\t")
+    return bool(_TREE_START.match(start)) and not (rest and first.count("(") == first.count(")"))
+
+
+def _is_table(text: str, header: bool | None) -> bool:
+    """Whether plain text has columns. A tab on just a few lines is only a space."""
+    lines = [line for line in map(str.strip, text.split("\n")) if line]
+    tabbed = sum("\t" in line for line in lines)
+    return 2 * tabbed >= len(lines) or (header is None and starts_like_csv(text))

@@ -1,0 +1,126 @@
+"""From an Excel workbook to a table, with the same rules for headers as CSV."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from synsem.errors import InputError
+from synsem.text import encodings
+from synsem.text.columns import Row, Table, tidy
+from synsem.text.tables import build_table
+
+Sheet = str | int
+
+_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel writes a carriage return, for one
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+
+
+@dataclass
+class _Grid:
+    """A sheet's filled rows, and why some of its cells cannot be taken as text."""
+
+    name: str
+    rows: list[Row] = field(default_factory=list)
+    faults: dict[tuple[int, int], str] = field(default_factory=dict)
+
+
+def is_workbook(data: bytes) -> bool:
+    """Whether these bytes are an xlsx file, or the start of one."""
+    return data.startswith(b"PK\x03\x04") and b"xl/worksheets/" in data and b"xl/workbook.bin" not in data
+
+
+def read_workbook(
+    path: str, data: bytes, *, sheet: Sheet | None, header: bool | None, wanted: Sequence[str]
+) -> Table:
+    """Read the `sheet` with this name or index, or else the only visible one that holds anything."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
+            grid = _read_grid(path, data, sheet)
+    except (InputError, ImportError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError(f"{path}: the Excel workbook is truncated or damaged ({error})") from None
+    width = max((len(row.cells) for row in grid.rows), default=0)
+    rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in grid.rows]
+    table = build_table(f"{path}, sheet {grid.name!r}", rows, separator=None, header=header, wanted=wanted)
+    return replace(table, faults=grid.faults)
+
+
+def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
+    from openpyxl import load_workbook
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > encodings.MAX_UNPACKED_BYTES:
+            raise InputError(f"{path}: unpacks to more than {encodings.MAX_UNPACKED_BYTES:,} bytes; use CSV")
+    # Among the values alone, a formula that was never calculated looks like an empty cell.
+    with (
+        closing(load_workbook(io.BytesIO(data), read_only=True)) as typed,
+        closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as shown,
+    ):
+        name = _choose(path, typed.worksheets, sheet)
+        grid = _Grid(name)
+        values = enumerate(_rows(shown[name]), 1)  # advanced only to rows with formulas
+        for line, cells in enumerate(_rows(typed[name]), 1):
+            has_formula = any(cell.data_type == "f" for cell in cells)
+            results = next(row for n, row in values if n == line) if has_formula else cells
+            texts = []
+            for i, (cell, result) in enumerate(zip(cells, results, strict=True)):
+                text, fault = _read_cell(cell, result)
+                texts.append(text)
+                if fault:
+                    grid.faults[line, i] = f"cell {cell.coordinate} {fault}"
+            while texts and not texts[-1]:
+                texts.pop()
+            if texts:
+                grid.rows.append(Row(line, texts))
+    return grid
+
+
+def _rows(worksheet: Any) -> Iterator[Sequence[Any]]:
+    worksheet.reset_dimensions()  # some writers state a wrong size, which would cut the rows short
+    return worksheet.iter_rows()
+
+
+def _choose(path: str, worksheets: Sequence[Any], sheet: Sheet | None) -> str:
+    names = [worksheet.title for worksheet in worksheets]
+    listing = ", ".join(f"{i}: {name!r}" for i, name in enumerate(names))
+    if sheet is not None:
+        for i, name in enumerate(names):
+            if tidy(sheet).casefold() == tidy(name).casefold() if isinstance(sheet, str) else sheet == i:
+                return name
+        raise InputError(f"{path}: there is no sheet {sheet!r}; the sheets are {listing}")
+    filled = [w for w in worksheets if any(cell.value is not None for row in _rows(w) for cell in row)]
+    filled = [w for w in filled if w.sheet_state == "visible"] or filled
+    if not filled:
+        raise InputError(f"{path}: the workbook is empty")
+    if len(filled) > 1:
+        raise InputError(
+            f"{path}: several sheets hold data; the sheets are {listing}. "
+            f"Choose by name or index, as in sheet={filled[0].title!r}"
+        )
+    return filled[0].title
+
+
+def _read_cell(cell: Any, result: Any) -> tuple[str, str]:
+    """Return a cell's text and, if that is not what its author typed or saw, the reason."""
+    value = result.value
+    if value is None:
+        if cell.data_type == "f" and result.data_type != "str":
+            return "=", "is a formula with no saved value; open the workbook in Excel and save it"
+        return "", ""
+    if result.data_type == "e":
+        return str(value), f"holds the error {value}"
+    if isinstance(value, str):
+        text = tidy(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value))
+        return text, "holds a control character" if _CONTROL.search(text) else ""
+    if isinstance(value, bool):
+        return str(value).upper(), ""
+    if isinstance(value, int | float) and result.number_format in ("General", "@", "0"):
+        return str(value), ""
+    return "-".join(str(value).split()), "is a date or a formatted number; format it as text and retype it"
