@@ -8,6 +8,7 @@ from synsem.errors import InputError
 if TYPE_CHECKING:
     from synsem.models.base import Latents
     from synsem.models.registry import load
+    from synsem.models.transformer import SentenceVectors
     from synsem.parsing.parse import parse
     from synsem.text.files import read_pairs, read_sentences
     from synsem.trees.distance import tree_distance, tree_distances
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "Latents",
+    "SentenceVectors",
     "load",
     "parse",
     "read_pairs",
@@ -26,6 +28,7 @@ __all__ = [
 # Imported on first use, so that reading a file or asking for --help does not wait for torch.
 _HOMES = {
     "Latents": "models.base",
+    "SentenceVectors": "models.transformer",
     "load": "models.registry",
     "parse": "parsing.parse",
     "read_pairs": "text.files",

@@ -14,10 +14,10 @@ SEARCHES = {
     "Loom": KEEPING,
     "one greedy draft, no choice": KEEPING._replace(ways=[Way(View.LOOSE)], width=1, offers_source=False),
     "no steering": KEEPING._replace(steering=Steering(0, 0, 0)),
-    "ordered view only": KEEPING._replace(ways=[way._replace(view=View.ORDERED) for way in KEEPING.ways]),
+    "ordered view only": KEEPING._replace(ways=[way for way in KEEPING.ways if way.view == View.ORDERED]),
     "no language model": KEEPING._replace(weights=_WEIGHTS._replace(surprise=0, length=0)),
-    "no check of details, roles or links": KEEPING._replace(
-        weights=_WEIGHTS._replace(details=0, roles=0, links=0)
+    "no check of details, roles or phrases": KEEPING._replace(
+        weights=_WEIGHTS._replace(details=0, roles=0, links=0, torn=0)
     ),
 }
 LESSONS = (

@@ -62,10 +62,10 @@ def analyse(word: str, tag: str, count: Count) -> tuple[str, Form]:
     return irregular.VARIANTS.get(word, word), Form.PLAIN
 
 
-def lemma_of(word: str, count: Count) -> str:
+def lemma_of(word: str, count: Count, rarer: int = RARER) -> str:
     """The likeliest lemma of a word that has no tag."""
     best = max((base for form in Form for base in _bases(word, form, count)), key=count, default=word)
-    return best if count(best) > RARER * count(word) else irregular.VARIANTS.get(word, word)
+    return best if count(best) > rarer * count(word) else irregular.VARIANTS.get(word, word)
 
 
 def _bases(word: str, form: Form, count: Count) -> list[str]:

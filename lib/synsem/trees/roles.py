@@ -85,7 +85,7 @@ def _arguments(clause: Tree, antecedent: Tree | None) -> list[tuple[Tree, Role]]
     subject, gap = child_of(clause, "NP"), antecedent
     if subject is None:
         subject, gap = antecedent, None
-    if is_passive(verbs):
+    if is_passive(verbs) and not (len(verbs) == 1 and child_of(phrase, "NP") and clause.label() == "S"):
         agent, patient = None if (by := doer_of(phrase)) is None else child_of(by, "NP"), subject
     else:
         agent, patient = subject, child_of(phrase, "NP") or gap

@@ -134,7 +134,7 @@ def test_without_mismatch_a_lesson_is_its_own_words_and_template(model, small_co
 )
 def test_words_spell_their_sentence_again(model, text):
     words = model.lexicon.words(parse([text])[0])
-    assert readable(spell([relabelled(word, word.label) for word in words], words)) == text
+    assert readable(spell([relabelled(word, word.label, model.lexicon) for word in words], words)) == text
 
 
 def test_an_article_and_a_negation_follow_their_neighbours():

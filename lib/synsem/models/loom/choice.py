@@ -1,39 +1,42 @@
-"""Choosing among Loom's drafts: by shape, by what they keep, and by how well they read."""
+"""Measuring Loom's drafts: by shape, by what they keep, and by how well they read."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from nltk import Tree
+from torch import Tensor
 
-from synsem.metrics.stutter import repeats_at_once
 from synsem.models.loom.batches import padded
-from synsem.models.loom.lessons import is_glue
+from synsem.models.loom.faults import Faults, torn, word_faults
 from synsem.models.loom.network import LoomNetwork
+from synsem.models.loom.search import Draft
 from synsem.models.loom.words import Word
 from synsem.nn.examples import groups_of_one_length
 from synsem.text.vocabulary import EOS, UNK
 from synsem.trees.distance import tree_distances
-from synsem.trees.roles import Role
-from synsem.trees.slots import is_partial, trimmed
+from synsem.trees.roles import child_of, is_tagged_word, roles, verb_chain
+from synsem.trees.slots import is_partial, slots_of, trimmed
+from synsem.trees.templates import template
+
+OUTLINE = 4  # levels, with the root
+VOICE = 3  # edits of the outline that the wrong voice counts as
 
 
-class Faults(NamedTuple):
-    """What is measured of a draft; or the weight of each of those in its cost."""
+class Job(NamedTuple):
+    """One sentence to write."""
 
-    distance: float  # its tree's from the template
-    content: float  # 1 - F1 of its content lemmas against the source's
-    small_words: float  # pronouns, prepositions and the like that it loses or adds
-    details: float  # names, numbers and negations that it loses or adds
-    roles: float  # nouns that went from agent to patient, or back
-    links: float  # words of the source that it ties to one another anew
-    grammar: float  # nouns that changed number, and a change of tense
-    stutter: float
-    surprise: float  # the language model's, in nats
-    length: float  # in tokens: a negative weight here offsets the surprise that any word brings
-    doubt: float  # the writer's own surprise
+    source: Sequence[Word]  # without tags if it came out of the content vector
+    content: Tensor  # (D,)
+    codes: Tensor  # (K, WIDTH)
+    wanted: Tree  # the template that the codes spell
+    phrases: Sequence[tuple[int, int]] = ()  # spans of the source that should stay together
+
+    @property
+    def is_bag(self) -> bool:
+        """Whether the source is lemmas in no order."""
+        return not self.source[0].tag
 
 
 class Candidate(NamedTuple):
@@ -44,16 +47,27 @@ class Candidate(NamedTuple):
     faults: Faults
 
 
-def measure(
-    network: LoomNetwork, source: Sequence[Word], wanted: Tree, trees: Sequence[Tree], doubts: Sequence[float]
-) -> list[Faults]:
-    """The faults of the parsed drafts for one source and one template. `surprise` is left at 0."""
-    shapes = [trimmed(tree, wanted) for tree in trees] if is_partial(wanted) else trees
-    distances = tree_distances(shapes, [wanted] * len(trees)).tolist()
-    return [
-        _faults(source, network.lexicon.words(tree), distance, doubt)
-        for tree, distance, doubt in zip(trees, distances, doubts, strict=True)
-    ]
+def measure(job: Job, drafts: Sequence[Draft], trees: Sequence[Tree]) -> list[Faults]:
+    """The faults of one job's drafts, given their parses. `surprise` is left at 0."""
+    is_open, slots = is_partial(job.wanted), len(slots_of(job.wanted))
+    shapes = [trimmed(tree, job.wanted) for tree in trees] if is_open else trees
+    distances = tree_distances(shapes, [job.wanted] * len(trees)).tolist()
+    tops = [template(tree, height=OUTLINE) for tree in shapes]
+    outlines = tree_distances(tops, [template(job.wanted, height=OUTLINE)] * len(trees)).tolist()
+    found = []
+    for draft, tree, shape, distance, outline in zip(drafts, trees, shapes, distances, outlines, strict=True):
+        parsed = zip(draft.words, tree.pos(), roles(tree), strict=True)
+        words = [word._replace(tag=tag, role=role) for word, (_, tag), role in parsed]
+        found.append(
+            word_faults(job.source, words)._replace(
+                distance=distance,
+                outline=outline + VOICE * (_looks_passive(shape) != _looks_passive(job.wanted)),
+                size=0 if is_open else max(0, abs(len(words) - slots) - 2),
+                torn=torn(job.source, job.phrases, words),
+                doubt=-draft.log_prob,
+            )
+        )
+    return found
 
 
 def surprises(network: LoomNetwork, sentences: Sequence[Sequence[Word]]) -> list[float]:
@@ -67,66 +81,9 @@ def surprises(network: LoomNetwork, sentences: Sequence[Sequence[Word]]) -> list
     return found.tolist()
 
 
-def _faults(source: Sequence[Word], words: Sequence[Word], distance: float, doubt: float) -> Faults:
-    is_bag = not source[0].tag  # so nothing tells its content words from the others
-    theirs, ours = (_lemmas(w for w in side if w.is_content or is_bag) for side in (source, words))
-    shared = (ours & theirs).total()
-    small = [_lemmas(w for w in side if not (w.is_content or is_glue(w))) for side in (source, words)]
-    details = {word.lemma for word in (*source, *words) if word.is_detail}
-    kept = [_lemmas(word for word in side if word.lemma in details) for side in (source, words)]
-    swapped = sum(
-        len((_nouns(source, a) - _nouns(source, b)) & (_nouns(words, b) - _nouns(words, a)))
-        for a, b in ((Role.AGENT, Role.PATIENT), (Role.PATIENT, Role.AGENT))
-    )
-    lemmas = {word.lemma for word in source} | {role.name for role in Role}
-    numbers = [{(w.lemma, w.form) for w in side if w.tag in ("NN", "NNS")} for side in (source, words)]
-    renumbered = {lemma for lemma, _ in numbers[1] - numbers[0]} & {lemma for lemma, _ in numbers[0]}
-    tenses = {any(word.tag == "VBD" for word in side) for side in (source, words)}
-    stutters = repeats_at_once([w.spelling.lower() for w in words]) - repeats_at_once(
-        [w.spelling.lower() for w in source]
-    )
-    return Faults(
-        distance=distance,
-        content=1 - 2 * shared / (ours.total() + theirs.total()) if ours or theirs else 0.0,
-        small_words=0 if is_bag else _differing(*small),
-        details=_differing(*kept),
-        roles=swapped,
-        links=0 if is_bag else sum(a in lemmas and b in lemmas for a, b in _links(words) - _links(source)),
-        grammar=0 if is_bag else len(renumbered) + len(tenses) - 1,
-        stutter=len(stutters) + sum(n > max(1, theirs[lemma]) for lemma, n in ours.items()),
-        surprise=0.0,
-        length=len(words),
-        doubt=doubt,
-    )
-
-
-def _lemmas(words: Iterable[Word]) -> Counter[str]:
-    return Counter(word.lemma for word in words)
-
-
-def _differing(a: Counter[str], b: Counter[str]) -> int:
-    return (a - b).total() + (b - a).total()
-
-
-def _nouns(words: Sequence[Word], role: Role) -> set[str]:
-    return {word.lemma for word in words if word.role == role and word.tag.startswith(("NN", "PRP"))}
-
-
-def _links(words: Sequence[Word]) -> set[tuple[str, str]]:
-    """Each noun with its role, and with the preposition and the modifiers that lead up to it."""
-    links: set[tuple[str, str]] = set()
-    waiting: list[str] = []
-    for word, after in zip(words, [*words[1:], None], strict=False):
-        is_noun = word.tag.startswith("NN") or word.tag == "PRP"
-        if is_noun and not (after and word.tag != "PRP" and after.tag.startswith("NN")):
-            links |= {(lemma, word.lemma) for lemma in waiting}
-            if word.role:
-                links.add((word.role.name, word.lemma))
-            waiting = []
-        elif word.tag in ("IN", "TO"):
-            waiting = [] if word.lemma == "by" else [word.lemma]
-        elif is_noun or word.tag.startswith(("JJ", "CD", "PRP$")):
-            waiting.append(word.lemma)
-        elif word.tag != "DT":
-            waiting = []
-    return links
+def _looks_passive(tree: Tree) -> bool:
+    """From labels alone: whether the main verb is a participle with no object."""
+    if not len(tree) or is_tagged_word(tree[0]):
+        return False
+    verbs, phrase = verb_chain(tree[0])
+    return bool(verbs) and verbs[-1].label() == "VBN" and child_of(phrase, "NP") is None

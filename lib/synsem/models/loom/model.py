@@ -11,11 +11,13 @@ from nltk import Tree
 from synsem.errors import InputError
 from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
 from synsem.models.loom import weaving
+from synsem.models.loom.choice import Job
+from synsem.models.loom.faults import tight_phrases
 from synsem.models.loom.network import LoomConfig, LoomNetwork
 from synsem.models.loom.paraphrasing import Paraphrased, ranked, shapes_for
 from synsem.models.loom.prior import imagine
-from synsem.models.loom.weaving import Job, Recipe
-from synsem.models.loom.words import Word, readable
+from synsem.models.loom.weaving import Recipe
+from synsem.models.loom.words import readable
 from synsem.nn.slot_code import WIDTH
 from synsem.parsing.parse import parse
 from synsem.text.sentences import as_list
@@ -137,16 +139,19 @@ class Loom(LoomNetwork):
         """What each row asks of the writer."""
         content = torch.from_numpy(z.content).to(self.device)
         codes = torch.from_numpy(z.syntax).to(self.device).unflatten(1, (-1, WIDTH))
-        sources: dict[int, Sequence[Word]] = {}
+        trees: dict[int, Tree] = {}
         if z.words is not None:
             gaps = np.abs(self._content_vectors(z.words) - z.content).max(1)
             fits = [i for i, gap in enumerate(gaps) if gap < SAME and z.words[i]]
-            sources = dict(zip(fits, map(self.lexicon.words, parse([z.words[i] for i in fits])), strict=True))
-        if bags := [i for i in range(len(content)) if i not in sources]:
-            found = self.content.unpack(content[bags])
-            sources |= {i: weaving.bag_of(self, amounts) for i, amounts in zip(bags, found, strict=True)}
-        wanted = map(tree_of, self.syntax.read(codes))
-        return [Job(sources[i], content[i], codes[i], tree) for i, tree in enumerate(wanted)]
+            trees = dict(zip(fits, parse([z.words[i] for i in fits]), strict=True))
+        bags = [i for i in range(len(content)) if i not in trees]
+        amounts = iter(self.content.unpack(content[bags]) if bags else ())
+        return [
+            Job(self.lexicon.words(trees[i]), content[i], codes[i], wanted, tight_phrases(trees[i]))
+            if i in trees
+            else Job(weaving.bag_of(self, next(amounts)), content[i], codes[i], wanted)
+            for i, wanted in enumerate(map(tree_of, self.syntax.read(codes)))
+        ]
 
     def _encode(self, sentences: list[list[str]]) -> Latents:
         parts = [

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from nltk import Tree
 
-from synsem.models.loom.choice import Candidate, Faults, surprises
+from synsem.models.loom.choice import Candidate, Job, surprises
+from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import View
 from synsem.models.loom.network import LoomNetwork
-from synsem.models.loom.weaving import KEEPING, Job, Way, candidates
+from synsem.models.loom.weaving import KEEPING, Way, candidates
 from synsem.models.loom.words import Word, readable
 from synsem.trees.templates import template
 

@@ -23,7 +23,9 @@ def imagine(network: LoomNetwork, n: int, generator: torch.Generator) -> list[li
         labels = writer.label_logits(heard, lemmas).argmax(-1)
         going &= lemmas[:, 0].cpu() != EOS
         for i in going.nonzero()[:, 0].tolist():
-            sentences[i].append(relabelled(network.lexicon.known(int(lemmas[i])), int(labels[i])))
+            sentences[i].append(
+                relabelled(network.lexicon.known(int(lemmas[i])), int(labels[i]), network.lexicon)
+            )
         if not going.any():
             break
     return [spell(words) for words in sentences]

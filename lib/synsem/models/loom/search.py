@@ -234,7 +234,7 @@ def _extend(
 
 def _words(network: LoomNetwork, source: Sequence[Word], path: list[list[int]]) -> list[Word]:
     return [
-        relabelled(source[place] if place >= 0 else network.lexicon.known(lemma), label)
+        relabelled(source[place] if place >= 0 else network.lexicon.known(lemma), label, network.lexicon)
         for lemma, label, place in path
         if lemma > EOS
     ]

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from nltk import Tree
 from numpy.typing import NDArray
-from torch import Tensor
 
 from synsem.models.base import Search
-from synsem.models.loom.choice import Candidate, Faults, measure, surprises
+from synsem.models.loom.choice import Candidate, Job, measure, surprises
+from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import Fit, Lesson, View
 from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.search import Draft, Steering, search
@@ -21,20 +20,6 @@ from synsem.trees.slots import slots_of
 from synsem.trees.templates import template
 
 HYPOTHESIS_WORDS = 12_000  # at once, so that memory does not follow the input
-
-
-class Job(NamedTuple):
-    """One sentence to write."""
-
-    source: Sequence[Word]  # without tags if it came out of the content vector
-    content: Tensor  # (D,)
-    codes: Tensor  # (K, WIDTH)
-    wanted: Tree  # the template that the codes spell
-
-    @property
-    def is_bag(self) -> bool:
-        """Whether the source is lemmas in no order."""
-        return not self.source[0].tag
 
 
 class Way(NamedTuple):
@@ -55,15 +40,38 @@ class Recipe(NamedTuple):
     offers_source: bool = True  # whether the source as it stands is a draft too
 
 
+# All of these were chosen on dev.
 KEEPING = Recipe(
-    [Way(view, fit) for view in (View.LOOSE, View.ORDERED) for fit in Fit],
+    [
+        *(Way(view) for view in (View.LOOSE, View.ORDERED, View.FREE)),
+        Way(View.ORDERED, Fit.NEAR),
+        *(Way(View.LOOSE, height=height) for height in (4, 5)),
+        Way(View.ORDERED, height=4),
+    ],
     Steering(keep=1.0, keep_detail=2.0, invent=1.0),
-    Faults(1.0, 15.0, 0.5, 100.0, 10.0, 1.0, 0.5, 100.0, 0.3, -1.0, 0.0),
+    Faults(
+        distance=1.15,
+        outline=1.4,
+        size=3,
+        content=20,
+        core=2,
+        small_words=1,
+        details=1000,
+        roles=30,
+        links=5,
+        torn=10,
+        forms=3,
+        grammar=10,
+        stutter=1000,
+        surprise=0.35,
+        length=-1.5,
+        doubt=0.5,
+    ),
 )
 REWORDING = Recipe(
     [Way(View.FREE), Way(View.FREE, Fit.NEAR)],
     Steering(keep=0.3, keep_detail=1.0, invent=0.0),
-    Faults(1.0, 2.0, 0.0, 3.0, 3.0, 0.0, 0.0, 100.0, 0.0, -0.5, 1.0),
+    Faults(distance=1, content=2, details=3, roles=3, stutter=100, length=-0.5, doubt=1),
     offers_source=False,
 )
 
@@ -139,7 +147,7 @@ def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> lis
     found = []
     for job, group in zip(jobs, distinct, strict=True):
         own = [next(trees) for _ in group]
-        faults = measure(network, job.source, job.wanted, own, [-draft.log_prob for draft in group.values()])
+        faults = measure(job, [*group.values()], own)
         found.append(
             [
                 Candidate(list(tokens), tree, some._replace(surprise=next(nats)))
@@ -151,8 +159,11 @@ def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> lis
 
 def costs(options: Sequence[Candidate], weights: Faults, strength: float) -> NDArray[np.float64]:
     """Each candidate's weighted faults. `strength` sets the price of a tree edit."""
-    price = weights.distance * strength / (1.05 - strength) / 2
-    return np.array([option.faults for option in options]) @ np.array(weights._replace(distance=price))
+    price = strength / (1.05 - strength) / 2
+    weights = weights._replace(
+        **{name: price * getattr(weights, name) for name in ("distance", "outline", "size")}
+    )
+    return np.array([option.faults for option in options]) @ np.array(weights)
 
 
 def weave(

@@ -16,7 +16,9 @@ from synsem.text.vocabulary import SPECIALS, UNK, Vocabulary
 from synsem.trees.labels import TAGS
 from synsem.trees.roles import Role, roles
 
-NEGATIONS = frozenset({"not", "never", "no", "nobody", "nothing", "none", "neither", "nor", "nowhere"})
+NEGATIONS = frozenset(
+    {"not", "never", "no", "nobody", "nothing", "none", "neither", "nor", "nowhere", "without"}
+)
 _NUMBERS = """
 zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
@@ -125,12 +127,13 @@ def lemma_vocabulary(
     return Vocabulary.of_counts(counts, commonest, max_size=max_size, min_count=min_count)
 
 
-def relabelled(word: Word, label: int) -> Word:
+def relabelled(word: Word, label: int, lexicon: Lexicon) -> Word:
     """The word with this tag and form. A name, or a word that has the form already, keeps its spelling."""
     tag, form = TAGS[label // len(Form)], Form(label % len(Form))
     if form == word.form or word.is_name:
         return word._replace(tag=tag)
-    spelling = inflect(word.lemma, form)
+    is_verb = form in (Form.PAST, Form.PARTICIPLE, Form.ING)  # on which a wrong tag may have left an ending
+    spelling = inflect(lemma_of(word.lemma, lexicon.counts.__getitem__, 1) if is_verb else word.lemma, form)
     return word._replace(spelling="I" if spelling == "i" else spelling, form=form, tag=tag)
 
 

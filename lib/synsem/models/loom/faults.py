@@ -1,0 +1,188 @@
+"""What can be wrong with a draft, counted from its words and its parse."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from nltk import Tree
+
+from synsem.metrics.stutter import repeats_at_once
+from synsem.models.loom.lessons import is_glue
+from synsem.models.loom.words import Word
+from synsem.text.irregular import AUXILIARIES
+from synsem.trees.brackets import phrases
+from synsem.trees.roles import Role
+
+
+class Faults(NamedTuple):
+    """What is measured of a draft; or the weight of each of those in its cost."""
+
+    distance: float = 0  # its tree's from the template
+    outline: float = 0  # the same for the top levels alone, which hold the construction
+    size: float = 0  # tokens, beyond two, by which it is longer or shorter than a whole template
+    content: float = 0  # 1 - F1 of its content lemmas against the source's
+    core: float = 0  # the source's verbs, agents and patients that it loses
+    small_words: float = 0  # pronouns, prepositions and the like that it loses or adds
+    details: float = 0  # names, numbers and negations that it loses or adds
+    roles: float = 0  # nouns that went from agent to patient, or back
+    links: float = 0  # words of the source that it ties to one another anew, or puts in another class
+    torn: float = 0  # phrases of the source whose words no longer stand together
+    forms: float = 0  # nouns that changed number, and a change of tense
+    grammar: float = 0  # subjects and articles that do not agree, and phrases left hanging
+    stutter: float = 0
+    surprise: float = 0  # the language model's, in nats
+    length: float = 0  # in tokens: a negative weight here offsets the surprise that any word brings
+    doubt: float = 0  # the writer's own surprise
+
+
+def word_faults(source: Sequence[Word], words: Sequence[Word]) -> Faults:
+    """The faults that the two sentences' words show. A source with no tags is a bag, and shows fewer."""
+    is_bag = not source[0].tag
+    # A word counts as content wherever the source has it as such, however the draft is tagged.
+    theirs = _lemmas(word for word in source if word.is_content or is_bag)
+    ours = _lemmas(word for word in words if word.is_content or is_bag or word.lemma in theirs)
+    details = {word.lemma for word in (*source, *words) if word.is_detail}
+    said, known = (repeats_at_once([word.spelling.lower() for word in side]) for side in (words, source))
+    found = Faults(
+        content=1 - 2 * (ours & theirs).total() / (ours.total() + theirs.total()) if ours or theirs else 0,
+        details=_differing(*(_lemmas(w for w in side if w.lemma in details) for side in (source, words))),
+        grammar=len(_slips(words) - _slips(source)),
+        stutter=len(said - known)
+        + sum(n > max(1, theirs[lemma]) for lemma, n in ours.items()) * (not is_bag),
+        length=len(words),
+    )
+    if is_bag:
+        return found
+    lemmas = {word.lemma for word in source} | {role.name for role in Role}
+    small = (
+        _lemmas(w for w in side if not (w.is_content or is_glue(w) or w.lemma in theirs))
+        for side in (source, words)
+    )
+    core = (
+        _nouns(source, Role.AGENT)
+        | _nouns(source, Role.PATIENT)
+        | {w.lemma for w in source if w.role == Role.VERB}
+    )
+    tenses = {any(word.tag == "VBD" for word in side) for side in (source, words)}
+    return found._replace(
+        core=len(core - {word.lemma for word in words}),
+        small_words=_differing(*small),
+        roles=_swapped(source, words, Role.AGENT, Role.PATIENT)
+        + _swapped(source, words, Role.PATIENT, Role.AGENT),
+        links=sum(a in lemmas and b in lemmas for a, b in _links(words) - _links(source))
+        + _recast(source, words),
+        forms=_renumbered(source, words) + len(tenses) - 1,
+    )
+
+
+def tight_phrases(tree: Tree) -> list[tuple[int, int]]:
+    """The spans that any construction moves as one. A passive cuts through a verb phrase, so those are none.
+
+    Nor is a noun with a phrase attached to it, except by "of": the parser often attaches those wrongly.
+    """
+    found = phrases(tree)
+    words, loose = tree.leaves(), set()
+    for label, start, end in found:
+        if label in ("PP", "VP") and words[start].lower() != "of":
+            loose |= {(s, e) for other, s, e in found if other in ("NP", "PP") and e == end and s < start}
+    return sorted({(start, end) for label, start, end in found if label != "VP" and end - start > 1} - loose)
+
+
+def torn(source: Sequence[Word], spans: Sequence[tuple[int, int]], words: Sequence[Word]) -> int:
+    """How many of these spans have another source word among theirs. Glue and repeated lemmas are passed over."""
+    counts = _lemmas(source)
+    place = {word.lemma: i for i, word in enumerate(source) if counts[word.lemma] == 1 and not is_glue(word)}
+    order = [place[word.lemma] for word in words if word.lemma in place]
+    insides = ([i for i, at in enumerate(order) if start <= at < end] for start, end in spans)
+    return sum(inside[-1] - inside[0] >= len(inside) for inside in insides if inside)
+
+
+def _lemmas(words: Iterable[Word]) -> Counter[str]:
+    return Counter(word.lemma for word in words)
+
+
+def _differing(a: Counter[str], b: Counter[str]) -> int:
+    return (a - b).total() + (b - a).total()
+
+
+def _is_noun(word: Word) -> bool:
+    return word.tag.startswith("NN") or word.tag == "PRP"
+
+
+def _nouns(words: Sequence[Word], role: Role) -> set[str]:
+    return {word.lemma for word in words if word.role == role and _is_noun(word)}
+
+
+def _swapped(source: Sequence[Word], words: Sequence[Word], a: Role, b: Role) -> int:
+    return len((_nouns(source, a) - _nouns(source, b)) & (_nouns(words, b) - _nouns(words, a)))
+
+
+def _renumbered(source: Sequence[Word], words: Sequence[Word]) -> int:
+    theirs, ours = ({(w.lemma, w.form) for w in side if w.tag in ("NN", "NNS")} for side in (source, words))
+    return len({lemma for lemma, _ in ours - theirs} & {lemma for lemma, _ in theirs})
+
+
+def _recast(source: Sequence[Word], words: Sequence[Word]) -> int:
+    """The lemmas that are a noun in one sentence only."""
+    theirs, ours = ({(w.lemma, _is_noun(w)) for w in side if w.is_content} for side in (source, words))
+    return sum((lemma, not is_noun) in theirs for lemma, is_noun in ours - theirs)
+
+
+def _links(words: Sequence[Word]) -> set[tuple[str, str]]:
+    """Each noun with its role, and with the preposition and the modifiers that lead up to it."""
+    links: set[tuple[str, str]] = set()
+    waiting: list[str] = []
+    for word, after in zip(words, [*words[1:], None], strict=False):
+        if _is_noun(word) and not (after and word.tag != "PRP" and after.tag.startswith("NN")):
+            links |= {(lemma, word.lemma) for lemma in waiting}
+            if word.role:
+                links.add((word.role.name, word.lemma))
+            waiting = []
+        elif word.tag in ("IN", "TO"):
+            waiting = [] if word.lemma == "by" else [word.lemma]
+        elif _is_noun(word) or word.tag.startswith(("JJ", "CD", "PRP$")):
+            waiting.append(word.lemma)
+        elif word.tag != "DT":
+            waiting = []
+    return links
+
+
+def _slips(words: Sequence[Word]) -> set[tuple[str, str]]:
+    """Pairs of words that English does not allow together: a few common kinds, found from the tags."""
+    slips = set()
+    article = None  # "a", until its noun
+    for word, after in pairwise([*words, Word(".", ".", tag=".")]):
+        article = word if word.lemma == "a" else article if word.tag.startswith(("JJ", "NN")) else None
+        opens = word.lemma in ("a", "the", "and", "or") or word.tag == "PRP$"
+        if opens and (
+            after.tag in (".", ",", "IN", "CC", "VBZ", "VBP")
+            or (after.lemma in ("a", "the") and word.tag != "CC")
+        ):
+            slips.add((word.lemma, after.lemma))
+        elif article and word.tag == "NNS" and not after.tag.startswith(("NN", "POS")):
+            slips.add(("a", word.lemma))
+    return slips | _disagreements(words)
+
+
+def _disagreements(words: Sequence[Word]) -> set[tuple[str, str]]:
+    """A sentence's first noun and the verb beside it, if one is singular and the other plural."""
+    is_inverted = bool(words) and words[0].lemma in AUXILIARIES
+    ends = (
+        i for i, word in enumerate(words) if i and word.tag.startswith(("VB", "MD", "IN", "CC", "W", ","))
+    )
+    at = next(ends, 0)
+    if not at or not _is_noun(subject := words[at - 1]) or words[at].tag == "CC":
+        return set()
+    verb = words[0 if is_inverted else at]
+    is_singular = verb.tag == "VBZ" or verb.lemma == "was"
+    is_plural = verb.tag == "VBP" or verb.lemma == "were"
+    if subject.lemma == "i":
+        is_wrong = verb.tag == "VBZ" or verb.lemma == "are"
+    else:
+        is_wrong = (
+            is_singular
+            if subject.tag in ("NNS", "NNPS") or subject.lemma in ("we", "they", "you")
+            else is_plural
+        )
+    return {(subject.lemma, verb.lemma)} if is_wrong else set()
