@@ -26,7 +26,7 @@ from synsem.trees.slots import read_template, tree_of
 
 STRENGTH = 0.7
 SAME = 0.01  # content vectors that differ by less, in every dimension, have the same words
-SENTENCES_AT_ONCE = 128
+SENTENCES_AT_ONCE = 512
 MOST_PARAPHRASES = 50
 
 

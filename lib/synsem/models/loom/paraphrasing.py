@@ -17,17 +17,19 @@ from synsem.trees.templates import template
 
 WAYS = (Way(View.ORDERED), Way(View.FREE))
 WEIGHTS = Faults(
-    distance=0,
-    content=4,
-    small_words=0.3,
+    distance=0.1,
+    content=7,
+    core=0.5,
+    small_words=0.7,
     details=5,
     roles=3,
     links=0.5,
-    grammar=0.7,
+    torn=1,
+    forms=0.8,
+    grammar=2,
     stutter=3,
-    surprise=0.08,
-    length=0,
-    doubt=0.08,
+    surprise=0.06,
+    doubt=0.04,
 )
 SAME_OPENING = 0.7  # what a rewrite's score is multiplied by for each better one that opens as it does
 QUESTIONS = (
@@ -44,6 +46,7 @@ STATEMENTS = (  # V stands for the tag of the sentence's own first verb
     "(S NP VP .)",
     "(S PP , NP VP .)",
     "(S ADVP , NP VP .)",
+    "(S NP , NP VP .)",
     "(S SBAR , NP VP .)",
     "(S NP (VP V (VP VBN PP)) .)",
     "(S NP (VP V (VP VBN PP PP)) .)",

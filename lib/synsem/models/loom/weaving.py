@@ -69,9 +69,9 @@ KEEPING = Recipe(
     ),
 )
 REWORDING = Recipe(
-    [Way(View.FREE), Way(View.FREE, Fit.NEAR)],
-    Steering(keep=0.3, keep_detail=1.0, invent=0.0),
-    Faults(distance=1, content=2, details=3, roles=3, stutter=100, length=-0.5, doubt=1),
+    [Way(View.FREE, fit) for fit in Fit],
+    Steering(keep=0.6, keep_detail=1.0, invent=0.0),
+    Faults(distance=0.5, content=6, details=2, roles=3, torn=0.5, grammar=3, stutter=100, length=-1, doubt=1),
     offers_source=False,
 )
 
@@ -102,9 +102,10 @@ def drafts(
         (i, Lesson(job.source, view, (), fit), height)
         for i, job in enumerate(jobs)
         for view, fit, height in dict.fromkeys(
-            way._replace(view=View.BAG) if job.is_bag else way for way in recipe.ways
+            Way(View.BAG, way.fit) if job.is_bag else way for way in recipe.ways
         )
     ]
+    tasks.sort(key=lambda task: len(task[1].source))  # so that little is padding
     found: list[list[Draft]] = [[] for _ in jobs]
     longest = max((len(job.source) for job in jobs), default=1)
     size = max(1, HYPOTHESIS_WORDS // (recipe.width * max(longest, 16)))
