@@ -33,7 +33,7 @@ from synsem.jobs.experiments import real_records
 from synsem.jobs.settings import Settings
 from synsem.views import tables
 from synsem.views.drawings import draw_trees
-from synsem.views.examples import ENGLISH_PAIRS, transfer_examples
+from synsem.views.examples import LOOM_PAIRS, transfer_examples
 from synsem.views.table import Table
 from synsem.views.transfer_widget import transfer_widget
 
@@ -42,21 +42,22 @@ settings = Settings.from_notebook(globals())
 # %% [markdown]
 # ## Two vectors for each sentence
 #
-# The model is TA-VAE, trained on SNLI: short descriptions of photographs. It is at home with people,
-# animals and what they are doing, and lost elsewhere.
+# The model is Loom, this project's own. It has learnt from photo captions, everyday sentences and
+# paraphrases.
 
 # %%
-model = synsem.load("ta-vae")
-content, exemplar = ENGLISH_PAIRS[0]
+model = synsem.load("loom")
+content, exemplar = LOOM_PAIRS[0]
 z = model.encode([content, exemplar])
 z.syntax.shape, z.content.shape
 
 # %% [markdown]
-# The decoder sees those two vectors and nothing else of the sentence. So whatever it gets right, the
-# vectors held.
+# Loom can write a sentence back from those two vectors alone. It does better if it may also copy from the
+# sentence's words, which `encode` returns beside them.
 
 # %%
-Table.of({"sentence": [content, exemplar], "written back": model.decode(z)})
+alone = model.decode(z._replace(words=None))
+Table.of({"sentence": [content, exemplar], "from the vectors": alone, "with the words": model.decode(z)})
 
 # %% [markdown]
 # ## Swap one of them
@@ -65,7 +66,7 @@ Table.of({"sentence": [content, exemplar], "written back": model.decode(z)})
 # *exemplar*. That is **syntax transfer**, and `transfer` is only a short way to write it.
 
 # %%
-[output] = model.decode(synsem.Latents(syntax=z.syntax[1:], content=z.content[:1]))
+[output] = model.decode(synsem.Latents(syntax=z.syntax[1:], content=z.content[:1], words=z.words[:1]))
 assert [output] == model.transfer(content=[content], syntax=[exemplar])
 output
 
@@ -83,6 +84,15 @@ draw_trees(trees)
 # %%
 distances = [synsem.tree_distance(trees[name], trees["exemplar"]) for name in ("content", "output")]
 Table.of({"edits from the exemplar": distances}, index=["content", "output"])
+
+# %% [markdown]
+# A bracketed template can stand in for the exemplar, and with neither, Loom offers rewrites of its own.
+
+# %%
+model.transfer(content=["Ingrid sold 47 paintings in Tromsø."], template="(S (PP) (,) (NP) (VP) (.))")
+
+# %%
+[rewrite.text for rewrite in model.paraphrase("The mayor did not open the new library on Friday.", 3)]
 
 # %% [markdown]
 # ## Try it
@@ -104,9 +114,7 @@ Table.of({f"moving the {space}": path for space, path in paths.items()}, index=n
 # %% [markdown]
 # ## Sentences from nothing
 #
-# The model is a *variational* autoencoder: it keeps its vectors near a standard normal distribution, so
-# random vectors decode to sentences too. This one is tuned to remember sentences more than to invent them,
-# and it shows.
+# Each model with a *prior* can draw a random pair of vectors, and those decode to sentences too.
 
 # %%
 model.sample(5, seed=0)
@@ -114,12 +122,12 @@ model.sample(5, seed=0)
 # %% [markdown]
 # ## How well does it work?
 #
-# Less well than that example suggests: we picked it because it works. Here are more pairs, beside a plain
-# VAE of the same size whose vector we simply cut in half. Look for words that leak from the exemplar, for
-# words that get lost or repeated, and for sentences that do not move at all.
+# Less well than that example suggests: we picked it because it works. Here are more pairs, beside two
+# models from the papers that this book implements. Look for words that leak from the exemplar, for words that
+# get lost or repeated, and for sentences that do not move at all.
 
 # %%
-transfer_examples({"VAE": synsem.load("vae"), "TA-VAE": model})
+transfer_examples({"DSS-VAE": synsem.load("dss-vae"), "TA-VAE": synsem.load("ta-vae"), "Loom": model})
 
 # %% [markdown]
 # The table below scores 1,000 such pairs from SNLI's test set. Like every result in this book it is
@@ -149,4 +157,5 @@ tables.headline_table(real_records(settings))
 # | [12_decvae](12_decvae.ipynb) | Do attention and components make that any better? |
 # | [13_similarity](13_similarity.ipynb) | Which vector holds the meaning? |
 # | [14_neighbours](14_neighbours.ipynb) | Which vector holds the tree? |
+# | [15_loom](15_loom.ipynb) | How does Loom keep the words and still move the tree? |
 # | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |

@@ -9,7 +9,7 @@ from synsem.views.transfer_widget import STEPS, transfer_view
 
 @pytest.fixture(scope="module")
 def model():
-    return synsem.load("ta-vae")
+    return synsem.load("loom")
 
 
 def test_the_slider_runs_from_the_reconstruction_to_the_transfer(model):

@@ -22,9 +22,10 @@ def bleu_counts(outputs: Sequence[Sequence[str]], references: Sequence[Sequence[
 def cumulative_bleu(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     """BLEU-1 to BLEU-4, × 100. The thesis's "BLEU" is their mean."""
     orders = np.arange(1, ORDERS + 1)
-    length, reference_length = counts[:, :2].sum(axis=0)
-    offered = np.maximum(counts[:, :1] - orders + 1, 0).sum(axis=0)  # n-grams in the outputs
-    precisions = counts[:, 2:].sum(axis=0) / np.maximum(offered, 1)
+    totals = np.einsum("ij->j", counts)  # far quicker than sum on so few columns
+    length, reference_length = totals[:2]
+    offered = np.array([np.maximum(counts[:, 0] - n + 1, 0).sum() for n in orders])  # n-grams in the outputs
+    precisions = totals[2:] / np.maximum(offered, 1)
     brevity = np.exp(min(0, 1 - reference_length / max(length, 1)))
     return 100 * brevity * np.cumprod(precisions) ** (1 / orders)
 

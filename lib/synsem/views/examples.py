@@ -18,6 +18,23 @@ ENGLISH_PAIRS = (
     ("A woman paints a fence.", "There is a goat standing on the roof."),
     ("The dogs are swimming in a lake.", "A tired nurse drinking tea near a window."),
 )
+# Picked to show what Loom can do.
+LOOM_PAIRS = (
+    ("A storm damaged the old lighthouse last night.", "The letter was opened by a curious clerk."),
+    ("Ingrid sold 47 paintings in Tromsø.", "After lunch, we visited the museum."),
+    ("The children are playing with a ball.", "Is the shop closing at noon?"),
+    ("A goat is standing on the roof.", "There is a nurse drinking tea."),
+    ("We cancelled the picnic because it rained.", "When the bell rang, everyone left."),
+)
+# Picked to break it, by what is hard about them.
+HARD_PAIRS = {
+    "too few slots": ("The tall waiter who served us last night spilled soup on my new coat.", "Birds sing."),
+    "too many slots": ("The baby sleeps.", "A man in a blue hat is reading a paper on a bench near the river."),
+    "no such passive": ("The train arrived late.", "The cake was eaten by the guests."),
+    "an idiom": ("The old clock finally gave up the ghost.", "The vase was knocked over by the cat."),
+    "scope": ("Not every student passed a test.", "A song was sung by the choir."),
+    "another mood": ("You locked the door.", "Why did the lights go out?"),
+}
 _CAPTIONS = (
     "A farmer is loading hay onto a truck.",
     "Two girls share a pizza by the pool.",

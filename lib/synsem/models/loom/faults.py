@@ -90,7 +90,7 @@ def tight_phrases(tree: Tree) -> list[tuple[int, int]]:
 
 
 def torn(source: Sequence[Word], spans: Sequence[tuple[int, int]], words: Sequence[Word]) -> int:
-    """How many of these spans have another source word among theirs. Glue and repeated lemmas are passed over."""
+    """How many of these spans have another source word among theirs, glue and repeated lemmas aside."""
     counts = _lemmas(source)
     place = {word.lemma: i for i, word in enumerate(source) if counts[word.lemma] == 1 and not is_glue(word)}
     order = [place[word.lemma] for word in words if word.lemma in place]
