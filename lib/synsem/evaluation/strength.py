@@ -11,8 +11,8 @@ from synsem.metrics.stutter import stutters
 from synsem.models.loom.model import STRENGTH
 from synsem.parsing.parse import parse
 
-LIGHT = 0.3  # the lower strength that the tables report; chosen on dev, like the default
-STRENGTHS = tuple(sorted({0.0, 0.15, LIGHT, 0.45, 0.6, STRENGTH, 0.85, 1.0}))
+LIGHT = 0.5  # the lower strength that the tables report; chosen on dev, like the default
+STRENGTHS = tuple(sorted({0.0, 0.15, 0.3, 0.4, LIGHT, 0.6, STRENGTH, 0.85, 1.0}))
 MEASURES = ("closure", "exemplar_gain", "bleu_trans_content", "content_f1")
 
 

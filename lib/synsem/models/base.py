@@ -137,7 +137,8 @@ class SentenceModel(Trainable):
             start, end = getattr(ends, name)
             share = np.linspace(0, float(space in (name, "both")), steps, dtype=np.float32)[:, None]
             path[name] = (1 - share) * start + share * end
-        words = None if ends.words is None else ends.words[:1] * steps
+        nearer = [int(space != "syntax" and 2 * step >= steps) for step in range(steps)]
+        words = None if ends.words is None else [ends.words[end] for end in nearer]
         return self.decode(Latents(path["syntax"], path["content"], words), **decoding)
 
     def unknown_words(self, sentence: str) -> list[str]:

@@ -29,7 +29,10 @@ LOOM_PAIRS = (
 # Picked to break it, by what is hard about them.
 HARD_PAIRS = {
     "too few slots": ("The tall waiter who served us last night spilled soup on my new coat.", "Birds sing."),
-    "too many slots": ("The baby sleeps.", "A man in a blue hat is reading a paper on a bench near the river."),
+    "too many slots": (
+        "The baby sleeps.",
+        "A man in a blue hat is reading a paper on a bench near the river.",
+    ),
     "no such passive": ("The train arrived late.", "The cake was eaten by the guests."),
     "an idiom": ("The old clock finally gave up the ghost.", "The vase was knocked over by the cat."),
     "scope": ("Not every student passed a test.", "A song was sung by the choir."),

@@ -160,6 +160,8 @@ def _slips(words: Sequence[Word]) -> set[tuple[str, str]]:
             or (after.lemma in ("a", "the") and word.tag != "CC")
         ):
             slips.add((word.lemma, after.lemma))
+        elif word.lemma in ("a", "the") and after.is_name:
+            slips.add(("the", after.lemma))  # right only where the source has it too
         elif article and word.tag == "NNS" and not after.tag.startswith(("NN", "POS")):
             slips.add(("a", word.lemma))
     return slips | _disagreements(words)

@@ -50,12 +50,12 @@ KEEPING = Recipe(
     ],
     Steering(keep=1.0, keep_detail=2.0, invent=1.0),
     Faults(
-        distance=1.15,
-        outline=1.4,
+        distance=1.7,
+        outline=2,
         size=3,
-        content=20,
+        content=32,
         core=2,
-        small_words=1,
+        small_words=1.5,
         details=1000,
         roles=30,
         links=5,
@@ -65,7 +65,7 @@ KEEPING = Recipe(
         stutter=1000,
         surprise=0.35,
         length=-1.5,
-        doubt=0.5,
+        doubt=0.35,
     ),
 )
 REWORDING = Recipe(
