@@ -26,6 +26,7 @@ billion dozen
 """
 NUMBERS = frozenset(_NUMBERS.split())
 MODALS = frozenset({"can", "could", "will", "would", "shall", "should", "might", "must", "need", "dare"})
+RARE = 4500  # past this rank, a lemma may be a name that only text without capitals has shown
 
 _TAGS = {tag: i for i, tag in enumerate(TAGS)}
 _BEFORE_SHORT_NOT = {"can": "ca", "will": "wo", "shall": "sha"}
@@ -100,8 +101,9 @@ class Lexicon:
             if shouts or (opens and token[1:] == token[1:].lower()):
                 (lemma_id,) = self.vocabulary.encode([_analysed(self, token.lower(), tag)[0]])
                 is_common = lemma_id != UNK and not self.known(lemma_id).is_name
-                joins_name = tag == "NNP" and any(word.istitle() for word, _ in tagged[i + 1 : i + 2])
-                token = token.lower() if shouts or (is_common and not joins_name) else token
+                joins_name = any(word.istitle() for word, _ in tagged[i + 1 : i + 2])
+                seems_name = tag == "NNP" and (joins_name or lemma_id > RARE)
+                token = token.lower() if shouts or (is_common and not seems_name) else token
             spellings.append("I" if token == "i" else token.upper() if tag in ("-LRB-", "-RRB-") else token)
             opens = tag in (".", "``") or (opens and not token[0].isalnum())
         return spellings
