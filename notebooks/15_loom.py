@@ -276,11 +276,10 @@ loom_tables.goal_table(real)
 # is a coin toss between copying the content and copying the exemplar: a system on it has learnt nothing.
 
 # %%
-on_snli = [record for record in real if record.corpus.startswith(("snli", "loom"))]
-keep_figure(settings, "loom", plot_trade_off(on_snli, rows=lu_rows.TRANSFER))
+keep_figure(settings, "loom", plot_trade_off(real, rows=lu_rows.TRANSFER))
 
 # %%
-tables.transfer_table(on_snli, rows=lu_rows.TRANSFER)
+tables.transfer_table(real, rows=lu_rows.TRANSFER)
 
 # %%
 loom_tables.strength_table(real)

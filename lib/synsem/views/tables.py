@@ -70,7 +70,7 @@ def reconstruction_table(records: Iterable[Record], *, split: str = "test", rows
     measures = {(f"BLEU-{n}",): _get(f"bleu_{n}") for n in range(1, 5)} | {("mean",): _get("bleu")}
     ours = {("ours", *name): [row.cell(key, measure) for row in found] for name, measure in measures.items()}
     theirs = _published_columns(found, "reconstruction", measures)
-    return table_of(found, ours | theirs, about(found, split))
+    return table_of(found, ours | theirs, about(found, split) + _copying_note(found, split))
 
 
 def headline_table(records: Iterable[Record]) -> Table:
@@ -87,7 +87,7 @@ def headline_table(records: Iterable[Record]) -> Table:
         "BLEU to the content": [row.cell(key, "bleu_trans_content") for row in rows],
         "content F1": [row.cell(key, "content_f1", 2) for row in rows],
     }
-    return table_of(rows, columns, about(rows, "test"))
+    return table_of(rows, columns, about(rows, "test") + _copying_note(rows, "test"))
 
 
 def tuning_table(records: Iterable[Record]) -> Table:
@@ -123,6 +123,15 @@ def _published_columns(
         (PUBLISHED, *name): [number_cell(m(scores) if scores else None) for scores in theirs]
         for name, m in measures.items()
     }
+
+
+def _copying_note(rows: Sequence[System], split: str) -> str:
+    key = f"reconstruction-vectors/{split}"
+    return "".join(
+        f" {row.label} may copy words; from its vectors alone it reconstructs at {row.cell(key, 'bleu')}."
+        for row in rows
+        if row.values(key, "bleu")
+    )
 
 
 def _get(name: str) -> Measure:
