@@ -21,3 +21,5 @@ models:
     width: 16
     memory: 16
     content_size: 32
+own:
+  steps: 4

@@ -1,112 +1,63 @@
-"""The `synsem` command. Each command imports what it needs, so that --help answers at once."""
+"""The `synsem` command: its list of commands, and how it reports trouble."""
 
-import functools
+import re
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import warnings
+from typing import Any
 
 import click
 
+from synsem.commands import book, sentences
+from synsem.commands.book import benchmark as benchmark
+from synsem.commands.book import docs as docs
+from synsem.commands.book import run as run
+from synsem.commands.book import ship as ship
+from synsem.commands.book import silver as silver
+from synsem.commands.book import with_settings as with_settings
 from synsem.errors import InputError
 
-if TYPE_CHECKING:
-    from synsem.jobs.settings import Settings
+# The readers' messages name Python's options; here each has a flag.
+_FLAGS = (
+    (r"\bheader=True\b", "--header"),
+    (r"\bheader=False\b", "--no-header"),
+    (r"\bsplit=True\b", "--split"),
+    (r"\bcolumns=\((.+), (.+)\)$", r"--columns \1 \2"),
+    (r"\b(column|sheet|encoding)=(?=['\"\d])", r"--\1 "),
+    (r"\b(sheet|encoding)=$", r"--\1"),
+)
 
 
-@click.group()
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="synsem")
 def app() -> None:
     """Sentence autoencoders that keep syntax apart from content."""
 
 
-def with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a parameter file and -p, and hand it the validated settings."""
-
-    @click.argument("parameters", type=click.Path(path_type=Path))
-    @click.option(
-        "-p",
-        "overrides",
-        nargs=2,
-        multiple=True,
-        metavar="KEY VALUE",
-        help="Set one parameter, as in -p steps 500 or -p models.vae.kl_syntax 0.2. Repeatable.",
-    )
-    @functools.wraps(command)
-    def wrapped(parameters: Path, overrides: list[tuple[str, str]], **arguments: Any) -> None:
-        from synsem.jobs.parameter_files import read_overrides
-        from synsem.jobs.settings import Settings
-
-        command(Settings.from_file(parameters, read_overrides(overrides)), **arguments)
-
-    return wrapped
-
-
-@app.command()
-@with_settings
-@click.argument("notebooks", nargs=-1)
-@click.option("--refresh", is_flag=True, help="Also store the outputs in notebooks/*.ipynb.")
-def run(settings: "Settings", notebooks: tuple[str, ...], refresh: bool) -> None:
-    """Run notebooks with papermill, and print the path of an HTML report.
-
-    PARAMETERS is a file such as params/quick.yaml. NOTEBOOKS are names such as 05_ta_vae; the default is
-    the whole book, in order.
-    """
-    from synsem.jobs.book import NotebookError, run_book
-
-    try:
-        click.echo(run_book(settings, notebooks, refresh=refresh))
-    except NotebookError as error:
-        sys.exit(f"synsem: {error}")
-
-
-@app.command()
-@with_settings
-def benchmark(settings: "Settings") -> None:
-    """Time tree distance, training and parsing beside their baselines."""
-    from synsem.jobs.benchmark import benchmark
-    from synsem.views.tool_tables import speed_table
-
-    click.echo(speed_table([benchmark(settings)]))
-
-
-@app.command()
-@with_settings
-@click.argument("model")
-def ship(settings: "Settings", model: str) -> None:
-    """Replace the package's own weights for MODEL, or for "parser".
-
-    It trains the model if need be, rounds it to 8 bits, scores it, and writes its card.
-    """
-    from synsem.jobs.shipping import ship_model, ship_parser
-
-    click.echo((ship_parser(settings) if model == "parser" else ship_model(settings, model)).name)
-
-
-@app.command()
-@click.argument("sentences", type=click.Path(path_type=Path))
-@click.argument("output", type=click.Path(path_type=Path))
-def silver(sentences: Path, output: Path) -> None:
-    """Parse a file of SENTENCES with BLLIP, into `sentence TAB tree` lines."""
-    from synsem.corpora.silver import write_silver
-    from synsem.text.files import read_sentences
-
-    texts = read_sentences(sentences)
-    click.echo(f"{write_silver(texts, output)} of {len(texts)} sentences parsed into {output}")
-
-
-@app.command()
-def docs() -> None:
-    """Rewrite the tables in the README and docs/ from the committed records."""
-    from synsem.jobs.documents import refresh_documents
-
-    for path in refresh_documents():
-        click.echo(path)
+for command in (*vars(sentences).values(), *vars(book).values()):
+    if isinstance(command, click.Command):
+        app.add_command(command)
 
 
 def main() -> None:
     """Run a command; bad input ends in one line and a non-zero exit."""
+    warnings.formatwarning = _warning_line
     try:
-        app()
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="synsem", standalone_mode=False))
+    except click.UsageError as error:
+        hint = f" (see {error.ctx.command_path} --help)" if error.ctx else ""
+        click.echo(_line(error.format_message() + hint), err=True)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
     except (InputError, OSError) as error:
-        sys.exit(f"synsem: {error}")
+        sys.exit(_line(str(error)))
+
+
+def _line(message: str) -> str:
+    for option, flag in _FLAGS:
+        message = re.sub(option, flag, message)
+    return f"synsem: {' '.join(message.splitlines())}"
+
+
+def _warning_line(message: Warning | str, *_: Any, **__: Any) -> str:
+    return _line(f"warning: {message}") + "\n"

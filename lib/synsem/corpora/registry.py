@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 
 from synsem.config import unknown
 from synsem.corpora.builtin import synthetic
@@ -9,6 +10,7 @@ from synsem.corpora.builtin_pairs import synthetic_pairs
 from synsem.corpora.corpus import Corpus
 from synsem.corpora.everyday import everyday
 from synsem.corpora.loom_mix import loom_mix, synthetic_rewrites
+from synsem.corpora.own import read_own_text
 from synsem.corpora.pair_corpus import PairCorpus
 from synsem.corpora.paraphrase_mix import MIX, MIX_WITHOUT_QUORA, mix_without_quora, paranmt, paraphrase_mix
 from synsem.corpora.ptb import ptb
@@ -39,10 +41,15 @@ REWRITE_CORPORA: dict[str, Callable[[], RewriteCorpus]] = {
 
 @lru_cache(maxsize=2)
 def load_corpus(name: str) -> Corpus:
-    """A named corpus. A real one that cannot be had is an error, never a fall-back to the built-in one."""
-    if name not in CORPORA:
-        raise InputError(unknown("corpus", name, CORPORA))
-    return CORPORA[name]()
+    """A named corpus, or a file's or folder's sentences.
+
+    A real one that cannot be had is an error, never a fall-back to the built-in one.
+    """
+    if name in CORPORA:
+        return CORPORA[name]()
+    if not name or not Path(name).exists():
+        raise InputError(f"there is no such file or folder, and {unknown('corpus', name, CORPORA)}")
+    return read_own_text(name).sentences()
 
 
 @lru_cache(maxsize=2)

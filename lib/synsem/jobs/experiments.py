@@ -29,15 +29,31 @@ def corpus_for(settings: Settings, name: str) -> AnyCorpus:
     return FAMILIES[model_class(name).learns_from].load(settings.corpus_of(name))
 
 
-def train_model(settings: Settings, name: str, **changes: Any) -> Run[SentenceModel]:
-    """Train, resume or fetch one run, without scoring it. `changes` go over the settings."""
-    limit_kernel_caches()  # before the corpus, whose parsing may be the first use
+def prepare_process(settings: Settings) -> None:
+    """Set the threads and the caches. Call it before a corpus is loaded, since that may parse."""
+    limit_kernel_caches()
     if settings.threads:
         torch.set_num_threads(settings.threads)
+
+
+def train_model(
+    settings: Settings, name: str, *, start: SentenceModel | None = None, **changes: Any
+) -> Run[SentenceModel]:
+    """Train, resume or fetch one run, from scratch or from `start`. `changes` go over the settings."""
+    prepare_process(settings)
     kind, (config, training) = model_class(name), settings.configs(name, **changes)
     corpus = corpus_for(settings, name)
     validation = partial(FAMILIES[kind.learns_from].validate, corpus)
-    return train(kind, config, training, corpus, validation, runs_dir=settings.runs, device=settings.device)
+    return train(
+        kind,
+        config,
+        training,
+        corpus,
+        validation,
+        runs_dir=settings.runs,
+        device=settings.device,
+        start=start,
+    )
 
 
 def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:

@@ -14,17 +14,10 @@ from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
 from synsem.views.examples import transfer_examples
 from synsem.views.li_tables import neighbour_table, similarity_table
+from synsem.views.pages import STYLE as STYLE
+from synsem.views.pages import page
 from synsem.views.tables import reconstruction_table, thesis_table, transfer_table
 from synsem.views.verdicts import verdict
-
-STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em; color: #222 }
-div { overflow-x: auto }
-table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
-th, td { padding: 0.25em 0.7em; border-bottom: 1px solid #ddd }
-thead { background: #f3f5f7 }
-h2 { margin-top: 1.8em }
-"""
 
 
 def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
@@ -41,11 +34,7 @@ def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
     parts += ["<h2>The shipped models on real English</h2>", transfer_examples(models).html()]
     if settings.corpus == "synthetic":
         parts += ["<h2>The project's recorded results on real data</h2>", *_results(real_records(settings))]
-    page = (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        f"<title>synsem report</title><style>{STYLE}</style>"
-    )
-    write_atomically(path := settings.book / "report.html", "\n".join([page, *parts, "</html>"]))
+    write_atomically(path := settings.book / "report.html", page("synsem report", parts))
     return path
 
 

@@ -17,6 +17,7 @@ from synsem.training.config import TrainingConfig
 
 DEFAULT_PROFILE = "quick"
 EVERY_MODEL = "all"
+_NAMES_OR_PATHS: dict[str, Mapping[str, Any]] = {"corpus": CORPORA, "model": MODELS}
 PAIR_MODELS = "paraphrases"  # the section of `models` for all that learn from paraphrases
 
 
@@ -33,6 +34,9 @@ class Settings(Config):
     learning_rate: PositiveFloat
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
+    stages: dict[str, list[dict[str, Any]]] = Field(
+        default_factory=dict
+    )  # by model: more runs before shipping
     study: dict[str, Any] = Field(default_factory=dict)  # changes for every row of the thesis's tables
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -43,6 +47,17 @@ class Settings(Config):
     keep_records: bool = False
     output_dir: str = "outputs"
     runs_dir: str | None = None
+    # For training on users' own text:
+    model: str = "loom"
+    fine_tune: bool | None = None
+    save_to: str | None = None
+    own: dict[str, Any] = Field(default_factory=dict)  # changes to the sizes and the budget that it picks
+    column: int | str | None = None
+    columns: tuple[int | str, int | str] | None = None
+    sheet: int | str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    split: bool = False
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -78,8 +93,10 @@ class Settings(Config):
             raise ParameterError(
                 f"{key} is a model's parameter: set it under models, as models.all.{key}", (key,)
             )
-        settings = cls(**merged(base, given))
+        settings = cls(**merged(base, given))._with_paths(Path.cwd(), project_root())
         settings._check_names()
+        if "own" not in given:
+            settings = settings.replace(own=settings.own | settings._chosen(given, base))
         settings._check_study()
         return settings
 
@@ -87,8 +104,14 @@ class Settings(Config):
     def from_file(cls, path: Path, overrides: Mapping[str, Any] | None = None) -> Self:
         """From a parameter file. An error names the line that caused it."""
         file = ParameterFile(path)
+        beside = {
+            key: str((path.parent / value).resolve())
+            for key, names in _NAMES_OR_PATHS.items()
+            if isinstance(value := file.values.get(key), str) and value not in names
+            if value and (path.parent / value).exists() and not Path(value).exists()
+        }
         try:
-            return cls.of(**merged(file.values, overrides or {}))
+            return cls.of(**merged(file.values | beside, overrides or {}))
         except ParameterError as error:
             if holds(overrides or {}, error.keys):
                 raise
@@ -147,9 +170,41 @@ class Settings(Config):
         """Where this profile's executed notebooks and its report go."""
         return self.output / "book" / self.profile
 
+    def _with_paths(self, *folders: Path) -> Self:
+        """With users' paths made absolute, since notebooks run in the project's folder."""
+        paths = {"save_to": str(Path(self.save_to).expanduser().absolute())} if self.save_to else {}
+        for key, names in _NAMES_OR_PATHS.items():
+            if (value := getattr(self, key)) not in names:
+                places = (folder / Path(value).expanduser() for folder in folders if value)
+                if not (found := next(filter(Path.exists, places), None)):
+                    raise ParameterError(f"{unknown(key, value, names)} (nor is it a file or folder)", (key,))
+                paths[key] = str(found)
+        return self.replace(**paths)
+
+    def _chosen(self, given: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+        """What the user set for `model`. A profile's own sizes are for its own corpora, and do not count."""
+
+        def flat(values: Mapping[str, Any]) -> dict[str, Any]:
+            found = {key: getattr(self, key) for key in TrainingConfig.model_fields if key in values}
+            found.pop("repeats", None)
+            for section in _sections(self.model) if self.model in MODELS else [EVERY_MODEL]:
+                found |= values.get("models", {}).get(section, {})
+            return found
+
+        chosen = flat(given) | ({"seeds": self.seeds} if "seeds" in given else {})
+        if "profile" in given:  # it may be the profile's file itself
+            theirs = flat(base) | {key: base.get(key) for key in ("steps", "batch_size", "learning_rate")}
+            chosen = {key: value for key, value in chosen.items() if theirs.get(key) != value}
+        if seeds := chosen.pop("seeds", None):
+            chosen["seed"] = self.replace(seeds=seeds).seeds[0]
+        known = _model_keys(self.model) if self.model in MODELS else TrainingConfig.model_fields
+        return {key: value for key, value in chosen.items() if key in known}
+
     def _check_names(self) -> None:
-        names = [("corpus", self.corpus, [*CORPORA]), ("paraphrases", self.paraphrases, [*PAIR_CORPORA])]
-        names += [("rewrites", self.rewrites, [*REWRITE_CORPORA])]
+        names = [
+            ("paraphrases", self.paraphrases, [*PAIR_CORPORA]),
+            ("rewrites", self.rewrites, [*REWRITE_CORPORA]),
+        ]
         names += [("repeats", name, [*CORPORA, *PAIR_CORPORA, *REWRITE_CORPORA]) for name in self.repeats]
         for key, corpus, known in names:
             if corpus not in known:
@@ -161,6 +216,9 @@ class Settings(Config):
             _check_keys(model, values)
         for model, values in self.shipped.items():
             self.configs(model, **values)
+        for model, stages in self.stages.items():
+            for values in stages:
+                self.configs(model, **values)
         for model in MODELS:
             try:
                 self.configs(model)

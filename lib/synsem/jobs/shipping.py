@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 from typing import TypeVar
 
 from synsem.config import unknown
@@ -36,7 +37,10 @@ PARSER_LIMITS = (
 
 
 def ship_model(settings: Settings, name: str) -> Record:
-    """Ship the first seed's run, with the changes that the settings list for it under `shipped`."""
+    """Ship the first seed's run, with the changes that the settings list for it under `shipped`.
+
+    Each of its `stages` then trains on from the last one's weights, as they would ship.
+    """
     if settings.corpus_of(name) == "ptb":
         raise InputError("a model of the Penn Treebank has no licence to be shipped")
     if name not in (shippable := shipped_models() + list(settings.shipped)):
@@ -45,8 +49,14 @@ def ship_model(settings: Settings, name: str) -> Record:
     row = f"{model_class(name).title}, before shipping" if changes else None
     family = FAMILIES[model_class(name).learns_from]
     run = run_scored(settings, name, splits=family.unrounded_splits, row=row, **changes)
+    earlier = []
+    for stage in settings.stages.get(name, ()):
+        earlier.append(run.record)
+        start = _rounded(run, run.folder / "rounded")[0]
+        run = run_scored(settings, name, splits=family.unrounded_splits, start=start, **changes | stage)
     limits = family.finish(run.model, corpus)
-    model, record = _rounded(run)
+    model, record = _rounded(run, SHIPPED / name)
+    record = _with_costs_of(earlier, record)
     score_model(model, record, corpus, fluency=settings.fluency)
     sentences = corpus.sentences() if isinstance(corpus, RewriteCorpus) else corpus
     if isinstance(sentences, Corpus) and bllip_available():  # a judge that no model has learnt from directly
@@ -60,7 +70,7 @@ def ship_model(settings: Settings, name: str) -> Record:
 def ship_parser(settings: Settings) -> Record:
     """Ship the parser. Its recipe is fixed; the settings give only the device and the folders."""
     corpus = load_corpus("treebanks")
-    parser, record = _rounded(train_parser(corpus, settings.runs, device=settings.device))
+    parser, record = _rounded(train_parser(corpus, settings.runs, device=settings.device), SHIPPED / "parser")
     for source, group in groupby(corpus.test, key=lambda sentence: sentence.source):
         sentences, part = list(group), "" if source == "stanford/snli" else "-" + source.partition("/")[2]
         record.scores[f"parsing{part}/test"] = score_parser(parser.parse, sentences)
@@ -71,8 +81,15 @@ def ship_parser(settings: Settings) -> Record:
     return _publish(settings, record, corpus, PARSER_LIMITS)
 
 
-def _rounded(run: Run[Model]) -> tuple[Model, Record]:
-    folder = SHIPPED / run.model.name
+def _with_costs_of(earlier: list[Record], record: Record) -> Record:
+    """The record, with the steps and the time of all stages together."""
+    stages = [*earlier, record]
+    costs = {key: sum(r.cost[key] for r in stages) for key in ("seconds", "cpu_seconds", "sentences_seen")}
+    steps = sum(r.training["steps"] for r in stages)
+    return replace(record, cost=record.cost | costs, training=record.training | {"steps": steps})
+
+
+def _rounded(run: Run[Model], folder: Path) -> tuple[Model, Record]:
     run.model.save(folder, int8=True)
     record = replace(
         run.record, name=f"{run.record.name}_shipped", kind="shipped", rows=[], scores={}, items={}

@@ -66,6 +66,15 @@ class SentenceModel(Trainable):
     def space_sizes(self) -> tuple[int, int]:
         """The widths of the syntax and the content vector."""
 
+    @property
+    def can_write(self) -> bool:
+        """Whether it has a decoder that writes sentences."""
+        try:
+            self.decode(Latents(*(np.zeros((0, size), np.float32) for size in self.space_sizes)))  # type: ignore[arg-type]
+        except InputError:
+            return False
+        return True
+
     @abstractmethod
     def _encode(self, sentences: list[list[str]]) -> Latents:
         """The vectors of tokenised sentences."""
@@ -88,6 +97,12 @@ class SentenceModel(Trainable):
     def encode(self, sentences: Iterable[str]) -> Latents:
         """Each sentence's posterior means."""
         return self._encode([tokens_of(text, i) for i, text in enumerate(as_list(sentences))])
+
+    def encode_space(self, sentences: Iterable[str], space: str) -> Vectors:
+        """One space's vectors, by the quickest way that the model has."""
+        if space not in SPACES:
+            raise InputError(unknown("space", space, SPACES))
+        return getattr(self.encode(sentences), space)
 
     @inference()
     def decode(self, z: Latents, *, beam: int = 1, temperature: float = 0.0, seed: int = 0) -> list[str]:

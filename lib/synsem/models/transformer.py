@@ -41,7 +41,7 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
             self.fit(X)
         if len(shape := getattr(X, "shape", ())) == 2 and shape[1] == 1:
             X = np.asarray(X)[:, 0]
-        vectors = getattr(self.model_.encode(X), self.space)
+        vectors = self.model_.encode_space(X, self.space)
         return unit(vectors).astype(np.float32) if self.normalise else vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

@@ -1,5 +1,6 @@
 """What the training loop and the model folder need from a network."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
@@ -86,6 +87,26 @@ class Trainable(nn.Module, ABC):
     def parameter_groups(self) -> dict[str, list[nn.Parameter]]:
         """The parameters that each stage moves."""
         return {"model": list(self.parameters())}
+
+    def fingerprint(self) -> str:
+        """A short hash of the weights and the vocabulary."""
+        sha = hashlib.sha256("\n".join(self.vocabulary.words).encode(errors="replace"))
+        for weight in self.state_dict().values():
+            sha.update(weight.cpu().contiguous().numpy().tobytes())
+        return sha.hexdigest()[:12]
+
+    def copy(self, config: ModelConfig) -> Self:
+        """The same weights and vocabulary, on the CPU, under a configuration that keeps their sizes."""
+        with torch.random.fork_rng(devices=[]):
+            model = type(self)(config, self.vocabulary)
+        try:
+            model.load_state_dict(self.state_dict())
+        except RuntimeError:
+            changed = ", ".join(key for key, value in config if value != getattr(self.config, key))
+            raise InputError(
+                f"a trained {self.name} cannot change its sizes, as it would by: {changed}"
+            ) from None
+        return model
 
     def save(self, folder: str | PathLike[str], *, card: str | None = None, int8: bool = False) -> None:
         """Write a folder that `synsem.load` opens."""

@@ -43,6 +43,9 @@ class Table:
     rows: list[Row]
     segmented: bool = False  # the format itself says that each row is one sentence
     faults: Mapping[tuple[int, int], str] = field(default_factory=dict)  # unusable cells, by line and column
+    values: Mapping[tuple[int, int], object] = field(
+        default_factory=dict
+    )  # of cells that are not text, alike
 
 
 def tidy(cell: str) -> str:

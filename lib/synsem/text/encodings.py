@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import re
 import zlib
 from pathlib import Path
@@ -65,20 +66,31 @@ def decode_bytes(path: str | Path, data: bytes, *, encoding: str | None = None) 
 
 def read_bytes(path: str | Path) -> bytes:
     """Return a file's bytes, unpacked if gzipped."""
+    with open_binary(path) as stream:
+        return unpack(path, stream.read())
+
+
+def open_binary(path: str | Path) -> io.BufferedReader:
+    """Open a file for reading, or say why that cannot be done."""
     try:
         file = Path(path).expanduser()
         if file.is_dir():
             raise InputError(f"{path}: this is a folder, not a file")
-        with file.open("rb") as stream:
-            if not stream.peek(2).startswith(b"\x1f\x8b"):
-                return stream.read()
-            data = gzip.GzipFile(fileobj=stream).read(MAX_UNPACKED_BYTES + 1)
+        return file.open("rb")
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{path}: the gzip data is truncated or damaged ({error})") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+
+
+def unpack(path: str | Path, data: bytes) -> bytes:
+    """Return these bytes from `path`, unpacked if gzipped."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path}: the gzip data is truncated or damaged ({error})") from None
     if len(data) > MAX_UNPACKED_BYTES:
         raise InputError(f"{path}: unpacks to more than {MAX_UNPACKED_BYTES:,} bytes; unpack it first")
     return data

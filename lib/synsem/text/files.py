@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from synsem.errors import InputError
 from synsem.text.columns import Column, Row, Table, find_column, guess_columns
@@ -12,6 +13,37 @@ from synsem.text.workbooks import Sheet
 
 _TREE = re.compile(r"\( ?(?:[A-Z\d][^\s()]* ?)?\([A-Z\d][^\s()]* .*\)$|\((?: ?\()?[A-Z]+$")
 _TREE_CELL = re.compile(r"\( ?(?:[^\s()a-z]+ ?)?\([^\s()a-z]+[ (]")
+
+
+class Reading(NamedTuple):
+    """The options of `read_sentences` and `read_pairs`."""
+
+    columns: Sequence[Column] | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    sheet: Sheet | None = None
+    split: bool = False
+
+    def table(self, path: str, count: int, *, data: bytes | None = None, suffix: str | None = None) -> Table:
+        """The file that is to give `count` sentences a row. `data` and `suffix` are as in `load_table`."""
+        if not isinstance(self.header, bool | None):  # to pandas, header=0 means that there is one
+            raise InputError(f"{path}: header must be True, False or None, not {self.header!r}")
+        if not isinstance(self.split, bool):  # elsewhere, split="train" picks a part of a corpus
+            raise InputError(f"{path}: split must be True or False, not {self.split!r}")
+        return load_table(
+            path,
+            encoding=self.encoding,
+            header=self.header,
+            sheet=self.sheet,
+            wanted=[column for column in self.columns or [] if isinstance(column, str)],
+            pairs=count == 2,
+            data=data,
+            suffix=suffix,
+        )
+
+    def indices(self, table: Table, count: int) -> Sequence[int]:
+        """The columns that hold the sentences."""
+        return [find_column(table, c) for c in self.columns] if self.columns else guess_columns(table, count)
 
 
 def read_sentences(
@@ -29,7 +61,7 @@ def read_sentences(
     `encoding` and `header` (whether there is one) are worked out from the file; where that takes a guess,
     InputError says which to pass. `split` cuts paragraphs into sentences; without it they give a warning.
     """
-    rows = _read(str(path), None if column is None else [column], 1, encoding, header, sheet, split)
+    rows = _read(str(path), 1, Reading(None if column is None else [column], encoding, header, sheet, split))
     return [sentence for _, (sentence,) in rows]
 
 
@@ -48,26 +80,12 @@ def read_pairs(
     """
     if columns is not None and (not isinstance(columns, tuple | list) or len(columns) != 2):
         raise InputError(f"{path}: columns must be two names or indices, not {columns!r}")
-    rows = _read(str(path), columns, 2, encoding, header, sheet, split)
+    rows = _read(str(path), 2, Reading(columns, encoding, header, sheet, split))
     return [(first, second) for _, (first, second) in rows]
 
 
-def _read(
-    path: str,
-    columns: Sequence[Column] | None,
-    count: int,
-    encoding: str | None,
-    header: bool | None,
-    sheet: Sheet | None,
-    split: bool,
-) -> list[Row]:
-    if header is not None and not isinstance(header, bool):  # to pandas, header=0 means that there is one
-        raise InputError(f"{path}: header must be True, False or None, not {header!r}")
-    if not isinstance(split, bool):  # elsewhere, split="train" picks a part of a corpus
-        raise InputError(f"{path}: split must be True or False, not {split!r}")
-    wanted = [column for column in columns or [] if isinstance(column, str)]
-    table = load_table(path, encoding=encoding, header=header, sheet=sheet, wanted=wanted, pairs=count == 2)
-    indices = [find_column(table, column) for column in columns] if columns else guess_columns(table, count)
+def read_rows(table: Table, indices: Sequence[int], *, split: bool = False) -> list[Row]:
+    """The sentences in these columns, checked, each row with its line."""
     if table.segmented:
         return table.rows
     _check_cells(table, indices)
@@ -77,8 +95,13 @@ def _read(
         return rows
     if split:
         return split_paragraphs(table.path, rows)
-    notice_paragraphs(table.path, rows, stacklevel=3)
+    notice_paragraphs(table.path, rows, stacklevel=4)
     return rows
+
+
+def _read(path: str, count: int, reading: Reading) -> list[Row]:
+    table = reading.table(path, count)
+    return read_rows(table, reading.indices(table, count), split=reading.split)
 
 
 def _check_cells(table: Table, indices: Sequence[int]) -> None:

@@ -22,6 +22,9 @@ _OTHER_SUFFIXES = {".htm", ".html", ".ipynb", ".srt", ".toml", ".xml", ".yaml", 
 _CSV_SUFFIXES = {".csv", ".xlsx"}  # text that is called a workbook is a renamed CSV
 _TABLE_SUFFIXES = {".tsv", ".tab", *_CSV_SUFFIXES}
 _TREE_SUFFIXES = {".mrg", ".ptb", ".penn", ".tree", ".trees"}
+_JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+_CONLLU_SUFFIXES = {".conllu", ".conll"}
+STRUCTURED_SUFFIXES = _TABLE_SUFFIXES | _TREE_SUFFIXES | _JSON_SUFFIXES | _CONLLU_SUFFIXES
 _JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{]\s*"|"[^"\n]*"\s*,))')
 _TREE_START = re.compile(r"\(\s*(?:[^\s()a-z]+\s*)?\(\s*[^\s()a-z]+[\s(]")
 _BEFORE_TREES = re.compile(r"(?:\s|^(?:#|;;|\*x\*).*)*", re.MULTILINE)
@@ -35,24 +38,39 @@ def load_table(
     sheet: Sheet | None,
     wanted: Sequence[str],
     pairs: bool,
+    data: bytes | None = None,
+    suffix: str | None = None,
 ) -> Table:
-    """Read a file of any format. `wanted` are the column names that the user asked for."""
-    data = read_bytes(path)
+    """Read a file of any format. `wanted` are the column names that the user asked for.
+
+    `data` stands in for the file's unpacked bytes, and `suffix` for the end of its name.
+    """
+    data = read_bytes(path) if data is None else data
     if is_workbook(data):
         return read_workbook(path, data, sheet=sheet, header=header, wanted=wanted)
     text = decode_bytes(path, data, encoding=encoding)
     if sheet is not None:
         raise InputError(f"{path}: this is not an xlsx workbook, so leave out sheet=")
-    suffix = Path(path.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(path) if suffix is None else suffix
     _refuse_other_formats(path, text, suffix)
     if table := _read_annotated(path, text, suffix):
         if pairs:
             raise InputError(f"{path}: a treebank holds single sentences, not pairs; use read_sentences")
         return table
-    if suffix in {".jsonl", ".ndjson", ".json"} or _JSON_START.match(text):
+    if suffix in _JSON_SUFFIXES or _JSON_START.match(text):
         return read_json_lines(path, text)
     if suffix in _TABLE_SUFFIXES or pairs or wanted or header or _is_table(text, header):
         return read_table(path, text, tabs=suffix not in _CSV_SUFFIXES, header=header, wanted=wanted)
+    return read_plain(path, text)
+
+
+def suffix_of(path: str | Path) -> str:
+    """The end of a file's name, in lower case and without ".gz"."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def read_plain(path: str, text: str) -> Table:
+    """Plain text, as one column."""
     rows = [Row(n, [cell]) for n, line in enumerate(text.split("\n"), 1) if (cell := tidy(line))]
     if not rows:
         raise InputError(f"{path}: the file is empty")
@@ -68,7 +86,7 @@ def _refuse_other_formats(path: str, text: str, suffix: str) -> None:
 
 
 def _read_annotated(path: str, text: str, suffix: str) -> Table | None:
-    if suffix in {".conllu", ".conll"} or is_conllu(text):
+    if suffix in _CONLLU_SUFFIXES or is_conllu(text):
         return read_conllu(path, text)
     if suffix in _TREE_SUFFIXES or (suffix not in _TABLE_SUFFIXES and _starts_with_tree(text)):
         from synsem.text.treebanks import read_treebank  # NLTK takes seconds to import

@@ -16,6 +16,7 @@ def read_json_lines(path: str, text: str) -> Table:
         raise InputError(f"{path}: this is one JSON array; put each record on a line of its own")
     names: dict[str | int, str] = {}
     records = []
+    others: dict[tuple[int, str | int], object] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not (line := line.removeprefix("\ufeff").strip()):
             continue
@@ -29,11 +30,22 @@ def read_json_lines(path: str, text: str) -> Table:
                 raise InputError(f"{where}: {odd[0]!r} is not a character of text")
             names.setdefault(key, tidy(name))
             record[key] = tidy(value) if isinstance(value, str) else ""
+            if not isinstance(value, str):
+                others[number, key] = _plain(value)
         records.append((number, record))
     if not names:
         raise InputError(f"{path}: there are no rows of data")
     rows = [Row(number, [record.get(key, "") for key in names]) for number, record in records]
-    return Table(path, list(names.values()), rows)
+    places = {key: i for i, key in enumerate(names)}
+    values = {(number, places[key]): value for (number, key), value in others.items()}
+    return Table(path, list(names.values()), rows, values=values)
+
+
+def _plain(value: object) -> object:
+    """The value with its objects as dicts, which `_fields` reads as tuples."""
+    if isinstance(value, tuple):
+        return {name: _plain(item) for name, item in value}
+    return [*map(_plain, value)] if isinstance(value, list) else value
 
 
 def _fields(where: str, line: str) -> list[tuple[str, object]]:

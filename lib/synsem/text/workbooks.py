@@ -27,6 +27,7 @@ class _Grid:
     name: str
     rows: list[Row] = field(default_factory=list)
     faults: dict[tuple[int, int], str] = field(default_factory=dict)
+    values: dict[tuple[int, int], object] = field(default_factory=dict)  # numbers, switches and dates
 
 
 def is_workbook(data: bytes) -> bool:
@@ -49,7 +50,7 @@ def read_workbook(
     width = max((len(row.cells) for row in grid.rows), default=0)
     rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in grid.rows]
     table = build_table(f"{path}, sheet {grid.name!r}", rows, separator=None, header=header, wanted=wanted)
-    return replace(table, faults=grid.faults)
+    return replace(table, faults=grid.faults, values=grid.values)
 
 
 def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
@@ -73,6 +74,8 @@ def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
             for i, (cell, result) in enumerate(zip(cells, results, strict=True)):
                 text, fault = _read_cell(cell, result)
                 texts.append(text)
+                if not isinstance(result.value, str | None):
+                    grid.values[line, i] = result.value
                 if fault:
                     grid.faults[line, i] = f"cell {cell.coordinate} {fault}"
             while texts and not texts[-1]:

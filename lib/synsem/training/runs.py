@@ -36,10 +36,17 @@ class Run(Generic[Model]):
     record: Record
 
 
-def run_name(kind: type[Trainable], config: ModelConfig, training: TrainingConfig, corpus: AnyCorpus) -> str:
+def run_name(
+    kind: type[Trainable],
+    config: ModelConfig,
+    training: TrainingConfig,
+    corpus: AnyCorpus,
+    start: Trainable | None = None,
+) -> str:
     """Model, corpus and hash. Values at their defaults are left out, so a new option renames no run."""
     settings = [part.model_dump(mode="json", exclude_defaults=True) for part in (config, training)]
-    identity = json.dumps([kind.name, kind.revision, *settings, corpus.digest], sort_keys=True)
+    origin = [] if start is None else [start.fingerprint()]
+    identity = json.dumps([kind.name, kind.revision, *settings, corpus.digest, *origin], sort_keys=True)
     return re.sub(r"[^\w-]", "-", f"{kind.name}_{corpus.name}_{digest([identity])[:10]}")
 
 
@@ -52,9 +59,13 @@ def train(
     *,
     runs_dir: Path,
     device: str = "auto",
+    start: Model | None = None,
 ) -> Run[Model]:
-    """Return the finished run, first training it, or resuming it, if need be."""
-    folder = runs_dir / run_name(kind, config, training, corpus)
+    """Return the finished run, first training it, or resuming it, if need be.
+
+    With `start`, it begins from that model's weights and keeps its vocabulary.
+    """
+    folder = runs_dir / run_name(kind, config, training, corpus, start)
     where = pick_device(device)
     with _lock(folder):
         if (folder / "record.json").exists():  # written last, so it marks a finished run
@@ -62,10 +73,12 @@ def train(
                 tqdm.write(f"Warning from the finished run {folder.name}: {warning}", file=sys.stderr)
         else:
             sentences = training_sentences(corpus, config)
-            model = untrained(kind, config, sentences, training.seed).to(where)
+            model = untrained(kind, config, sentences, training.seed) if start is None else start.copy(config)
             record = Record(folder.name, "run", kind.name, corpus.name, corpus.digest, revision=kind.revision)
-            progress = fit(model, sentences, training, validate, folder / "checkpoint.safetensors")
+            progress = fit(model.to(where), sentences, training, validate, folder / "checkpoint.safetensors")
             _fill(record, model, training, progress, len(sentences))
+            if start is not None:
+                record.training["start"] = start.fingerprint()
             model.save(folder, card=card(record, corpus))
             record.write(folder / "record.json")
             (folder / "checkpoint.safetensors").unlink()

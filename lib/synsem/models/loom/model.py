@@ -129,6 +129,12 @@ class Loom(LoomNetwork):
         """The content vectors alone, which need no parse and so are quick."""
         return self._content_vectors([tokens_of(text, i) for i, text in enumerate(as_list(sentences))])
 
+    def encode_space(self, sentences: Iterable[str], space: str) -> Vectors:
+        """Content needs no parse."""
+        return (
+            self.encode_content(sentences) if space == "content" else super().encode_space(sentences, space)
+        )
+
     def unknown_words(self, sentence: str) -> list[str]:
         """The words that the content space has no learnt vector for. Loom still copies them."""
         return [

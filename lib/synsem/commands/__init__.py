@@ -1,0 +1,1 @@
+"""The commands of `synsem`. Each imports what it needs, so that --help answers at once."""

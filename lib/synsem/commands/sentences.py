@@ -1,0 +1,230 @@
+"""The commands that work on users' sentences."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from synsem.commands.options import Input, Output, model_option, parser_option, reads, writes
+from synsem.text.formats import suffix_of
+from synsem.text.writing import ROW_FORMATS, RowWriter
+
+_file = click.argument("file", default="-")
+
+
+@click.command()
+@_file
+@click.option("-e", "--exemplar", metavar="SENTENCE", help="Say every sentence in this one's shape.")
+@click.option(
+    "-t", "--template", metavar="TREE", help='Or in this shape, as in "(S (PP) (,) (NP) (VP) (.))".'
+)
+@model_option
+@click.option("--strength", type=click.FloatRange(0, 1), help="Loom's: from a light touch to the whole tree.")
+@click.option("--other-words", is_flag=True, help="Let Loom use words that the sentence lacks.")
+@click.option("--beam", type=int, default=1, help="The width of the search.")
+@writes(ROW_FORMATS)
+@reads
+def transfer(file: str, model: str, other_words: bool, given: Input, output: Output, **options: Any) -> None:
+    """Say sentences in the shape of others.
+
+    FILE, or standard input, holds pairs of a sentence and its exemplar; with -e or -t, just sentences. The
+    output is a line for each, or as a table the input's columns and one named output.
+
+    \b
+    echo "A storm damaged the roof." | synsem transfer -e "The door was opened by a child."
+    synsem transfer pairs.csv --strength 0.5 -o said.csv
+    """
+    from synsem.jobs.filters import transfer_rows
+    from synsem.models.registry import load
+
+    shapes = [shape for shape in (options["exemplar"], options["template"]) if shape is not None]
+    if len(shapes) > 1 or not all(map(str.strip, shapes)):
+        raise click.UsageError("give one --exemplar or one --template, and not an empty one")
+    options = {name: value for name, value in options.items() if value is not None}
+    options |= {"keep_words": False} if other_words else {}
+    with output.open(file) as target:
+        transfer_rows(load(model), given.open(file, 2 - len(shapes)), target, output.kind or "txt", **options)
+
+
+@click.command()
+@_file
+@click.option(
+    "-n", type=click.IntRange(1, 50), default=3, show_default=True, help="Rewrites of each sentence."
+)
+@click.option(
+    "--min-score", type=click.FloatRange(0, 1), default=0.0, help="Leave out rewrites that score less."
+)
+@model_option
+@writes(ROW_FORMATS)
+@reads
+def paraphrase(file: str, n: int, min_score: float, model: str, given: Input, output: Output) -> None:
+    """Rewrite sentences, with no exemplar.
+
+    Each rewrite is a copy of its row in FILE, or in standard input, with the sentence replaced and two more
+    columns: source_row, from 1, and score, from 0 to 1. The output is CSV, unless the input is TSV or JSON Lines.
+
+    \b
+    synsem paraphrase reviews.csv --column text -n 2 --min-score 0.3 -o more.csv
+    """
+    from synsem.jobs.filters import paraphrase_rows
+    from synsem.models.registry import load
+
+    kind = output.kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(given.suffix or suffix_of(file), "csv")
+    with output.open(file) as target:
+        paraphrase_rows(load(model), given.open(file, 1), target, kind, n=n, min_score=min_score)
+
+
+@click.command()
+@_file
+@click.option("--space", type=click.Choice(["syntax", "content", "both"]), default="both", show_default=True)
+@model_option
+@writes(("jsonl", "csv", "tsv", "npy", "npz"))
+@reads
+def encode(file: str, space: str, model: str, given: Input, output: Output) -> None:
+    """Turn sentences into vectors.
+
+    The output is JSON Lines by default: each row of FILE, or of standard input, with a list for each space.
+    An npy file holds one space's float32 matrix, and an npz file holds them by name.
+
+    \b
+    synsem encode notes.txt --space content -o vectors.npy
+    """
+    from synsem.jobs.filters import encode_rows
+    from synsem.models.base import SPACES
+    from synsem.models.registry import load
+
+    spaces = SPACES if space == "both" else [space]
+    with output.open(file) as target:
+        encode_rows(load(model), given.open(file, 1), target, output.kind or "jsonl", spaces)
+
+
+@click.command()
+@_file
+@parser_option
+@writes(ROW_FORMATS)
+@reads
+def parse(file: str, parser: str, given: Input, output: Output) -> None:
+    """Give each sentence a bracketed tree.
+
+    The output is a line for each sentence of FILE, or of standard input; or as a table the input's columns
+    and one named tree.
+
+    \b
+    echo "A woman paints a fence." | synsem parse
+    """
+    from synsem.jobs.filters import parse_rows
+
+    with output.open(file) as target:
+        parse_rows(given.open(file, 1), target, output.kind or "txt", backend=parser)
+
+
+@click.command()
+@click.argument("corpus")
+@model_option
+@click.option(
+    "--fine-tune/--from-scratch", default=None, help="By default it fine-tunes, if there are weights."
+)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="The folder to save in.  [default: CORPUS-MODEL]"
+)
+@click.option("--steps", type=int, help="By default, as many as suit the corpus.")
+@click.option(
+    "-p", "overrides", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a model's or training's key."
+)
+@click.option("--device", default="auto", show_default=True, help="Or cpu, mps, cuda, cuda:N.")
+@click.option(
+    "--runs-dir", type=click.Path(path_type=Path), help="For checkpoints.  [default: runs, in the folder]"
+)
+@reads
+def train(
+    corpus: str,
+    model: str,
+    fine_tune: bool | None,
+    output: Path | None,
+    steps: int | None,
+    overrides: list[tuple[str, str]],
+    device: str,
+    runs_dir: Path | None,
+    given: Input,
+) -> None:
+    """Train a model on your own text.
+
+    CORPUS is a file or a folder. It is read, parsed and split; the model is trained and scored; and the folder
+    that is printed holds it, with report.html. If it is stopped, the same command resumes.
+
+    \b
+    synsem train letters.txt -o letters-loom
+    synsem train reviews.csv --column text -m ta-vae --from-scratch -p hidden_size 64
+    """
+    from synsem.corpora.own import corpus_name
+    from synsem.jobs.own_text import OwnJob, train_on_own_text
+    from synsem.jobs.parameter_files import read_overrides
+
+    folder = output or Path(f"{corpus_name(corpus)}-{Path(model).name}")
+    changes = read_overrides(overrides) | ({} if steps is None else {"steps": steps})
+    job = OwnJob(
+        corpus, model, folder, runs_dir or folder / "runs", fine_tune, given.reading, changes, device
+    )
+    click.echo(train_on_own_text(job, lambda text: click.echo(text, err=True)))
+
+
+@click.command()
+@click.argument("pairs")
+@click.argument("outputs", nargs=-1)
+@click.option("-m", "--model", "models", multiple=True, help="Score this model too. Repeatable.")
+@parser_option
+@click.option("--fluency", is_flag=True, help="Also fluency, which needs transformers and distilgpt2.")
+@writes(ROW_FORMATS)
+@reads
+def evaluate(
+    pairs: str,
+    outputs: list[str],
+    models: list[str],
+    given: Input,
+    output: Output,
+    parser: str,
+    fluency: bool,
+) -> None:
+    """Score any system's transfers, beside three baselines.
+
+    PAIRS is a file of sentences and their exemplars, or a corpus's name, for its test pairs. Each of OUTPUTS is
+    one system's file, with a line for each pair; a column of PAIRS named output counts too. - is standard input.
+
+    \b
+    synsem evaluate pairs.tsv theirs.txt -m loom
+    synsem pairs snli-partial | their-system | synsem evaluate snli-partial -
+    """
+    from synsem.jobs import judging
+    from synsem.views.table import Table
+
+    if len(given.reading.columns or "ab") != 2:
+        raise click.UsageError("this reads pairs: use --columns")
+    with output.open(pairs, *outputs) as target:
+        scores = judging.evaluate(
+            pairs, outputs, models, given.reading, suffix=given.suffix, backend=parser, fluency=fluency
+        )
+        columns = judging.as_cells(scores)
+        if output.kind in (None, "txt"):
+            target.write(f"{Table.of(columns, index=[*scores])}\n".encode())
+        else:
+            rows = ([name, *row.values()] for name, row in scores.items())
+            RowWriter(target, str(output.kind), ["system", *columns]).write(rows)
+
+
+@click.command("pairs")
+@click.argument("corpus")
+@writes(ROW_FORMATS)
+def list_pairs(corpus: str, output: Output) -> None:
+    """List a corpus's test pairs, for another system to transfer.
+
+    By default a line holds a sentence, a tab and its exemplar. CORPUS is a name such as snli-partial.
+    """
+    from synsem.corpora.registry import load_corpus
+    from synsem.evaluation.pairs import transfer_pairs
+
+    pairs = list(zip(*transfer_pairs(load_corpus(corpus), "test").texts(), strict=True))
+    with output.open() as target:
+        if output.kind in (None, "txt"):
+            RowWriter(target, "txt", ["pair"]).write(["\t".join(pair)] for pair in pairs)
+        else:
+            RowWriter(target, str(output.kind), ["content", "exemplar"]).write(pairs)

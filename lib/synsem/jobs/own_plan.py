@@ -1,0 +1,157 @@
+"""Choosing the examples, the sizes and the budget with which a model learns from users' text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from synsem.config import ParameterError, unknown
+from synsem.corpora.corpus import Sentence, digest, with_trees
+from synsem.corpora.own import FEWEST, TERMS, OwnText
+from synsem.corpora.pair_corpus import paraphrases
+from synsem.corpora.rewrite_corpus import RESTATED, Rewrite, restatements
+from synsem.errors import InputError
+from synsem.models.base import SentenceModel
+from synsem.models.registry import load, shipped_models
+from synsem.nn.trainable import ModelConfig
+from synsem.training.config import TrainingConfig
+from synsem.training.fine_tuning import adapted
+
+SMALL, LARGE = 5_000, 50_000  # examples: under each, a model from scratch is made narrower
+
+
+class Budget(NamedTuple):
+    """How long and how fast. Steps give the passes over the corpus, within bounds."""
+
+    passes: int
+    least_steps: int
+    most_steps: int
+    learning_rate: float
+
+
+class Habits(NamedTuple):
+    """What suits one family of models."""
+
+    from_scratch: Budget
+    fine_tuning: Budget
+    training: Mapping[str, Any]
+    widths: Sequence[str]  # the keys that shrink with the corpus
+    like: str  # the shipped model whose settings serve a model that has none of its own
+
+
+HABITS = {
+    "sentences": Habits(
+        Budget(20, 400, 10_000, 0.008),
+        Budget(8, 60, 3000, 0.002),
+        {},
+        ("hidden_size", "embedding_size"),
+        "vae",
+    ),
+    "paraphrases": Habits(
+        Budget(6, 150, 3000, 0.01), Budget(3, 30, 900, 0.002), {"precision": "float32"}, (), "vgvae"
+    ),
+    "rewrites": Habits(
+        Budget(12, 300, 11_000, 0.005),
+        Budget(4, 30, 2000, 0.0007),
+        {"clip": 1.0, "weight_decay": 0.02, "warmup": 0.1},
+        ("width", "memory"),
+        "loom",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Users' text in the form that one family learns from."""
+
+    name: str
+    train: Sequence[Any] = field(repr=False)
+    dev: Sequence[Any] = field(repr=False)
+    terms: str = TERMS
+    unit: ClassVar[str] = "examples"
+
+    @property
+    def digest(self) -> str:
+        """A hash of every example, in order."""
+        return digest(map(repr, [*self.train, *self.dev]))
+
+
+class Plan(NamedTuple):
+    """All that decides a run on users' text."""
+
+    kind: type[SentenceModel]
+    config: ModelConfig
+    training: TrainingConfig
+    examples: Examples
+    start: SentenceModel | None  # with the corpus's words added
+    original: SentenceModel | None  # the same as it came
+    notices: Sequence[str]
+
+
+def make_plan(
+    kind: type[SentenceModel], original: SentenceModel | None, text: OwnText, changes: Mapping[str, Any]
+) -> Plan:
+    """A plan to fine-tune `original`, or without one to train from scratch. `changes` go over what it picks."""
+    known = {*kind.config_class.model_fields, *TrainingConfig.model_fields}
+    for key in changes.keys() - known:
+        raise ParameterError(f"for {kind.name}: {unknown('parameter', key, known)}", (key,))
+    habits, (examples, notices) = HABITS[kind.learns_from], _examples(kind, text)
+    values = (original.config if original else _from_scratch(kind, habits, len(examples.train))).model_dump()
+    longest = max(len(side) for example in examples.train for side in example.sides)
+    values |= {"max_length": max(longest, values["max_length"]), "min_count": 2}
+    if original and not text.is_paired:
+        values["meaning_share"] = 0.0  # clauses restated by rule have nothing to teach Loom's content space
+    budget = habits.fine_tuning if original else habits.from_scratch
+    batch_size = 32 if len(examples.train) < LARGE else 96
+    steps = min(max(budget.passes * len(examples.train) // batch_size, budget.least_steps), budget.most_steps)
+    values |= {
+        "steps": steps,
+        "batch_size": batch_size,
+        "learning_rate": budget.learning_rate,
+        "validations": 6,
+    }
+    values |= {**habits.training, **changes}
+    config, training = kind.config_class.pick(values), TrainingConfig.pick(values)
+    start = adapted(original, config, examples.train, training.seed) if original else None
+    return Plan(kind, config, training, examples, start, original, notices)
+
+
+def _from_scratch(kind: type[SentenceModel], habits: Habits, size: int) -> ModelConfig:
+    is_shipped = kind.name in shipped_models()
+    values = load(kind.name if is_shipped else habits.like).config.model_dump()
+    if not is_shipped:
+        values.pop("encoder", None)  # each model has its own kinds
+    share = 0.5 if size < SMALL else 0.75 if size < LARGE else 1
+    return kind.config_class.pick(values | {key: round(share * values[key]) for key in habits.widths})
+
+
+def _examples(kind: type[SentenceModel], text: OwnText) -> tuple[Examples, list[str]]:
+    corpus = text.sentences()
+    if kind.learns_from == "sentences":
+        return Examples(text.name, corpus.train, corpus.dev), []
+    restated = {split: _restated(corpus.splits[split]) for split in ("train", "dev")}
+    if kind.learns_from == "rewrites":
+        train = text.rewrites("train") + _parsed_pairs(restated["train"])
+        notice = f"{len(restated['train']):,} simple clauses were restated by rule, as further lessons."
+        return Examples(text.name, train, text.rewrites("dev")), [notice]
+    if text.is_paired:
+        given = ([(a.text, b.text) for a, b in text.splits[split]] for split in restated)
+        return Examples(text.name, *(paraphrases("own", pairs) for pairs in given)), []
+    if len(restated["train"]) < FEWEST or not restated["dev"]:
+        raise InputError(
+            f"{kind.title} learns from paraphrases: give it a file with two columns that say the same"
+        )
+    notice = (
+        f"{kind.title} learns from paraphrases, and the text has none. It gets {len(restated['train']):,} clauses "
+        "restated by rule, which teach it shapes but no synonyms. Real pairs would do better."
+    )
+    return Examples(text.name, *(paraphrases(RESTATED, pairs) for pairs in restated.values())), [notice]
+
+
+def _restated(sentences: Sequence[Sentence]) -> list[tuple[str, str]]:
+    return list(restatements([sentence.tree for sentence in sentences]))
+
+
+def _parsed_pairs(pairs: Sequence[tuple[str, str]]) -> list[Rewrite]:
+    sides = with_trees([Sentence("", text, "", RESTATED) for pair in pairs for text in pair])
+    trees = zip((s.tree for s in sides[::2]), (s.tree for s in sides[1::2]), strict=True)
+    return [Rewrite(f"{RESTATED}:{i}", pair, RESTATED) for i, pair in enumerate(trees)]

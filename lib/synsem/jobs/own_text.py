@@ -1,0 +1,208 @@
+"""From users' files to a saved model and its report. The notebook takes the same steps as `synsem train`."""
+
+import io
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from synsem.corpora.own import OwnText, corpus_name, read_own_text
+from synsem.corpora.registry import CORPORA, load_corpus
+from synsem.errors import InputError
+from synsem.evaluation.fluency import NoJudgeError, score_fluency
+from synsem.evaluation.own import own_pairs, score_own
+from synsem.evaluation.scored import Scored
+from synsem.evaluation.transfer import BASELINES, baseline_outputs, score_transfer
+from synsem.jobs.own_plan import HABITS, Plan, make_plan
+from synsem.jobs.scoring import add_scores
+from synsem.jobs.settings import Settings
+from synsem.models.base import SentenceModel
+from synsem.models.registry import MODELS, load, model_class, shipped_models
+from synsem.storage import write_atomically
+from synsem.text.files import Reading
+from synsem.text.writing import RowWriter
+from synsem.training.cards import card
+from synsem.training.memory import limit_kernel_caches
+from synsem.training.runs import Run, train
+from synsem.training.validation import validate
+from synsem.views import own_tables
+from synsem.views.own_tables import AFTER, BEFORE
+from synsem.views.pages import page, picture
+from synsem.views.table import Table
+
+SAMPLE = 400  # sentences of a named corpus, when it stands in for a file
+REPORT = "report.html"
+SAVED = {"config.json", "vocabulary.json", "weights.safetensors", "card.md", "record.json", "dropped.csv"}
+
+
+class Verdict(NamedTuple):
+    """By system: its scores, and its transfers if it is a model that can write."""
+
+    scored: dict[str, Scored]
+    outputs: dict[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class OwnJob:
+    """What to train on what. `model` is a model's name, or the folder of one to fine-tune."""
+
+    corpus: str | Path
+    model: str
+    folder: Path
+    runs_dir: Path
+    fine_tune: bool | None = None  # by default, whenever there are weights
+    reading: Reading = field(default_factory=Reading)
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    device: str = "auto"
+    fluency: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """From a notebook's settings. A named corpus lends a sample, which is written to a file first."""
+        corpus, name = settings.corpus, Path(settings.model).name
+        if corpus in CORPORA:
+            corpus = str(_sample_file(corpus, settings.output / "samples"))
+        folder = settings.save_to or settings.output / "models" / f"{corpus_name(corpus)}-{name}"
+        columns = settings.columns or (None if settings.column is None else [settings.column])
+        reading = Reading(columns, settings.encoding, settings.header, settings.sheet, settings.split)
+        options = (settings.fine_tune, reading, settings.own, settings.device, settings.fluency)
+        return cls(corpus, settings.model, Path(folder).expanduser(), settings.runs, *options)
+
+    @cached_property
+    def kind(self) -> type[SentenceModel]:
+        """The model's class."""
+        return model_class(self.model) if self.model in MODELS else type(load(self.model))
+
+    def read(self) -> OwnText:
+        """Read, sift, parse and split; but first make sure that the result will have a place."""
+        limit_kernel_caches()
+        self._check_folder()
+        return read_own_text(self.corpus, self.reading, prefer_pairs=self.kind.learns_from == "paraphrases")
+
+    def plan(self, text: OwnText) -> Plan:
+        """The sizes and the budget for this text."""
+        has_weights = self.model not in MODELS or self.model in shipped_models()
+        if self.fine_tune and not has_weights:
+            raise InputError(f"no {self.model} is shipped, so it can only be trained from scratch")
+        original = load(self.model) if has_weights and self.fine_tune is not False else None
+        return make_plan(self.kind, original, text, self.changes)
+
+    def train(self, plan: Plan) -> Run[SentenceModel]:
+        """Train, resume or fetch the run."""
+        return train(
+            plan.kind,
+            plan.config,
+            plan.training,
+            plan.examples,
+            lambda model: validate(model, plan.examples.dev),
+            runs_dir=self.runs_dir,
+            device=self.device,
+            start=plan.start,
+        )
+
+    def evaluate(self, text: OwnText, plan: Plan, model: SentenceModel, split: str = "test") -> Verdict:
+        """The model, the one that it started from, and the three baselines."""
+        verdict, pairs = Verdict({}, {}), own_pairs(text, split)
+        for name, each in {AFTER: model, BEFORE: plan.original}.items():
+            if each is not None:
+                verdict.scored[name], verdict.outputs[name] = score_own(each, text, split)
+        if not model.can_write:
+            return verdict._replace(outputs={})
+        for name, title in BASELINES.items():
+            verdict.scored[title] = score_transfer(pairs, baseline_outputs(name, text.sentences(), pairs))
+        try:
+            for name, outputs in verdict.outputs.items() if self.fluency else ():
+                verdict.scored[name].scores["fluency"] = score_fluency(outputs, pairs.texts()[0]).scores[
+                    "fluency"
+                ]
+        except NoJudgeError as error:
+            sys.stderr.write(f"Fluency is not computed: {error}.\n")
+        return verdict
+
+    def save(self, text: OwnText, plan: Plan, run: Run[SentenceModel], verdict: Verdict) -> Path:
+        """Write the folder that `synsem.load` opens, with the record, the report and the dropped rows."""
+        self._check_folder()
+        record = replace(run.record, scores={}, items={})
+        for name, key in {AFTER: "own/test", BEFORE: "before/test"}.items():
+            if name in verdict.scored:
+                add_scores(record, key, verdict.scored[name])
+        write_atomically(self.folder / REPORT, _report(text, plan, run, verdict))  # first: it marks ours
+        writer = RowWriter(dropped := io.BytesIO(), "csv", ["file", "line", "reason", "text"])
+        writer.write([x.file, x.line, x.dropped, " | ".join(x.texts)] for x in text.lines if x.dropped)
+        write_atomically(self.folder / "dropped.csv", dropped.getvalue())
+        record.write(self.folder / "record.json")
+        limits = ["It was fine-tuned: the data, terms and limits of the model that it came from hold too."]
+        run.model.save(self.folder, card=card(record, plan.examples, limits * bool(plan.start)))
+        return self.folder
+
+    def _check_folder(self) -> None:
+        if self.folder.is_file():
+            raise InputError(f"{self.folder}: this is a file; a model is saved as a folder")
+        if self.model not in MODELS and self.folder.resolve() == Path(self.model).expanduser().resolve():
+            raise InputError(f"{self.folder}: this is the model to start from; save in another folder")
+        report, names = self.folder / REPORT, {path.name for path in self.folder.glob("*")}
+        is_ours = report.is_file() and b"<title>synsem: " in report.read_bytes()[:200]
+        if not is_ours and (taken := sorted(names & {*SAVED, REPORT})):
+            raise InputError(f"{self.folder}: saving would overwrite its {taken[0]}; choose another folder")
+
+
+def train_on_own_text(job: OwnJob, tell: Callable[[str], object] = lambda _: None) -> Path:
+    """All the steps, telling of each. Returns the model's folder."""
+    text = job.read()
+    tell(f"{own_tables.account_table(text)}\n")
+    plan = job.plan(text)
+    tell(f"{describe(plan)}\n")
+    run = job.train(plan)
+    tell("Scoring on the test sentences.")
+    verdict = job.evaluate(text, plan, run.model)
+    tell(f"{own_tables.score_table(verdict.scored)}\n")
+    return job.save(text, plan, run, verdict)
+
+
+def describe(plan: Plan) -> Table:
+    """The plan's main choices."""
+    values = {"model": f"{plan.kind.title}, {'fine-tuned' if plan.start else 'from scratch'}"}
+    values["training examples"] = f"{len(plan.examples.train):,}"
+    if plan.start and plan.original:
+        values["new words"] = f"{len(plan.start.vocabulary) - len(plan.original.vocabulary):,}"
+    chosen = plan.config.model_dump() | plan.training.model_dump()
+    keys = (*HABITS[plan.kind.learns_from].widths, "max_length", "steps", "batch_size", "learning_rate")
+    return own_tables.plan_table(values | {key: chosen[key] for key in keys}, " ".join(plan.notices))
+
+
+def examples_of(text: OwnText, verdict: Verdict, count: int = 8) -> Table:
+    """The first test pairs, with what each model wrote."""
+    content, syntax = own_pairs(text, "test").texts()
+    columns = {"content": content, "exemplar": syntax, **verdict.outputs}
+    return Table.of({name: column[:count] for name, column in columns.items()})
+
+
+def _report(text: OwnText, plan: Plan, run: Run[SentenceModel], verdict: Verdict) -> str:
+    title = f"{plan.kind.title} on {text.name}"
+    minutes = (
+        f"<p>{run.record.cost['seconds'] / 60:.1f} minutes on {escape(run.record.hardware['device'])}.</p>"
+    )
+    sections = {
+        "Scores": own_tables.score_table(verdict.scored).html(),
+        "Transfers": examples_of(text, verdict, 20).html() if verdict.outputs else "<p>It cannot write.</p>",
+        "Your text": own_tables.account_table(text).html(),
+        "Training": describe(plan).html()
+        + picture(own_tables.plot_dev_loss(run.record), "Dev loss")
+        + minutes,
+    }
+    parts = [f"<h2>{heading}</h2>{html}" for heading, html in sections.items()]
+    warnings = [f"<p><b>Warning.</b> {escape(warning)}</p>" for warning in run.record.warnings]
+    return page(f"synsem: {title}", [f"<h1>{escape(title)}</h1>", *warnings, *parts])
+
+
+def _sample_file(corpus: str, folder: Path) -> Path:
+    """Some sentences, among which are the kinds of line that get dropped."""
+    texts = [sentence.text for sentence in load_corpus(corpus).dev[:SAMPLE]]
+    extras = ["Notes", texts[0].upper(), ", and ".join(text.rstrip(".?") for text in texts[:12]) + "."]
+    write_atomically(
+        path := folder / f"{corpus}-sample.txt", "\n".join([*texts[:9], *extras, *texts[9:]]) + "\n"
+    )
+    return path
