@@ -61,7 +61,8 @@ def paraphrase(file: str, n: int, min_score: float, model: str, given: Input, ou
     """Rewrite sentences, with no exemplar.
 
     Each rewrite is a copy of its row in FILE, or in standard input, with the sentence replaced and two more
-    columns: source_row, from 1, and score, from 0 to 1. The output is CSV, unless the input is TSV or JSON Lines.
+    columns: source_row, from 1, and score, from 0 to 1. The output is CSV, unless the input is TSV or JSON
+    Lines.
 
     \b
     synsem paraphrase reviews.csv --column text -n 2 --min-score 0.3 -o more.csv
@@ -149,8 +150,8 @@ def train(
 ) -> None:
     """Train a model on your own text.
 
-    CORPUS is a file or a folder. It is read, parsed and split; the model is trained and scored; and the folder
-    that is printed holds it, with report.html. If it is stopped, the same command resumes.
+    CORPUS is a file or a folder. It is read, parsed and split; the model is trained and scored; and the
+    folder that is printed holds it, with report.html. If it is stopped, the same command resumes.
 
     \b
     synsem train letters.txt -o letters-loom
@@ -187,8 +188,9 @@ def evaluate(
 ) -> None:
     """Score any system's transfers, beside three baselines.
 
-    PAIRS is a file of sentences and their exemplars, or a corpus's name, for its test pairs. Each of OUTPUTS is
-    one system's file, with a line for each pair; a column of PAIRS named output counts too. - is standard input.
+    PAIRS is a file of sentences and their exemplars, or a corpus's name, for its test pairs. Each of
+    OUTPUTS is one system's file, with a line for each pair; a column of PAIRS named output counts too. For
+    standard input, write -.
 
     \b
     synsem evaluate pairs.tsv theirs.txt -m loom

@@ -72,7 +72,7 @@ def corpus_name(path: str | Path) -> str:
 
 
 def read_own_text(path: str | Path, reading: Reading | None = None, *, prefer_pairs: bool = False) -> OwnText:
-    """Read a file, or a folder's files. It holds pairs if `reading` names two columns, or if they are found."""
+    """Read a file, or a folder's files: as pairs if `reading` names two columns, or they are preferred."""
     reading = reading or Reading()
     files, notices = _files(Path(path).expanduser())
     width = len(reading.columns or ()) or (2 if prefer_pairs and _has_pairs(files[0], reading) else 1)

@@ -81,7 +81,15 @@ def _execute(source: Path, settings: Settings) -> NotebookNode:
         raise NotebookError(
             f"{source.stem} stopped with {error.ename}: {error.evalue} (see {executed})"
         ) from None
+    _keep_stills(notebook)
     return CoalesceStreamsPreprocessor().preprocess(notebook, {})[0]
+
+
+def _keep_stills(notebook: NotebookNode) -> None:
+    """A widget is dead without its kernel, so one that has a still picture leaves only that."""
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
+        if "text/html" in output.get("data", ()):
+            output.data.pop("application/vnd.jupyter.widget-view+json", None)
 
 
 def _as_html(notebook: NotebookNode, title: str) -> str:

@@ -32,7 +32,7 @@ def transfer_rows(
     template: str | None = None,
     **decoding: Any,
 ) -> None:
-    """Each row, and its sentence in the shape of the one exemplar or template, or else of its own exemplar."""
+    """Each row, and its sentence in the shape of `exemplar`, of `template`, or else of its own exemplar."""
     if template is not None or {"strength", "keep_words"} & decoding.keys():
         _as_loom(model, "takes a template, a strength or other words")
     writer = RowWriter(file, kind, [*_names(source), "output"])
@@ -48,7 +48,7 @@ def transfer_rows(
 def paraphrase_rows(
     model: SentenceModel, source: Source, file: BinaryIO, kind: str, *, n: int, min_score: float
 ) -> None:
-    """A copy of each row for each rewrite, which takes the sentence's place; then the row's number and a score."""
+    """A copy of each row for each rewrite, in the sentence's place; then the row's number and a score."""
     loom, bare = _as_loom(model, "paraphrases"), 0
     writer = RowWriter(file, kind, [*_names(source), "source_row", "score"], main=source.indices[0])
     for (entry,) in _checked_batches(source, 1):

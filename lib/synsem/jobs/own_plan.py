@@ -90,7 +90,7 @@ class Plan(NamedTuple):
 def make_plan(
     kind: type[SentenceModel], original: SentenceModel | None, text: OwnText, changes: Mapping[str, Any]
 ) -> Plan:
-    """A plan to fine-tune `original`, or without one to train from scratch. `changes` go over what it picks."""
+    """A plan to fine-tune `original`, or else to train from scratch. `changes` go over what it picks."""
     known = {*kind.config_class.model_fields, *TrainingConfig.model_fields}
     for key in changes.keys() - known:
         raise ParameterError(f"for {kind.name}: {unknown('parameter', key, known)}", (key,))
@@ -134,17 +134,20 @@ def _examples(kind: type[SentenceModel], text: OwnText) -> tuple[Examples, list[
         notice = f"{len(restated['train']):,} simple clauses were restated by rule, as further lessons."
         return Examples(text.name, train, text.rewrites("dev")), [notice]
     if text.is_paired:
-        given = ([(a.text, b.text) for a, b in text.splits[split]] for split in restated)
-        return Examples(text.name, *(paraphrases("own", pairs) for pairs in given)), []
+        given = {
+            split: paraphrases("own", [(a.text, b.text) for a, b in text.splits[split]]) for split in restated
+        }
+        return Examples(text.name, given["train"], given["dev"]), []
     if len(restated["train"]) < FEWEST or not restated["dev"]:
         raise InputError(
             f"{kind.title} learns from paraphrases: give it a file with two columns that say the same"
         )
     notice = (
-        f"{kind.title} learns from paraphrases, and the text has none. It gets {len(restated['train']):,} clauses "
-        "restated by rule, which teach it shapes but no synonyms. Real pairs would do better."
+        f"{kind.title} learns from paraphrases, and the text has none. It gets {len(restated['train']):,} "
+        "clauses restated by rule, which teach it shapes but no synonyms. Real pairs would do better."
     )
-    return Examples(text.name, *(paraphrases(RESTATED, pairs) for pairs in restated.values())), [notice]
+    made = {split: paraphrases(RESTATED, pairs) for split, pairs in restated.items()}
+    return Examples(text.name, made["train"], made["dev"]), [notice]
 
 
 def _restated(sentences: Sequence[Sentence]) -> list[tuple[str, str]]:

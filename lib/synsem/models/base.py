@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -34,6 +34,17 @@ class Latents(NamedTuple):
     syntax: Vectors
     content: Vectors
     words: list[list[str]] | None = None
+
+    def between(self, shares: Sequence[tuple[float, float]]) -> "Latents":
+        """A row for each (syntax, content) share of the way from this first row to the second.
+
+        Each gets the words of the end whose content is nearer.
+        """
+        by_space = np.array(shares, dtype=np.float32).T[..., None]
+        syntax, content = (
+            (1 - s) * ends[0] + s * ends[1] for s, ends in zip(by_space, self[:2], strict=True)
+        )
+        return Latents(syntax, content, self.words and [self.words[share >= 0.5] for _, share in shares])
 
 
 class Search(NamedTuple):
@@ -146,15 +157,9 @@ class SentenceModel(Trainable):
         if space not in (*SPACES, "both"):
             raise InputError(unknown("space", space, (*SPACES, "both")))
         check_count("steps", steps, 2)
-        ends = self.encode([a, b])
-        path = {}
-        for name in SPACES:
-            start, end = getattr(ends, name)
-            share = np.linspace(0, float(space in (name, "both")), steps, dtype=np.float32)[:, None]
-            path[name] = (1 - share) * start + share * end
-        nearer = [int(space != "syntax" and 2 * step >= steps) for step in range(steps)]
-        words = None if ends.words is None else [ends.words[end] for end in nearer]
-        return self.decode(Latents(path["syntax"], path["content"], words), **decoding)
+        walk = np.linspace(0, 1, steps).tolist()
+        shares = [(share * (space != "content"), share * (space != "syntax")) for share in walk]
+        return self.decode(self.encode([a, b]).between(shares), **decoding)
 
     def unknown_words(self, sentence: str) -> list[str]:
         """The words of this sentence that the model can only read as `<unk>`."""

@@ -39,7 +39,7 @@ class SentenceVectors(TransformerMixin, BaseEstimator):
         """A row per sentence. `X` is a list, an array or a Series, or a table of one column."""
         if not hasattr(self, "model_"):
             self.fit(X)
-        if len(shape := getattr(X, "shape", ())) == 2 and shape[1] == 1:
+        if getattr(X, "shape", ())[1:] == (1,):
             X = np.asarray(X)[:, 0]
         vectors = self.model_.encode_space(X, self.space)
         return unit(vectors).astype(np.float32) if self.normalise else vectors

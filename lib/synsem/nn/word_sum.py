@@ -24,6 +24,7 @@ class WordSum(nn.Module):
         lengths[: len(SPECIALS)] = 0
         self.table = nn.Parameter(torch.randn(len(counts), size) * lengths[:, None] / size**0.5 / gain)
         self.gain = gain
+        self._known: tuple[object, tuple[Tensor, Tensor, Tensor]] | None = None
 
     def forward(self, lemmas: Tensor) -> Tensor:
         """The sum over each row of ids, (B, T) to (B, D). Id 0 adds nothing."""
@@ -52,18 +53,15 @@ class WordSum(nn.Module):
 
         Each round takes the lemma that best explains what is left, then fits all amounts again.
         """
-        table = self.table[len(SPECIALS) :] * self.gain
-        variances, directions = torch.linalg.eigh(normalize(table).T @ normalize(table))
-        whiten = directions * (variances + 1e-3 * variances.mean()).rsqrt()  # related words point apart
-        atoms, goals = table @ whiten, sums @ whiten
-        units = normalize(atoms)
+        whiten, units, lengths = self._whitened()
+        goals = sums @ whiten
         found: list[dict[int, float]] = [{} for _ in sums]
         rows, left = torch.arange(len(sums), device=sums.device), goals
         chosen = rows.new_empty(len(sums), 0)
-        for _ in range(min(MOST_LEMMAS, *table.shape)):
+        for _ in range(min(MOST_LEMMAS, *units.shape)):
             fits = (left @ units.T).scatter_(1, chosen, -torch.inf)
             chosen = torch.cat([chosen, fits.argmax(1, keepdim=True)], dim=1)
-            basis = atoms[chosen].double()  # (B, K, D)
+            basis = (units[chosen] * lengths[chosen]).double()  # (B, K, D)
             ridge = 1e-12 * torch.eye(chosen.shape[1], device=sums.device)
             amounts = torch.linalg.solve(basis @ basis.mT + ridge, basis @ goals[rows, :, None].double())
             left = goals[rows] - (amounts * basis).sum(1).float()
@@ -75,6 +73,18 @@ class WordSum(nn.Module):
             if not len(rows):
                 break
         return found
+
+    def _whitened(self) -> tuple[Tensor, Tensor, Tensor]:
+        """A map under which related words point apart, and the lemmas' directions and lengths under it."""
+        table = self.table.detach()[len(SPECIALS) :]
+        state = table.device, table.sum().item()  # any update changes the sum
+        if self._known is None or self._known[0] != state:
+            units = normalize(table)
+            variances, directions = torch.linalg.eigh(units.T @ units)
+            whiten = directions * (variances + 1e-3 * variances.mean()).rsqrt()
+            atoms = table @ (whiten * self.gain)
+            self._known = state, (whiten, normalize(atoms), atoms.norm(dim=1, keepdim=True))
+        return self._known[1]
 
 
 def matching_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:

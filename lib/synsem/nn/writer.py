@@ -145,7 +145,7 @@ class Writer(nn.Module):
     def listen(self, lemmas: Tensor, labels: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         """The language model's states (B, T, H) after these words."""
         inputs = self.embed(lemmas) + self.label(labels) * self.scale
-        outputs, state = self.first(inputs, state)
+        outputs, state = _run(self.first, inputs, state)
         return inputs + 2 * self.after_first(outputs), state
 
     def free_logits(self, heard: Tensor) -> Tensor:
@@ -176,7 +176,7 @@ class Writer(nn.Module):
         cues = torch.stack([used, nn.functional.pad(last, (1, -1))]).float()
         x = self.looks[0](x, memory, cues)
         inputs = self.norms[1](x)
-        outputs, state = self.second(inputs if state is None else inputs.flatten(0, 1)[:, None], state)
+        outputs, state = _run(self.second, inputs if state is None else inputs.flatten(0, 1)[:, None], state)
         x = self.looks[1](x + 2 * self.after_second(outputs).view_as(x), memory, cues)
         x = self.norms[3](x + self.mix(self.norms[2](x)))
         query, weights = self.pointer(x).split([x.shape[-1], 2], dim=-1)
@@ -194,6 +194,14 @@ class Writer(nn.Module):
         if memory is not None and copied is not None:
             chosen = chosen + _mean(memory.words, copied)
         return self.spelling(gelu(self.spell(torch.cat([states, chosen], dim=-1))))
+
+
+def _run(lstm: nn.LSTM, inputs: Tensor, state: State | None) -> tuple[Tensor, State]:
+    """A search takes one step at a time, and for that the whole layer's set-up costs more than its work."""
+    if state is None or inputs.shape[1] > 1:
+        return lstm(inputs, state)
+    hidden, cell = torch.lstm_cell(inputs[:, 0], [state[0][0], state[1][0]], *lstm.parameters())
+    return hidden[:, None], (hidden[None], cell[None])
 
 
 def _mean(states: Tensor, mask: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""A command's input, from a file or a pipe. Plain lines are read a block at a time, and other formats whole."""
+"""A command's input, from a file or a pipe. Plain lines are read block by block, other formats whole."""
 
 import io
 import sys

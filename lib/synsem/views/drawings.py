@@ -15,11 +15,16 @@ from synsem.views.style import panels
 from synsem.views.table import NO_MATHS, Table
 
 
+def tree_svg(tree: Tree) -> str:
+    """One tree, as SVG."""
+    return svgling.draw_tree(tree, font_size=13, distance_to_daughter=1.2).get_svg().tostring()
+
+
 def draw_trees(trees: Mapping[str, Tree]) -> HTML:
     """Captioned trees side by side."""
     figures = (
         f'<figure style="margin:0.5em 1.5em 0.5em 0"><figcaption><b>{escape(caption)}</b></figcaption>'
-        f"{svgling.draw_tree(tree, font_size=13, distance_to_daughter=1.2).get_svg().tostring()}</figure>"
+        f"{tree_svg(tree)}</figure>"
         for caption, tree in trees.items()
     )
     style = "display:flex;flex-wrap:wrap;background:white;color:black"

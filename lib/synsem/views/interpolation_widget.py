@@ -16,11 +16,7 @@ def between(model: SentenceModel, a: str, b: str, syntax: float, content: float)
         ends = model.encode([a, b])
     except InputError as error:
         return "", f"The model cannot read this: {error}."
-    point = {
-        space: (1 - share) * getattr(ends, space)[:1] + share * getattr(ends, space)[1:]
-        for space, share in zip(SPACES, (syntax, content), strict=True)
-    }
-    return model.decode(model.encode([a])._replace(**point))[0], unknown_notice(model, a, b)
+    return model.decode(ends.between([(syntax, content)]))[0], unknown_notice(model, a, b)
 
 
 def interpolation_widget(model: SentenceModel, a: str, b: str) -> widgets.VBox:

@@ -32,6 +32,7 @@ class Job(NamedTuple):
     codes: Tensor  # (K, WIDTH)
     wanted: Tree  # the template that the codes spell
     phrases: Sequence[tuple[int, int]] = ()  # spans of the source that should stay together
+    is_passive: bool | None = None  # the source's voice, which holds where the template leaves that open
 
     @property
     def is_bag(self) -> bool:
@@ -54,14 +55,19 @@ def measure(job: Job, drafts: Sequence[Draft], trees: Sequence[Tree]) -> list[Fa
     distances = tree_distances(shapes, [job.wanted] * len(trees)).tolist()
     tops = [template(tree, height=OUTLINE) for tree in shapes]
     outlines = tree_distances(tops, [template(job.wanted, height=OUTLINE)] * len(trees)).tolist()
+    wanted_voice = looks_passive(job.wanted)
+    keeps_voice = is_open and wanted_voice is None and job.is_passive is not None
     found = []
     for draft, tree, shape, distance, outline in zip(drafts, trees, shapes, distances, outlines, strict=True):
         parsed = zip(draft.words, tree.pos(), roles(tree), strict=True)
         words = [word._replace(tag=tag, role=role) for word, (_, tag), role in parsed]
+        voice, wanted = (
+            (looks_passive(tree), job.is_passive) if keeps_voice else (looks_passive(shape), wanted_voice)
+        )
         found.append(
             word_faults(job.source, words)._replace(
                 distance=distance,
-                outline=outline + VOICE * (_looks_passive(shape) != _looks_passive(job.wanted)),
+                outline=outline + VOICE * (bool(voice) != bool(wanted)),
                 size=0 if is_open else max(0, abs(len(words) - slots) - 2),
                 torn=torn(job.source, job.phrases, words),
                 doubt=-draft.log_prob,
@@ -81,9 +87,11 @@ def surprises(network: LoomNetwork, sentences: Sequence[Sequence[Word]]) -> list
     return found.tolist()
 
 
-def _looks_passive(tree: Tree) -> bool:
-    """From labels alone: whether the main verb is a participle with no object."""
+def looks_passive(tree: Tree) -> bool | None:
+    """From labels alone: whether the main verb is a participle with no object. None if it is not shown."""
     if not len(tree) or is_tagged_word(tree[0]):
-        return False
+        return None
     verbs, phrase = verb_chain(tree[0])
-    return bool(verbs) and verbs[-1].label() == "VBN" and child_of(phrase, "NP") is None
+    if not verbs or not len(phrase):
+        return None
+    return verbs[-1].label() == "VBN" and child_of(phrase, "NP") is None

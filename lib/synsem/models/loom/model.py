@@ -11,7 +11,7 @@ from nltk import Tree
 from synsem.errors import InputError
 from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
 from synsem.models.loom import weaving
-from synsem.models.loom.choice import Job
+from synsem.models.loom.choice import Job, looks_passive
 from synsem.models.loom.faults import tight_phrases
 from synsem.models.loom.network import LoomConfig, LoomNetwork
 from synsem.models.loom.paraphrasing import Paraphrased, ranked, shapes_for
@@ -153,7 +153,14 @@ class Loom(LoomNetwork):
         bags = [i for i in range(len(content)) if i not in trees]
         amounts = iter(self.content.unpack(content[bags]) if bags else ())
         return [
-            Job(self.lexicon.words(trees[i]), content[i], codes[i], wanted, tight_phrases(trees[i]))
+            Job(
+                self.lexicon.words(trees[i]),
+                content[i],
+                codes[i],
+                wanted,
+                tight_phrases(trees[i]),
+                looks_passive(trees[i]),
+            )
             if i in trees
             else Job(weaving.bag_of(self, next(amounts)), content[i], codes[i], wanted)
             for i, wanted in enumerate(map(tree_of, self.syntax.read(codes)))

@@ -66,10 +66,15 @@ class Paraphrased(NamedTuple):
     score: float
 
 
+def in_tense(shape: str, tags: Sequence[str]) -> str:
+    """A template with each V replaced by the first finite verb among a sentence's tags."""
+    return shape.replace(" V ", f" {next((tag for tag in tags if tag in ('VBD', 'VBZ', 'VBP')), 'VBZ')} ")
+
+
 def shapes_for(source: Sequence[Word], own: Tree) -> list[str | Tree]:
     """The templates worth trying: a question stays a question."""
-    verb = next((word.tag for word in source if word.tag in ("VBD", "VBZ", "VBP")), "VBZ")
-    common = QUESTIONS if source[-1].lemma == "?" else (s.replace(" V ", f" {verb} ") for s in STATEMENTS)
+    tags = [word.tag for word in source]
+    common = QUESTIONS if source[-1].lemma == "?" else (in_tense(shape, tags) for shape in STATEMENTS)
     return [template(own, height=3), *common]
 
 

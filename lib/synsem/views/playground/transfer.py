@@ -1,0 +1,165 @@
+"""The transfer widget: several models side by side, with their words marked, their trees and their scores."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+from typing import NamedTuple
+
+import ipywidgets as widgets
+from nltk import Tree
+
+from synsem.errors import InputError
+from synsem.metrics.transfer import content_overlap, content_stems
+from synsem.models.base import SentenceModel
+from synsem.models.loom.model import STRENGTH, Loom
+from synsem.models.loom.paraphrasing import in_tense
+from synsem.parsing.parse import parse
+from synsem.text.tokens import detokenise
+from synsem.trees.distance import tree_distance
+from synsem.views.drawings import tree_svg
+from synsem.views.pages import picture
+from synsem.views.playground import shell
+from synsem.views.playground.shelf import Shelf
+from synsem.views.style import COLOURS, GREY
+
+CONSTRUCTIONS = {  # an exemplar, and the open template that Loom follows in its place
+    "Passive": ("The letter was opened by a curious clerk.", "(S NP (VP V (VP VBN PP)) .)"),
+    "Active": ("The curious clerk opened a letter.", "(S NP (VP V NP) .)"),
+    "Question": ("Did the clerk open the letter?", "(SQ V NP VP .)"),
+    "Fronted phrase": ("After lunch, the clerk opened the letter.", "(S PP , NP VP .)"),
+    "Fronted clause": ("When the bell rang, the clerk opened the letter.", "(S SBAR , NP VP .)"),
+    "There is": ("There is a clerk opening the letter.", "(S (NP EX) (VP V NP) .)"),
+    "Cleft": ("It was a clerk who opened the letter.", "(S (NP PRP) (VP V NP SBAR) .)"),
+    "Pseudo-cleft": ("What the clerk opened was the letter.", "(S (SBAR WHNP S) (VP V NP) .)"),
+}
+TYPED = "(my own exemplar)"
+STRENGTHS = tuple(step / 20 for step in range(21))
+_KEPT = f"background:{COLOURS['content']}33;border-radius:0.2em;padding:0 0.1em"
+_NEW = "text-decoration:underline dotted #c8352b 2px"
+
+
+class Said(NamedTuple):
+    """One model's transfer, measured."""
+
+    text: str
+    tree: Tree
+    kept: set[str]  # its content words that the sentence has too
+    added: set[str]
+    lost: list[str]  # the sentence's content words that it lacks
+    distance: int  # from the exemplar's tree
+    content_f1: float
+
+
+def say(model: SentenceModel, content: str, exemplar: str, strength: float = STRENGTH) -> Said:
+    """Transfer, and compare the result with both inputs. Only Loom has a strength."""
+    text = _at_each_strength(model, content, exemplar)[round(strength * (len(STRENGTHS) - 1))]
+    tree, source = _tree(text), _tree(content)
+    ours, theirs = _stems(tree), _stems(source)
+    kept = {word for word, stem in ours.items() if stem in theirs.values()}
+    lost = [word for word, stem in theirs.items() if stem not in ours.values()]
+    distance = tree_distance(tree, _tree(exemplar))
+    return Said(text, tree, kept, ours.keys() - kept, lost, distance, content_overlap(tree, source)[2])
+
+
+def transfer_html(shelf: Shelf, names: Sequence[str], content: str, exemplar: str, strength: float) -> str:
+    """The models' rows, then the trees of both inputs and of the first model's output."""
+    shell.check_typed({"sentence": content, "exemplar": exemplar})
+    if not names:
+        raise InputError("choose a model")
+    said = {name: say(shelf[name], content, exemplar, strength) for name in names}
+    before = tree_distance(_tree(content), _tree(exemplar))
+    rows = (
+        [
+            f"<b>{escape(name)}</b>",
+            _marked(one),
+            f'<s style="color:{GREY}">{escape(" ".join(one.lost))}</s>',
+            f"{before} → <b>{one.distance}</b>",
+            f"{one.content_f1:.2f}",
+        ]
+        for name, one in said.items()
+    )
+    table = shell.grid(["", "says", "lost", "tree edits to the exemplar", "content F1"], rows)
+    trees = {"Sentence": content, "Exemplar": exemplar, names[0]: said[names[0]].text}
+    figures = (
+        f'<div style="flex:0 1 auto;min-width:0"><b>{escape(name)}</b><br>{_drawing(text)}</div>'
+        for name, text in trees.items()
+    )
+    legend = "Shaded words were kept, and underlined ones are new."
+    if (template := _template(content, exemplar)) and any(isinstance(shelf[name], Loom) for name in names):
+        legend += f" For a listed shape, Loom follows its template: {template}"
+    return (
+        table
+        + shell.notice(legend)
+        + shell.unknown_lines({name: shelf[name] for name in names}, content, exemplar)
+        + f'<div style="display:flex;gap:1.2em;margin-top:0.6em">{"".join(figures)}</div>'
+    )
+
+
+def transfer_panel(shelf: Shelf, content: str, construction: str = "Passive") -> shell.Panel:
+    """Picking a construction fills in an exemplar, which can then be edited."""
+    examples = {name: text for name, (text, _) in CONSTRUCTIONS.items()}
+    exemplar = shell.sentence_box("Exemplar", examples[construction], "syntax")
+    picked = shell.menu("Shape", [*CONSTRUCTIONS, TYPED], value=construction)
+    by_text = {text: name for name, text in examples.items()}
+    picked.observe(lambda _: setattr(exemplar, "value", examples.get(picked.value, exemplar.value)), "value")
+    exemplar.observe(lambda _: setattr(picked, "value", by_text.get(exemplar.value, TYPED)), "value")
+    models = widgets.SelectMultiple(
+        options=shelf.names(),
+        value=shelf.shipped[:2],
+        description="Models",
+        rows=4,
+        style={"description_width": "6.5em"},
+    )
+    rows = [
+        {"content": shell.sentence_box("Sentence", content, "content")},
+        {"exemplar": exemplar},
+        {"_": picked, "strength": shell.slider("Strength", STRENGTH, "syntax"), "names": models},
+    ]
+    return shell.Panel(lambda _, **values: transfer_html(shelf, **values), rows, "transfer")
+
+
+@lru_cache(maxsize=64)
+def _at_each_strength(model: SentenceModel, content: str, exemplar: str) -> list[str]:
+    """Loom drafts once, so that the slider has nothing to wait for."""
+    ends = model.encode([content, exemplar])
+    z = ends._replace(syntax=ends.syntax[1:], content=ends.content[:1], words=ends.words and ends.words[:1])
+    if isinstance(model, Loom):
+        if template := _template(content, exemplar):
+            z = z._replace(syntax=model.encode_templates([template]))
+        return [text for (text,) in model.decode_along(z, STRENGTHS)]
+    return model.decode(z) * len(STRENGTHS)
+
+
+def _template(content: str, exemplar: str) -> str:
+    """The template of a listed construction, in the sentence's tense; none for any other exemplar."""
+    return in_tense(dict(CONSTRUCTIONS.values()).get(exemplar, ""), [tag for _, tag in _tree(content).pos()])
+
+
+@lru_cache(maxsize=256)
+def _tree(text: str) -> Tree:
+    return parse([text])[0]
+
+
+@lru_cache(maxsize=64)
+def _drawing(text: str) -> str:
+    tree = _tree(text)
+    return picture(tree_svg(tree[0] if len(tree) == 1 else tree), f"The tree of: {text}")
+
+
+def _stems(tree: Tree) -> dict[str, str]:
+    """Each content word's stem, as content F1 counts them."""
+    return {word: stem for word, tag in tree.pos() for stem in content_stems(Tree(tag, [word]))}
+
+
+def _marked(said: Said) -> str:
+    pieces, rest = [], said.text
+    for word in said.tree.leaves():
+        before, found, after = rest.partition(detokenise([word]))
+        if found:
+            style = _KEPT if word in said.kept else _NEW if word in said.added else ""
+            pieces += [
+                escape(before),
+                f'<span style="{style}">{escape(found)}</span>' if style else escape(found),
+            ]
+            rest = after
+    return "".join([*pieces, escape(rest)])
