@@ -11,7 +11,12 @@ from sklearn.pipeline import make_pipeline
 import synsem
 
 SHAPES = ("The {} {}ed the {}.", "Did the {} {} the {}?")
-TOPICS = (("cook", "boil", "soup"), ("chef", "roast", "meat"), ("player", "kick", "ball"), ("coach", "train", "team"))
+TOPICS = (
+    ("cook", "boil", "soup"),
+    ("chef", "roast", "meat"),
+    ("player", "kick", "ball"),
+    ("coach", "train", "team"),
+)
 TEXTS = [shape.format(*words) for shape in SHAPES for words in TOPICS]
 
 
@@ -22,7 +27,10 @@ def test_a_pipeline_clusters_by_construction():
 
 def test_a_pipeline_classifies_by_meaning():
     pipeline = make_pipeline(synsem.SentenceVectors(), LogisticRegression()).fit(TEXTS, [0, 0, 1, 1] * 2)
-    assert pipeline.predict(["We cooked a stew for dinner.", "A football match was played."]).tolist() == [0, 1]
+    assert pipeline.predict(["We cooked a stew for dinner.", "A football match was played."]).tolist() == [
+        0,
+        1,
+    ]
 
 
 def test_a_column_gives_the_models_own_vectors_under_their_names():

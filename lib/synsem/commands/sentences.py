@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from synsem.commands.options import Input, Output, model_option, parser_option, reads, writes
+from synsem.errors import InputError
 from synsem.text.formats import suffix_of
 from synsem.text.writing import ROW_FORMATS, RowWriter
 
@@ -42,8 +43,14 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
         raise click.UsageError("give one --exemplar or one --template, and not an empty one")
     options = {name: value for name, value in options.items() if value is not None}
     options |= {"keep_words": False} if other_words else {}
+    try:
+        source = given.open(file, 2 - len(shapes))
+    except InputError as error:
+        if shapes or "column" not in str(error):
+            raise
+        raise InputError(f"with no --exemplar or --template, the input must hold pairs; {error}") from None
     with output.open(file) as target:
-        transfer_rows(load(model), given.open(file, 2 - len(shapes)), target, output.kind or "txt", **options)
+        transfer_rows(load(model), source, target, output.kind or "txt", **options)
 
 
 @click.command()

@@ -61,9 +61,12 @@ def plain_counts(trees: Iterable[str]) -> Counter[str]:
     )
 
 
-def restatements(trees: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """For each simple clause with an object or an adjunct, the sentence and a restatement of it."""
-    counts, rng = plain_counts(trees), random.Random(0)
+def restatements(trees: Sequence[str], known: Mapping[str, int] | None = None) -> Iterator[tuple[str, str]]:
+    """For each simple clause with an object or an adjunct, the sentence and a restatement of it.
+
+    Too few trees do not show which word is a verb's plain form: `known` adds counts of lemmas from elsewhere.
+    """
+    counts, rng = plain_counts(trees) + Counter(known or {}), random.Random(0)
     for tree in trees:
         clause = read_clause(read_tree(tree), counts.__getitem__)
         if clause and (clause.patient or clause.movable):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
 from synsem.config import ParameterError, unknown
@@ -11,8 +12,9 @@ from synsem.corpora.pair_corpus import paraphrases
 from synsem.corpora.rewrite_corpus import RESTATED, Rewrite, restatements
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel
+from synsem.models.loom.model import Loom
 from synsem.models.registry import load, shipped_models
-from synsem.nn.trainable import ModelConfig
+from synsem.nn.trainable import SHIPPED, ModelConfig
 from synsem.training.config import TrainingConfig
 from synsem.training.fine_tuning import adapted
 
@@ -66,6 +68,7 @@ class Examples:
     name: str
     train: Sequence[Any] = field(repr=False)
     dev: Sequence[Any] = field(repr=False)
+    test: Sequence[Any] = field(repr=False)
     terms: str = TERMS
     unit: ClassVar[str] = "examples"
 
@@ -125,33 +128,37 @@ def _from_scratch(kind: type[SentenceModel], habits: Habits, size: int) -> Model
 
 
 def _examples(kind: type[SentenceModel], text: OwnText) -> tuple[Examples, list[str]]:
-    corpus = text.sentences()
+    sentences = text.sentences().splits
     if kind.learns_from == "sentences":
-        return Examples(text.name, corpus.train, corpus.dev), []
-    restated = {split: _restated(corpus.splits[split]) for split in ("train", "dev")}
+        return _named(text, sentences), []
     if kind.learns_from == "rewrites":
-        train = text.rewrites("train") + _parsed_pairs(restated["train"])
-        notice = f"{len(restated['train']):,} simple clauses were restated by rule, as further lessons."
-        return Examples(text.name, train, text.rewrites("dev")), [notice]
+        splits, restated = {split: text.rewrites(split) for split in sentences}, _restated(sentences["train"])
+        splits["train"] += _parsed_pairs(restated)
+        return _named(text, splits), [f"{len(restated):,} clauses were restated by rule, as further lessons."]
     if text.is_paired:
-        given = {
-            split: paraphrases("own", [(a.text, b.text) for a, b in text.splits[split]]) for split in restated
-        }
-        return Examples(text.name, given["train"], given["dev"]), []
-    if len(restated["train"]) < FEWEST or not restated["dev"]:
-        raise InputError(
-            f"{kind.title} learns from paraphrases: give it a file with two columns that say the same"
-        )
+        given = {name: [(a.text, b.text) for a, b in pairs] for name, pairs in text.splits.items()}
+        return _named(text, {name: paraphrases("own", pairs) for name, pairs in given.items()}), []
+    made = {name: paraphrases(RESTATED, _restated(split)) for name, split in sentences.items()}
+    if len(made["train"]) < FEWEST or not all(made.values()):
+        raise InputError(f"{kind.title} learns from paraphrases: give it two columns that say the same")
     notice = (
-        f"{kind.title} learns from paraphrases, and the text has none. It gets {len(restated['train']):,} "
+        f"{kind.title} learns from paraphrases, and the text has none. It gets {len(made['train']):,} "
         "clauses restated by rule, which teach it shapes but no synonyms. Real pairs would do better."
     )
-    made = {split: paraphrases(RESTATED, pairs) for split, pairs in restated.items()}
-    return Examples(text.name, made["train"], made["dev"]), [notice]
+    return _named(text, made), [notice]
+
+
+def _named(text: OwnText, splits: Mapping[str, Sequence[Any]]) -> Examples:
+    return Examples(text.name, splits["train"], splits["dev"], splits["test"])
 
 
 def _restated(sentences: Sequence[Sentence]) -> list[tuple[str, str]]:
-    return list(restatements([sentence.tree for sentence in sentences]))
+    return list(restatements([sentence.tree for sentence in sentences], _common_lemmas()))
+
+
+@cache
+def _common_lemmas() -> Mapping[str, int]:
+    return Loom.load(SHIPPED / Loom.name).lexicon.counts
 
 
 def _parsed_pairs(pairs: Sequence[tuple[str, str]]) -> list[Rewrite]:

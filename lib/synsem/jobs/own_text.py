@@ -106,9 +106,10 @@ class OwnJob:
     def evaluate(self, text: OwnText, plan: Plan, model: SentenceModel, split: str = "test") -> Verdict:
         """The model, the one that it started from, and the three baselines."""
         verdict, pairs = Verdict({}, {}), own_pairs(text, split)
-        for name, each in {AFTER: model, BEFORE: plan.original}.items():
-            if each is not None:
+        for name, (each, widened) in {AFTER: (model, model), BEFORE: (plan.original, plan.start)}.items():
+            if each is not None and widened is not None:  # losses compare only over one vocabulary
                 verdict.scored[name], verdict.outputs[name] = score_own(each, text, split)
+                verdict.scored[name].scores["loss"] = validate(widened, getattr(plan.examples, split)).loss
         if not model.can_write:
             return verdict._replace(outputs={})
         for name, title in BASELINES.items():

@@ -95,8 +95,7 @@ class Settings(Config):
             )
         settings = cls(**merged(base, given))._with_paths(Path.cwd(), project_root())
         settings._check_names()
-        if "own" not in given:
-            settings = settings.replace(own=settings.own | settings._chosen(given, base))
+        settings = settings.replace(own=settings.own | settings._chosen(given, base) | given.get("own", {}))
         settings._check_study()
         return settings
 
@@ -183,18 +182,12 @@ class Settings(Config):
 
     def _chosen(self, given: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
         """What the user set for `model`. A profile's own sizes are for its own corpora, and do not count."""
-
-        def flat(values: Mapping[str, Any]) -> dict[str, Any]:
-            found = {key: getattr(self, key) for key in TrainingConfig.model_fields if key in values}
-            found.pop("repeats", None)
-            for section in _sections(self.model) if self.model in MODELS else [EVERY_MODEL]:
-                found |= values.get("models", {}).get(section, {})
-            return found
-
-        chosen = flat(given) | ({"seeds": self.seeds} if "seeds" in given else {})
-        if "profile" in given:  # it may be the profile's file itself
-            theirs = flat(base) | {key: base.get(key) for key in ("steps", "batch_size", "learning_rate")}
-            chosen = {key: value for key, value in chosen.items() if theirs.get(key) != value}
+        usual = {"precision": "auto", **base} if "profile" in given else {}  # it may be the profile's file
+        top = ("steps", "batch_size", "learning_rate", "precision", "seeds")
+        chosen = {key: given[key] for key in top if key in given and given[key] != usual.get(key)}
+        for section in _sections(self.model) if self.model in MODELS else [EVERY_MODEL]:
+            ours, theirs = (values.get("models", {}).get(section, {}) for values in (given, usual))
+            chosen |= {key: value for key, value in ours.items() if value != theirs.get(key)}
         if seeds := chosen.pop("seeds", None):
             chosen["seed"] = self.replace(seeds=seeds).seeds[0]
         known = _model_keys(self.model) if self.model in MODELS else TrainingConfig.model_fields

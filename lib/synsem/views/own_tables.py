@@ -17,6 +17,7 @@ from synsem.views.table import Table
 
 SCORES = {  # heading, digits, scale
     "unknown_words": ("unknown words %", 1, 100),
+    "loss": ("loss, nats", 1, 1),
     "finds_paraphrase": ("finds its paraphrase %", 1, 100),
     "reconstruction": ("BLEU from the vectors", 1, 1),
     "closure": ("closure %", 1, 100),
@@ -66,7 +67,8 @@ def score_table(scored: Mapping[str, Scored]) -> Table:
         if name in scored[AFTER].scores
     }
     note = "On held-out test sentences, each with another as its exemplar; one seed."
-    note += " Brackets hold 95% paired bootstrap intervals." * (BEFORE in scored)
+    if BEFORE in scored:
+        note += " Both losses are over the enlarged vocabulary. Brackets hold 95% paired bootstrap intervals."
     return Table.of(columns, index=[*scored, *["Change"] * (BEFORE in scored)], note=note)
 
 

@@ -16,6 +16,7 @@ from synsem.models.loom.paraphrasing import in_tense
 from synsem.parsing.parse import parse
 from synsem.text.tokens import detokenise
 from synsem.trees.distance import tree_distance
+from synsem.trees.slots import read_template, trimmed
 from synsem.views.drawings import tree_svg
 from synsem.views.pages import picture
 from synsem.views.playground import shell
@@ -46,7 +47,7 @@ class Said(NamedTuple):
     kept: set[str]  # its content words that the sentence has too
     added: set[str]
     lost: list[str]  # the sentence's content words that it lacks
-    distance: int  # from the exemplar's tree
+    distance: int  # from the exemplar's tree, or from a listed construction's template
     content_f1: float
 
 
@@ -57,7 +58,7 @@ def say(model: SentenceModel, content: str, exemplar: str, strength: float = STR
     ours, theirs = _stems(tree), _stems(source)
     kept = {word for word, stem in ours.items() if stem in theirs.values()}
     lost = [word for word, stem in theirs.items() if stem not in ours.values()]
-    distance = tree_distance(tree, _tree(exemplar))
+    distance = _distance(tree, content, exemplar)
     return Said(text, tree, kept, ours.keys() - kept, lost, distance, content_overlap(tree, source)[2])
 
 
@@ -67,10 +68,10 @@ def transfer_html(shelf: Shelf, names: Sequence[str], content: str, exemplar: st
     if not names:
         raise InputError("choose a model")
     said = {name: say(shelf[name], content, exemplar, strength) for name in names}
-    before = tree_distance(_tree(content), _tree(exemplar))
+    before = _distance(_tree(content), content, exemplar)
     rows = (
         [
-            f"<b>{escape(name)}</b>",
+            f'<b style="white-space:nowrap">{escape(name[:24])}</b>',
             _marked(one),
             f'<s style="color:{GREY}">{escape(" ".join(one.lost))}</s>',
             f"{before} → <b>{one.distance}</b>",
@@ -78,7 +79,7 @@ def transfer_html(shelf: Shelf, names: Sequence[str], content: str, exemplar: st
         ]
         for name, one in said.items()
     )
-    table = shell.grid(["", "says", "lost", "tree edits to the exemplar", "content F1"], rows)
+    table = shell.grid(["", "says", "lost", "edits to the shape", "content F1"], rows)
     trees = {"Sentence": content, "Exemplar": exemplar, names[0]: said[names[0]].text}
     figures = (
         f'<div style="flex:0 1 auto;min-width:0"><b>{escape(name)}</b><br>{_drawing(text)}</div>'
@@ -86,7 +87,7 @@ def transfer_html(shelf: Shelf, names: Sequence[str], content: str, exemplar: st
     )
     legend = "Shaded words were kept, and underlined ones are new."
     if (template := _template(content, exemplar)) and any(isinstance(shelf[name], Loom) for name in names):
-        legend += f" For a listed shape, Loom follows its template: {template}"
+        legend += f" Loom follows the template {template}, and edits are counted to that."
     return (
         table
         + shell.notice(legend)
@@ -133,6 +134,12 @@ def _at_each_strength(model: SentenceModel, content: str, exemplar: str) -> list
 def _template(content: str, exemplar: str) -> str:
     """The template of a listed construction, in the sentence's tense; none for any other exemplar."""
     return in_tense(dict(CONSTRUCTIONS.values()).get(exemplar, ""), [tag for _, tag in _tree(content).pos()])
+
+
+def _distance(tree: Tree, content: str, exemplar: str) -> int:
+    if template := _template(content, exemplar):
+        return tree_distance(trimmed(tree, wanted := read_template(template)), wanted)
+    return tree_distance(tree, _tree(exemplar))
 
 
 @lru_cache(maxsize=256)

@@ -1,0 +1,101 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The playground
+#
+# Five widgets over the shipped models, and over any that you have trained. Run the notebook once, with
+# *Run → Run All Cells*, and then type, pick and slide. Without a kernel, each shows a still picture of its
+# first answer.
+#
+# For a projector, right-click a widget and choose *Create New View for Cell Output*.
+
+# %% tags=["parameters"]
+profile = "quick"  # the file in params/ to start from
+# None keeps the profile's value. docs/parameters.md explains each key.
+model = None  # the folder of a model of yours, if it lies elsewhere
+output_dir = None  # the models in its runs/ and models/ are offered too
+runs_dir = None
+
+# %%
+from synsem.jobs.settings import Settings
+from synsem.views.playground.exploring import map_panel, masks_panel, sampling_panel
+from synsem.views.playground.interpolation import interpolation_panel
+from synsem.views.playground.shelf import Shelf
+from synsem.views.playground.transfer import transfer_panel
+
+settings = Settings.from_notebook(globals())
+shelf = Shelf([settings.model, settings.output / "models", settings.runs])
+
+# %% [markdown]
+# ## Transfer
+#
+# Type a sentence. Then pick a shape, or type an exemplar: any sentence that is built as you want yours to be.
+# Hold Ctrl or ⌘ to choose several models. *Strength* is Loom's alone, and sets how much of the meaning it
+# will give up for the shape.
+#
+# A good transfer brings the tree edits down and keeps content F1 at 1.
+
+# %%
+transfer_panel(shelf, "The mayor opened the new library on Friday.")
+
+# %% [markdown]
+# Things to try:
+#
+# - A name or a number that no model has met. Loom copies it, and the others cannot.
+# - An exemplar much shorter than your sentence, at strength 0.3 and then at 1.
+# - The passive of a verb that has none, as in "The train arrived."
+#
+# ## Between two sentences
+#
+# Along a row of the grid only the syntax vector moves, and down a column only the content vector. Two corners
+# are the sentences themselves, and the other two are their transfers. If the spaces were fully apart, each
+# column would keep one shape and each row one set of words. The sliders reach any point between the cells.
+
+# %%
+interpolation_panel(shelf, "The children are playing with a ball.", "A clown in a green wig is waving.")
+
+# %% [markdown]
+# ## Lock one space, and draw the other
+#
+# With the content locked, we should get the same words in other shapes. With the syntax locked, we should get
+# the same shape with other words.
+
+# %%
+sampling_panel(shelf, "A girl is feeding a horse in a field.")
+
+# %% [markdown]
+# ## A map, and the nearest sentences
+#
+# Each dot is a sentence written for this book. In the syntax space, yours should land among sentences that are
+# built like it, whatever they are about. To map your own text, pass `pool=synsem.read_sentences(path)`.
+
+# %%
+map_panel(shelf, "If the road is closed, we will take the train.")
+
+# %% [markdown]
+# ## DecVAE's masks
+#
+# DecVAE cuts each space into components, and shares each word out among them
+# ([12_decvae](12_decvae.ipynb)). Do the components divide the words by kind, by place, or hardly at all?
+
+# %%
+masks_panel(shelf, "The old man gave his daughter a small boat.")
+
+# %% [markdown]
+# ## What you will have seen
+#
+# - Loom keeps the words and moves the tree, but its spaces are nearly discrete: a walk jumps, and a random
+#   shape seldom suits the words.
+# - The papers' models move smoothly, and mix the spaces up: sliding the syntax also changes words.
+#
+# Each widget only shows what a plain function returns. `say`, `blends` and `locate`, in
+# `synsem.views.playground`, give the same answers as Python values.

@@ -1,0 +1,125 @@
+import html
+
+import nbformat
+import numpy as np
+import pytest
+from sklearn.neighbors import NearestNeighbors
+
+import synsem
+from synsem.jobs.project import project_root
+from synsem.views.playground import exploring, interpolation, transfer
+from synsem.views.playground.shelf import Shelf
+
+A, B = "The girl painted a tall fence.", "There is a goat on the roof."
+TAG = "<marquee>Zorblats</marquee> cost $5 or $6."
+
+
+@pytest.fixture(scope="module")
+def shelf():
+    return Shelf()
+
+
+@pytest.fixture(scope="module")
+def panels(shelf):
+    return {
+        "transfer": transfer.transfer_panel(shelf, A),
+        "interpolation": interpolation.interpolation_panel(shelf, A, B),
+        "sampling": exploring.sampling_panel(shelf, A),
+        "map": exploring.map_panel(shelf, A, [A, B, TAG, "Birds sing."]),
+        "masks": exploring.masks_panel(shelf, A),
+    }
+
+
+@pytest.mark.parametrize("strength", [0, 0.7, 1])
+def test_the_transfer_and_its_scores_are_the_librarys(shelf, strength):
+    said = transfer.say(shelf["Loom"], A, B, strength)
+    assert [said.text] == shelf["Loom"].transfer(content=[A], syntax=[B], strength=strength)
+    assert said.distance == synsem.tree_distance(*synsem.parse([said.text, B]))
+
+
+def test_kept_new_and_lost_words_are_told_apart(shelf, monkeypatch):
+    monkeypatch.setattr(model := synsem.load("vae"), "decode", lambda z: ["Girls paint a red fence."])
+    said = transfer.say(model, A, B)
+    assert (said.kept, said.added, said.lost) == ({"Girls", "paint", "fence"}, {"red"}, ["tall"])
+
+
+@pytest.mark.parametrize("name", ["Loom", "TA-VAE"])
+def test_the_grids_corners_are_the_two_sentences_and_their_transfers(shelf, name):
+    top, _, bottom = interpolation.blend_grid(shelf[name], A, B, 3)
+    assert top[::2] + bottom[::2] == shelf[name].transfer(content=[A, A, B, B], syntax=[A, B, A, B])
+
+
+def test_the_maps_neighbours_are_scikit_learns(shelf):
+    pool, model = exploring.written_pool(), shelf["TA-VAE"]
+    index = NearestNeighbors(n_neighbors=5, metric="cosine").fit(model.encode(pool).content)
+    (distances,), (nearest,) = index.kneighbors(model.encode([A]).content)
+    found = exploring.locate(model, "content", A, pool)
+    assert found.nearest == nearest.tolist()
+    assert np.allclose(found.cosines, 1 - distances, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["transfer", "interpolation", "sampling", "map", "masks"])
+def test_each_panel_explains_trouble_in_place_and_shows_text_as_text(panels, name):
+    panel = panels[name]
+    box = next(iter(panel.controls.values()))
+    for typed, shown in [(" \u200b", "Type the"), ("a " * 31, "30 is the limit"), (TAG, "Zorblats")]:
+        box.value = typed
+        assert shown in panel.answer.value
+    assert "does not know" in panel.answer.value
+    assert "<marquee" not in panel.still()
+    assert html.escape(TAG) in panel._repr_mimebundle_()["text/html"]
+
+
+def test_users_models_join_the_shelf_and_other_folders_do_not(shelf, tmp_path):
+    shelf["DecVAE"].save(tmp_path / "mine")
+    (tmp_path / "junk").mkdir()
+    (tmp_path / "junk" / "config.json").write_text("{}")
+    more = Shelf([tmp_path, tmp_path / "missing"])
+    assert more.names() == [*shelf.shipped, "mine"]
+    assert exploring.masks_panel(more, A).controls["name"].options == ("DecVAE", "mine")
+
+
+def test_each_widget_answers_in_jupyterlab(shelf, in_jupyterlab, tmp_path):
+    page, expect = in_jupyterlab(nbformat.read(project_root() / "notebooks" / "16_playground.ipynb", 4))
+    names = ("transfer", "interpolation", "sampling", "map", "masks")
+    panel = {name: page.locator(f".synsem-{name}") for name in names}
+    box = {name: panel[name].locator(".widget-text input") for name in names}
+    answer = {name: panel[name].locator(".widget-html-content") for name in names}
+    expect(answer["masks"]).to_contain_text("component")
+    for name in names:
+        panel[name].screenshot(path=tmp_path / f"{name}.png")
+
+    box["transfer"].first.fill(A)
+    panel["transfer"].get_by_label("Shape").select_option(label="Passive")
+    expect(answer["transfer"]).to_contain_text("fence was painted by the girl")
+    panel["transfer"].get_by_label("Shape").select_option(label="Question")
+    expect(box["transfer"].last).to_have_value(transfer.CONSTRUCTIONS["Question"][0])
+    box["transfer"].last.fill(B)
+    for key, strength in (("End", 1), ("Home", 0)):
+        panel["transfer"].locator(".noUi-handle").press(key)
+        expect(answer["transfer"]).to_contain_text(transfer.say(shelf["Loom"], A, B, strength).text)
+    expect(answer["transfer"].locator("img")).to_have_count(3)
+
+    box["interpolation"].first.fill(A), box["interpolation"].last.fill(B)
+    for slider, content in enumerate((A, B)):
+        panel["interpolation"].locator(".noUi-handle").nth(slider).press("End")
+        expect(page.locator(".synsem-here")).to_have_text(
+            shelf["TA-VAE"].transfer(content=[content], syntax=[B])[0]
+        )
+
+    box["sampling"].fill(A)
+    panel["sampling"].get_by_label("Lock").select_option(label="syntax")
+    panel["sampling"].get_by_role("button").click()
+    expect(answer["sampling"]).to_contain_text(shelf["Loom"].vary(A, space="content", n=3, seed=1)[0])
+
+    box["map"].fill("A baby smiled.")
+    panel["map"].get_by_label("Space").select_option(label="content")
+    expect(answer["map"].locator("tr").nth(1)).to_contain_text("A baby smiles.")
+
+    for name in names:
+        box[name].first.fill("")
+        expect(answer[name]).to_contain_text("Type the")
+        box[name].first.fill(TAG)
+        expect(answer[name]).to_contain_text("Zorblats")
+    expect(answer["masks"]).to_contain_text("< marquee > Zorblats")
+    assert page.locator("marquee").count() == panel["masks"].locator("mjx-container").count() == 0
