@@ -158,4 +158,6 @@ tables.headline_table(real_records(settings))
 # | [13_similarity](13_similarity.ipynb) | Which vector holds the meaning? |
 # | [14_neighbours](14_neighbours.ipynb) | Which vector holds the tree? |
 # | [15_loom](15_loom.ipynb) | How does Loom keep the words and still move the tree? |
+# | [16_playground](16_playground.ipynb) | What do the models make of a sentence that I type? |
+# | [17_your_own_text](17_your_own_text.ipynb) | How do I train one on my own files? |
 # | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |

@@ -59,6 +59,7 @@ transfer_panel(shelf, "The mayor opened the new library on Friday.")
 # Along a row of the grid only the syntax vector moves, and down a column only the content vector. Two corners
 # are the sentences themselves, and the other two are their transfers. If the spaces were fully apart, each
 # column would keep one shape and each row one set of words. The sliders reach any point between the cells.
+# Here and in the next widget, Loom writes with `quick=True`, to keep up.
 
 # %%
 interpolation_panel(shelf, "The children are playing with a ball.", "A clown in a green wig is waving.")

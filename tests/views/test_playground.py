@@ -43,10 +43,12 @@ def test_kept_new_and_lost_words_are_told_apart(shelf, monkeypatch):
     assert (said.kept, said.added, said.lost) == ({"Girls", "paint", "fence"}, {"red"}, ["tall"])
 
 
-@pytest.mark.parametrize("name", ["Loom", "TA-VAE"])
-def test_the_grids_corners_are_the_two_sentences_and_their_transfers(shelf, name):
+@pytest.mark.parametrize(("name", "options"), [("Loom", {"quick": True}), ("TA-VAE", {})])
+def test_the_grids_corners_are_the_two_sentences_and_their_transfers(shelf, name, options):
     top, _, bottom = interpolation.blend_grid(shelf[name], A, B, 3)
-    assert top[::2] + bottom[::2] == shelf[name].transfer(content=[A, A, B, B], syntax=[A, B, A, B])
+    assert top[::2] + bottom[::2] == shelf[name].transfer(
+        content=[A, A, B, B], syntax=[A, B, A, B], **options
+    )
 
 
 def test_the_maps_neighbours_are_scikit_learns(shelf):
@@ -110,7 +112,9 @@ def test_each_widget_answers_in_jupyterlab(shelf, in_jupyterlab, tmp_path):
     box["sampling"].fill(A)
     panel["sampling"].get_by_label("Lock").select_option(label="syntax")
     panel["sampling"].get_by_role("button").click()
-    expect(answer["sampling"]).to_contain_text(shelf["Loom"].vary(A, space="content", n=3, seed=1)[0])
+    expect(answer["sampling"]).to_contain_text(
+        shelf["Loom"].vary(A, space="content", n=3, seed=1, quick=True)[0]
+    )
 
     box["map"].fill("A baby smiled.")
     panel["map"].get_by_label("Space").select_option(label="content")

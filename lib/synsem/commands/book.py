@@ -54,12 +54,16 @@ def run(settings: "Settings", notebooks: tuple[str, ...], refresh: bool) -> None
 
 @click.command()
 @with_settings
-def benchmark(settings: "Settings") -> None:
+@click.option("--playground", is_flag=True, help="Time the playground's answers instead.")
+def benchmark(settings: "Settings", playground: bool = False) -> None:
     """Time tree distance, training and parsing beside their baselines."""
-    from synsem.jobs.benchmark import benchmark
-    from synsem.views.tool_tables import speed_table
+    from synsem.jobs.benchmark import benchmark, benchmark_playground
+    from synsem.views.tool_tables import playground_table, speed_table
 
-    click.echo(speed_table([benchmark(settings)]))
+    if playground:
+        click.echo(playground_table([benchmark_playground(settings)]))
+    else:
+        click.echo(speed_table([benchmark(settings)]))
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""The speed benchmark: one process, one thread, one record."""
+"""The speed benchmarks: each is one process and one record."""
 
 import sys
 from typing import cast
@@ -15,6 +15,7 @@ from synsem.training.devices import hardware, uses_bfloat16
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record
 from synsem.training.runs import training_sentences
+from synsem.views.playground.timing import time_answers
 
 
 def benchmark(settings: Settings) -> Record:
@@ -32,6 +33,14 @@ def benchmark(settings: Settings) -> Record:
     record.cost = _peak_memory()  # before BLLIP, whose memory is not ours
     if bllip_available():
         record.scores["speed/parsing"] = time_parsing(corpus.test)
+    keep(settings, record)
+    return record
+
+
+def benchmark_playground(settings: Settings) -> Record:
+    """Time the widgets' answers, with torch's own number of threads."""
+    record = Record("speed_playground", "benchmark", "playground", "", "")
+    record.hardware, record.scores["playground"] = hardware(torch.device("cpu")), time_answers()
     keep(settings, record)
     return record
 

@@ -127,7 +127,7 @@ class OwnJob:
         """Write the folder that `synsem.load` opens, with the record, the report and the dropped rows."""
         self._check_folder()
         record = replace(run.record, scores={}, items={})
-        for name, key in {AFTER: "own/test", BEFORE: "before/test"}.items():
+        for name, key in own_tables.KEYS.items():
             if name in verdict.scored:
                 add_scores(record, key, verdict.scored[name])
         write_atomically(self.folder / REPORT, _report(text, plan, run, verdict))  # first: it marks ours

@@ -9,9 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from synsem.corpora.own import OwnText
-from synsem.evaluation.scored import Scored
+from synsem.evaluation.scored import Scored, items_from_json
 from synsem.evaluation.transfer import MEASURES, compare
 from synsem.training.records import Record
+from synsem.views.run_tables import machine_note
 from synsem.views.style import model_colour, panels
 from synsem.views.table import Table
 
@@ -27,6 +28,7 @@ SCORES = {  # heading, digits, scale
     "fluency": ("fluency", 2, 1),
 }
 BEFORE, AFTER = "Before fine-tuning", "Your model"
+KEYS = {AFTER: "own/test", BEFORE: "before/test"}  # in a record
 
 
 def account_table(text: OwnText) -> Table:
@@ -70,6 +72,20 @@ def score_table(scored: Mapping[str, Scored]) -> Table:
     if BEFORE in scored:
         note += " Both losses are over the enlarged vocabulary. Brackets hold 95% paired bootstrap intervals."
     return Table.of(columns, index=[*scored, *["Change"] * (BEFORE in scored)], note=note)
+
+
+def recorded_scores(record: Record) -> Table:
+    """`score_table` from a saved model's record, with what its training cost."""
+    scored = {
+        name: Scored(record.scores[key], items_from_json(record.items[key]))
+        for name, key in KEYS.items()
+        if key in record.scores
+    }
+    table, cost = score_table(scored), record.cost
+    budget = (
+        f"{record.training['steps']:,} steps in {cost['seconds'] / 60:.1f} minutes on {machine_note(record)}"
+    )
+    return Table(table.frame, f"{table.note} {budget}")
 
 
 def _change(scored: Mapping[str, Scored], name: str, digits: int, scale: float) -> str:

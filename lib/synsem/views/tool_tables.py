@@ -62,3 +62,12 @@ def speed_table(records: Iterable[Record]) -> Table:
 
 def _rate(timed: dict[str, float], name: str) -> str:
     return f"{timed[name]:,.0f} ({timed[f'{name}_slowest']:,.0f} to {timed[f'{name}_fastest']:,.0f})"
+
+
+def playground_table(records: Iterable[Record]) -> Table:
+    """How long the widgets take to answer."""
+    record = next(record for record in records if "playground" in record.scores)
+    times, machine = record.scores["playground"], record.hardware
+    headings = {"median": "median, ms", "slow": "90th percentile, ms"}
+    columns = {heading: [row[key] for row in times.values()] for key, heading in headings.items()}
+    return Table.of(columns, index=[*times], note=f"{machine['cpu']}, threads: {machine['threads']}.")

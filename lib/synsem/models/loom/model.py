@@ -47,14 +47,17 @@ class Loom(LoomNetwork):
         seed: int = 0,
         strength: float = STRENGTH,
         keep_words: bool = True,
+        quick: bool = False,
     ) -> list[str]:
         """A sentence per row. The content vector says which lemmas; `z.words`, if they add up to it, lend
         their order, their spelling and whatever the vocabulary lacks.
 
         `strength` runs from 0, which changes little, to 1, which follows the whole tree at any cost.
-        Without `keep_words`, the writer may use other words. Loom always searches: `beam` widens that.
+        Without `keep_words`, the writer may use other words. Loom always searches: `beam` widens that, and
+        `quick` narrows it to four drafts.
         """
         recipe = weaving.KEEPING if keep_words else weaving.REWORDING
+        recipe = weaving.narrowed(recipe) if quick else recipe
         return self.decode_along(z, [strength], recipe, self._search(beam, temperature, seed))[0]
 
     @inference()

@@ -76,6 +76,11 @@ REWORDING = Recipe(
 )
 
 
+def narrowed(recipe: Recipe) -> Recipe:
+    """Its closest and its loosest way, with two drafts each."""
+    return recipe._replace(ways=[recipe.ways[0], recipe.ways[-1]], width=2)
+
+
 def bag_of(network: LoomNetwork, amounts: dict[int, float]) -> list[Word]:
     """The lemmas that `WordSum.unpack` found.
 

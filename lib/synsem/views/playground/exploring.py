@@ -39,7 +39,7 @@ def sampling_html(shelf: Shelf, name: str, sentence: str, locked: str, seed: int
     """A few draws from the prior of one space, with the other locked at the sentence's."""
     shell.check_typed({"sentence": sentence})
     (drawn,) = set(SPACES) - {locked}
-    texts = shelf[name].vary(sentence, space=drawn, n=DRAWS, seed=seed)
+    texts = shelf[name].vary(sentence, space=drawn, n=DRAWS, seed=seed, **shell.in_haste(shelf[name]))
     table = shell.grid([f"its {locked}, with {drawn} drawn at random"], ([escape(text)] for text in texts))
     return table + shell.unknown_lines({name: shelf[name]}, sentence)
 

@@ -15,7 +15,7 @@ from synsem.views.style import COLOURS
 
 def blends(model: SentenceModel, a: str, b: str, shares: Sequence[tuple[float, float]]) -> list[str]:
     """The sentence at each (syntax, content) share of the way from `a` to `b`."""
-    return model.decode(model.encode([a, b]).between(shares))
+    return model.decode(model.encode([a, b]).between(shares), **shell.in_haste(model))
 
 
 @lru_cache(maxsize=8)

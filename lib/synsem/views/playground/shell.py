@@ -8,6 +8,7 @@ import ipywidgets as widgets
 
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel
+from synsem.models.loom.model import Loom
 from synsem.text.tokens import tokenise
 from synsem.views.controls import empty_notice, unknown_notice
 from synsem.views.style import COLOURS, GREY
@@ -91,6 +92,11 @@ def check_typed(texts: Mapping[str, str]) -> None:
             raise InputError(
                 f"the {name} has {len(found):,} words and marks, and {LONGEST} is the limit here"
             )
+
+
+def in_haste(model: SentenceModel) -> dict[str, Any]:
+    """The decoding options for a widget that shows many sentences at once."""
+    return {"quick": True} if isinstance(model, Loom) else {}
 
 
 def notice(text: str) -> str:
