@@ -20,6 +20,7 @@ FORMS = {
     "windows": PLAIN.encode("cp1252"),
     "gzip": gzip.compress(PLAIN.encode()),
     "csv": ("id,text\n" + "".join(f'{n},"{s}"\n' for n, s in enumerate(SENTENCES))).encode(),
+    "titled": ("Sales,\n\nid, text\n" + "".join(f'{n}, "{s}"\n' for n, s in enumerate(SENTENCES))).encode(),
     "jsonl": "".join(f'"{s}"\n'.replace('"', '{"text": "', 1)[:-1] + "}\n" for s in SENTENCES).encode(),
 }
 

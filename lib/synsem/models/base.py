@@ -154,11 +154,8 @@ class SentenceModel(Trainable):
         self, a: str, b: str, *, space: str = "syntax", steps: int = 7, **decoding: Any
     ) -> list[str]:
         """Walk in a straight line from `a` to `b`, ends included. A space that does not move stays a's."""
-        if space not in (*SPACES, "both"):
-            raise InputError(unknown("space", space, (*SPACES, "both")))
         check_count("steps", steps, 2)
-        walk = np.linspace(0, 1, steps).tolist()
-        shares = [(share * (space != "content"), share * (space != "syntax")) for share in walk]
+        shares = [shares_of(space, share) for share in np.linspace(0, 1, steps).tolist()]
         return self.decode(self.encode([a, b]).between(shares), **decoding)
 
     def unknown_words(self, sentence: str) -> list[str]:
@@ -201,6 +198,13 @@ class SentenceModel(Trainable):
         if len(syntax) != len(content):
             raise InputError(f"got {len(syntax)} syntax vectors but {len(content)} content vectors")
         return Latents(syntax, content, z.words)
+
+
+def shares_of(space: str, share: float) -> tuple[float, float]:
+    """How far syntax and content have moved, when one space or "both" have moved this far."""
+    if space not in (*SPACES, "both"):
+        raise InputError(unknown("space", space, (*SPACES, "both")))
+    return share * (space != "content"), share * (space != "syntax")
 
 
 def tokens_of(text: str, index: int) -> list[str]:

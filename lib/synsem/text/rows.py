@@ -35,6 +35,14 @@ def starts_like_csv(text: str) -> bool:
     return bool(_SEP_LINE.match(text)) or _is_usual_header(cells)
 
 
+def has_csv_header(text: str) -> bool:
+    """Whether one of the first lines is a CSV's header, if need be under a title or with spaces."""
+    lines = [line for line in text[:4096].splitlines() if line.strip()][:11]
+    return any(
+        _is_usual_header([cell.strip('" \ufeff') for cell in re.split("[,;]", line)]) for line in lines
+    )
+
+
 def _is_usual_header(cells: list[str]) -> bool:
     return len(cells) > 1 and any(map(is_usual_name, cells)) and not any(map(is_prose, cells))
 

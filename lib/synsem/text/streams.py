@@ -12,6 +12,7 @@ from synsem.text.columns import Row, Table, tidy
 from synsem.text.encodings import decode_bytes, open_binary, unpack
 from synsem.text.files import Reading, read_rows
 from synsem.text.formats import STRUCTURED_SUFFIXES, read_plain, suffix_of
+from synsem.text.rows import has_csv_header
 from synsem.text.tables import read_table
 
 STANDARD_INPUT = "-"
@@ -58,6 +59,8 @@ def open_source(path: str, width: int, reading: Reading, *, suffix: str | None =
     name, blocks = name_of(path), _blocks(path)
     suffix = suffix_of(path) if suffix is None else suffix
     first = next(blocks, b"")
+    if not suffix and has_csv_header(first[:4096].decode(errors="replace")):
+        suffix = ".csv"
     is_whole = path != STANDARD_INPUT and len(first) < BLOCK // 2
     table = None if is_whole else _as_lines(name, first, width, reading, suffix)
     if table is None:

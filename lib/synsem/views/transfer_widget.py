@@ -5,7 +5,7 @@ from typing import NamedTuple
 import ipywidgets as widgets
 
 from synsem.errors import InputError
-from synsem.models.base import SentenceModel
+from synsem.models.base import SentenceModel, shares_of
 from synsem.views.controls import STEPS as STEPS
 from synsem.views.controls import as_text, empty_notice, share_slider, unknown_notice, wide
 from synsem.views.style import COLOURS
@@ -25,10 +25,12 @@ def transfer_view(model: SentenceModel, content: str, exemplar: str, space: str,
         return TransferView(notice=notice)
     try:
         [transfer] = model.transfer(content=[content], syntax=[exemplar])
-        path = model.interpolate(content, exemplar, space=space, steps=STEPS)
+        [there] = model.decode(
+            model.encode([content, exemplar]).between([shares_of(space, step / (STEPS - 1))])
+        )
     except InputError as error:
         return TransferView(notice=f"The model cannot read this: {error}.")
-    return TransferView(transfer, path[step], unknown_notice(model, content, exemplar))
+    return TransferView(transfer, there, unknown_notice(model, content, exemplar))
 
 
 def transfer_widget(model: SentenceModel, content: str, exemplar: str) -> widgets.VBox:
