@@ -80,9 +80,9 @@ variation_table(runs[0].model, first)
 # no sentence ever was, and the English suffers. Look past that, at which column keeps the nouns.
 
 # %%
-shipped = synsem.load("ta-vae")
+ta_vae = synsem.load("ta-vae")
 a, b = ENGLISH_PAIRS[0]
-variation_table(shipped, a)
+variation_table(ta_vae, a)
 
 # %% [markdown]
 # ## Walk between two sentences (Table 4.7)
@@ -96,17 +96,17 @@ variation_table(shipped, a)
 # whole move in syntax is a transfer, and the whole move in both is the reconstruction of $b$.
 
 # %%
-start, transferred = shipped.interpolate(a, b, space="syntax", steps=2)
-assert [start, transferred] == shipped.reconstruct([a]) + shipped.transfer(content=[a], syntax=[b])
-assert shipped.interpolate(a, b, space="both", steps=2)[1:] == shipped.reconstruct([b])
-interpolation_table(shipped, a, b)
+start, transferred = ta_vae.interpolate(a, b, space="syntax", steps=2)
+assert [start, transferred] == ta_vae.reconstruct([a]) + ta_vae.transfer(content=[a], syntax=[b])
+assert ta_vae.interpolate(a, b, space="both", steps=2)[1:] == ta_vae.reconstruct([b])
+interpolation_table(ta_vae, a, b)
 
 # %% [markdown]
 # The vectors move smoothly, but words cannot: a sentence holds for a while and then jumps. With a running
 # kernel you can type your own two sentences, and move each space with its own slider.
 
 # %%
-interpolation_widget(shipped, a, b)
+interpolation_widget(ta_vae, a, b)
 
 # %% [markdown]
 # ## A map of each space (Figure 4.1)

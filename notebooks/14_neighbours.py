@@ -63,8 +63,8 @@ settings = Settings.from_notebook(globals())
 # slot under *syntax*.
 
 # %%
-shipped = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
-word_table(shipped["decvae"])
+ready = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
+word_table(ready["decvae"])
 
 # %% [markdown]
 # That is noise: our short run met those words only a few times, if at all. For commoner words the content
@@ -72,7 +72,7 @@ word_table(shipped["decvae"])
 # training.
 
 # %%
-word_table(shipped["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
+word_table(ready["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
 
 # %% [markdown]
 # ### Table 4: nearest sentences
@@ -81,10 +81,10 @@ word_table(shipped["decvae"], ["dog", "walking", "quickly", "under", "bigger", "
 # and one with its shape and another meaning.
 
 # %%
-sentence_table(shipped["decvae"])
+sentence_table(ready["decvae"])
 
 # %%
-planted_table(list(shipped.values()))
+planted_table(list(ready.values()))
 
 # %% [markdown]
 # A pool of twenty is easy. For a real test we need many sentences, and a score.

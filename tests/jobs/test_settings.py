@@ -137,6 +137,18 @@ def test_a_notebook_checks_what_papermill_injected_and_nothing_else():
         Settings.from_notebook(namespace)
 
 
+def test_a_notebooks_own_variables_are_not_taken_for_parameters():
+    namespace = {
+        "profile": "smoke",
+        "model": "vae",
+        "split": "test",
+        "In": ["profile = 'smoke'", "split = 'test'"],
+    }
+    assert Settings.from_notebook(namespace) == Settings.of(profile="smoke")
+    namespace["In"][0] += "\nmodel = 'vae'"
+    assert Settings.from_notebook(namespace).model == "vae"
+
+
 def test_relative_folders_count_from_the_project(monkeypatch):
     root = project_root()
     monkeypatch.chdir(root / "notebooks")

@@ -24,7 +24,15 @@ def test_an_absent_device_is_refused(monkeypatch, name):
         pick_device(name)
 
 
-@pytest.mark.parametrize(("flags", "native"), [("avx2 avx512f", False), ("avx2 avx512_bf16 fma", True)])
+@pytest.mark.parametrize(
+    ("flags", "native"),
+    [
+        ("avx2 avx512f", False),
+        ("AuthenticAMD avx512_bf16", True),
+        ("GenuineIntel avx512_bf16", False),
+        ("GenuineIntel amx_bf16", True),
+    ],
+)
 def test_auto_precision_follows_the_hardware(monkeypatch, flags, native):
     monkeypatch.setattr(devices, "_cpu_info", lambda: f"flags : {flags}")
     chosen = [uses_bfloat16(name, torch.device("cpu")) for name in ("auto", "bfloat16", "float32")]

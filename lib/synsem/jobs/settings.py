@@ -1,6 +1,6 @@
 """The book's parameters: a profile in `params/`, whatever is laid over it, and their validation."""
 
-import ast
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -13,10 +13,23 @@ from synsem.jobs.parameter_files import ParameterFile, holds, merged
 from synsem.jobs.project import project_root
 from synsem.models.registry import MODELS, model_class
 from synsem.nn.trainable import ModelConfig
+from synsem.text.files import Reading
 from synsem.training.config import TrainingConfig
 
 DEFAULT_PROFILE = "quick"
 EVERY_MODEL = "all"
+# A notebook may well have variables of these names, so they count only in the cell that sets `profile`.
+_COMMON_NAMES = {
+    "model",
+    "fine_tune",
+    "save_to",
+    "own",
+    "rewrites",
+    "stages",
+    "study",
+    "column",
+    *Reading._fields,
+}
 _NAMES_OR_PATHS: dict[str, Mapping[str, Any]] = {"corpus": CORPORA, "model": MODELS}
 PAIR_MODELS = "paraphrases"  # the section of `models` for all that learn from paraphrases
 
@@ -119,11 +132,12 @@ class Settings(Config):
     @classmethod
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
         """From a notebook's globals. Keys that papermill injected are checked too, since it only warns."""
-        names = {*cls.model_fields}
+        names = {*cls.model_fields} - (_COMMON_NAMES if "In" in namespace else set())
         for cell in namespace.get("In", ()):
-            if cell.startswith("# Parameters\n"):
-                assignments = (line for line in ast.parse(cell).body if isinstance(line, ast.Assign))
-                names |= {ast.unparse(line.targets[0]) for line in assignments}
+            is_injected = cell.startswith("# Parameters\n")
+            if is_injected or re.search(r"^profile = ", cell, re.MULTILINE):
+                assigned = set(re.findall(r"^(\w+) = ", cell, re.MULTILINE))
+                names |= assigned if is_injected else assigned & _COMMON_NAMES
         return cls.of(**{name: namespace[name] for name in names if name in namespace})
 
     def configs(self, model: str, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:

@@ -23,12 +23,14 @@ def pick_device(name: str = "auto") -> torch.device:
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """Whether to train in mixed precision. "auto" does where the hardware multiplies bfloat16 itself."""
+    """Whether to train in mixed precision. "auto" does where the hardware is faster in bfloat16."""
     if precision != "auto":
         return precision == "bfloat16"
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
-    return device.type == "cpu" and bool(re.search(r"\b(avx512_bf16|amx_bf16)\b", _cpu_info()))
+    # Intel's AVX-512 multiplies bfloat16 more slowly than float32; only its AMX is faster.
+    flags = set(_cpu_info().split())
+    return device.type == "cpu" and ("amx_bf16" in flags or {"avx512_bf16", "AuthenticAMD"} <= flags)
 
 
 def seed_noise(seed: int, device: torch.device) -> None:
