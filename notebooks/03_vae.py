@@ -289,7 +289,7 @@ real = outside_studies(real_records(settings))
 tables.reconstruction_table(real)
 
 # %%
-run_tables.health_table(record for record in real if record.kind == "run")
+run_tables.health_table(record for record in real if record.kind == "run" and record.model != "loom")
 
 # %% [markdown]
 # ## Findings and limits

@@ -157,3 +157,17 @@ def test_an_accelerator_agrees_with_the_cpu(model, accelerator):
     assert moved.transfer(content=TEXTS, syntax=[PASSIVE] * 3) == model.transfer(
         content=TEXTS, syntax=[PASSIVE] * 3
     )
+
+
+def test_a_plural_stays_plural_under_a_singular_exemplar(loom):
+    [passive] = loom.transfer(
+        content=["A fox chased three hens."], syntax=["The window was broken by a ball."]
+    )
+    assert passive == "Three hens were chased by a fox."
+
+
+def test_an_open_template_leaves_the_voice_alone(loom):
+    [fronted] = loom.transfer(
+        content=["The mayor opened the library on Friday."], template="(S PP , NP VP .)"
+    )
+    assert fronted == "On Friday, the mayor opened the library."

@@ -53,8 +53,8 @@ def measure(job: Job, drafts: Sequence[Draft], trees: Sequence[Tree]) -> list[Fa
     is_open, slots = is_partial(job.wanted), len(slots_of(job.wanted))
     shapes = [trimmed(tree, job.wanted) for tree in trees] if is_open else trees
     distances = tree_distances(shapes, [job.wanted] * len(trees)).tolist()
-    tops = [template(tree, height=OUTLINE) for tree in shapes]
-    outlines = tree_distances(tops, [template(job.wanted, height=OUTLINE)] * len(trees)).tolist()
+    tops = [*map(_outline, shapes)]
+    outlines = tree_distances(tops, [_outline(job.wanted)] * len(trees)).tolist()
     wanted_voice = looks_passive(job.wanted)
     keeps_voice = is_open and wanted_voice is None and job.is_passive is not None
     found = []
@@ -85,6 +85,14 @@ def surprises(network: LoomNetwork, sentences: Sequence[Sequence[Word]]) -> list
         with torch.inference_mode():
             found[group] = network.surprise(network.heard(lemmas, labels), lemmas, labels).cpu().numpy()
     return found.tolist()
+
+
+def _outline(tree: Tree) -> Tree:
+    """The top levels, with singular and plural alike: number is no part of a construction."""
+    top = template(tree, height=OUTLINE)
+    for node in top.subtrees():
+        node.set_label({"NNS": "NN", "VBP": "VBZ"}.get(node.label(), node.label()))
+    return top
 
 
 def looks_passive(tree: Tree) -> bool | None:

@@ -1,7 +1,7 @@
 """What can be wrong with a draft, counted from its words and its parse."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +9,13 @@ from nltk import Tree
 
 from synsem.metrics.stutter import repeats_at_once
 from synsem.models.loom.lessons import is_glue
-from synsem.models.loom.words import Word
+from synsem.models.loom.words import NUMBERS, Word
+from synsem.text.inflection import Form
 from synsem.text.irregular import AUXILIARIES
 from synsem.trees.brackets import phrases
 from synsem.trees.roles import Role
+
+_MANY = NUMBERS - {"zero", "one", "hundred", "thousand", "million", "billion", "dozen"}
 
 
 class Faults(NamedTuple):
@@ -164,7 +167,28 @@ def _slips(words: Sequence[Word]) -> set[tuple[str, str]]:
             slips.add(("the", after.lemma))  # right only where the source has it too
         elif article and word.tag == "NNS" and not after.tag.startswith(("NN", "POS")):
             slips.add(("a", word.lemma))
-    return slips | _disagreements(words)
+    return slips | _disagreements(words) | set(_misfits(words))
+
+
+def _misfits(words: Sequence[Word]) -> Iterator[tuple[str, str]]:
+    """Neighbours that do not fit: as in "a two", "two girl", "there is two", "the we" and "did it be"."""
+    count = None  # a number above one, until its noun
+    for i, (word, after) in enumerate(pairwise([*words, Word(".", ".", tag=".")])):
+        count = word if _is_many(word) else count if word.tag.startswith(("JJ", "NN")) else None
+        is_head = word.tag in ("NN", "NNS") and not after.tag.startswith(("NN", "POS", "JJ"))
+        if count and is_head and word.form == Form.PLAIN:
+            yield "many", word.lemma
+        is_there_one = word.lemma in ("is", "was") and any(w.tag == "EX" for w in words[max(0, i - 1) : i])
+        if (word.lemma == "a" or is_there_one) and _is_many(after):
+            yield word.lemma, after.lemma
+        if (word.lemma in ("a", "the") or word.tag == "PRP$") and after.tag == "PRP":
+            yield word.lemma, after.lemma
+    if words and words[0].lemma in ("do", "does", "did") and any(word.lemma == "be" for word in words):
+        yield "do", "be"
+
+
+def _is_many(word: Word) -> bool:
+    return word.lemma in _MANY or (word.lemma.isdecimal() and len(word.lemma) < 4 and int(word.lemma) > 1)
 
 
 def _disagreements(words: Sequence[Word]) -> set[tuple[str, str]]:

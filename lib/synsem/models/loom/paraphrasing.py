@@ -15,7 +15,7 @@ from synsem.models.loom.weaving import KEEPING, Way, candidates
 from synsem.models.loom.words import Word, readable
 from synsem.trees.templates import template
 
-WAYS = (Way(View.ORDERED), Way(View.FREE))
+WAYS = (Way(View.ORDERED, keep_number=True), Way(View.FREE, keep_number=True))
 WEIGHTS = Faults(
     distance=0.1,
     content=7,

@@ -18,9 +18,13 @@ from synsem.trees.labels import TAGS
 
 NEVER = -1e4
 SPARE_STEPS = 8
+NUMBER_OF_TAG = {"NN": 1, "NNS": -1}
 _CONTENT_LABELS = torch.tensor([Word("", "", tag=tag).is_content for tag in TAGS]).repeat_interleave(
     len(Form)
 )
+_LABEL_NUMBERS = torch.tensor([NUMBER_OF_TAG.get(tag, 0) for tag in TAGS]).repeat_interleave(len(Form))
+_SINGULAR, _PLURAL = Word("", "", Form.PLAIN, "NN").label, Word("", "", Form.S, "NNS").label
+_RENUMBERED = torch.where(_LABEL_NUMBERS > 0, _PLURAL, _SINGULAR)  # by a noun's label
 
 
 class Steering(NamedTuple):
@@ -44,6 +48,7 @@ class _Rules(NamedTuple):
     bonus: Tensor
     once: Tensor  # may not be written again
     joined: Tensor  # a part of a name that must follow the part before it
+    number: Tensor  # 1 for a noun that must stay singular, -1 plural, and else 0
     limit: Tensor  # (N,): the most steps
 
 
@@ -67,10 +72,14 @@ def search(
     *,
     width: int,
     steering: Steering,
+    keep_number: Sequence[bool] = (),
     temperature: float = 0.0,
     generator: torch.Generator | None = None,
 ) -> list[list[Draft]]:
-    """Up to `width` drafts for each lesson, best first. `codes` (N, K, WIDTH) stand for its slots."""
+    """Up to `width` drafts for each lesson, best first. `codes` (N, K, WIDTH) stand for its slots.
+
+    In the lessons that `keep_number` marks, a copied noun stays singular or plural whatever its slot says.
+    """
     device, size = network.device, len(lessons)
     shown = [numbered(lesson, network.lexicon) for lesson in lessons]
     slot_counts = network.syntax.lengths(codes)
@@ -78,6 +87,7 @@ def search(
     memory = network.remember(source_tensors(lessons, shown, device), codes, slot_counts, content)
     sources = [words for words, _ in shown]
     rules = _rules(lessons, sources, memory.lemmas.shape[1], slot_counts, steering)
+    rules.number.mul_(torch.tensor(keep_number or [False], device=device)[:, None])
     beam = _Beam(
         torch.zeros(size, 1, 2, device=device),
         torch.tensor([BOS, -1, -1], device=device).expand(size, 1, 1, 3),
@@ -93,7 +103,7 @@ def search(
             noise = -torch.empty(steered.shape).exponential_(generator=generator).log().to(device)
             drawn = (steered + temperature * noise).argmax(-1, keepdim=True)
             steered = torch.full_like(steered, NEVER).scatter(2, drawn, 0)
-        beam = _extend(network, memory, beam, states, own, steered, width, steering)
+        beam = _extend(network, memory, rules, beam, states, own, steered, width, steering)
         done = ((beam.steps[:, :, -1, 0] == EOS) | (beam.scores[..., 0] < NEVER / 2)).all(1)
         if done.any():
             for row, scores, steps in zip(
@@ -120,7 +130,7 @@ def _rules(
     slot_counts: Tensor,
     steering: Steering,
 ) -> _Rules:
-    table = torch.zeros(len(lessons), width, 3)
+    table = torch.zeros(len(lessons), width, 4)
     for row, (lesson, words) in enumerate(zip(lessons, sources, strict=True)):
         is_bag = lesson.view == View.BAG
         table[row, : len(words)] = torch.tensor(
@@ -129,13 +139,16 @@ def _rules(
                     steering.keep * (word.is_content or is_bag) + steering.keep_detail * word.is_detail,
                     word.is_content or word.is_detail,
                     i > 0 and word.is_name and words[i - 1].is_name and not is_bag,
+                    NUMBER_OF_TAG.get(word.tag, 0),
                 )
                 for i, word in enumerate(words)
             ]
         )
-    bonus, once, joined = table.to(slot_counts.device).unbind(-1)
+    bonus, once, joined, number = table.to(slot_counts.device).unbind(-1)
     lengths = torch.tensor([*map(len, sources)], device=slot_counts.device)
-    return _Rules(bonus, once.bool(), joined.bool(), torch.maximum(lengths, slot_counts) + SPARE_STEPS)
+    return _Rules(
+        bonus, once.bool(), joined.bool(), number, torch.maximum(lengths, slot_counts) + SPARE_STEPS
+    )
 
 
 def _last(beam: _Beam) -> Tensor:
@@ -192,6 +205,7 @@ def _choices(
 def _extend(
     network: LoomNetwork,
     memory: Memory,
+    rules: _Rules,
     beam: _Beam,
     states: Tensor,
     own: Tensor,
@@ -209,8 +223,12 @@ def _extend(
     marks = places[..., None] == torch.arange(beam.used.shape[2], device=own.device)
     rows = torch.arange(len(own), device=own.device)[:, None]
     fresh = marks & ~beam.used[rows, parents]
-    forms, labels = (
-        network.writer.label_logits(states[rows, parents], lemmas, memory, fresh).log_softmax(-1).max(-1)
+    logits = network.writer.label_logits(states[rows, parents], lemmas, memory, fresh)
+    renumbers = (marks * rules.number[:, None]).sum(-1, keepdim=True) * _LABEL_NUMBERS.to(own.device) < 0
+    forms = logits.log_softmax(-1).amax(-1)  # a noun that keeps its number takes the other one's chance
+    labels = logits.argmax(-1)
+    labels = torch.where(
+        renumbers.gather(2, labels[..., None])[..., 0], _RENUMBERED.to(own.device)[labels], labels
     )
     forms = forms * (lemmas != EOS)
     invented = (

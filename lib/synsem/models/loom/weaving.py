@@ -28,6 +28,7 @@ class Way(NamedTuple):
     view: View
     fit: Fit = Fit.OWN
     height: int | None = None  # at which the template is cut first
+    keep_number: bool = False  # of the source's nouns
 
 
 class Recipe(NamedTuple):
@@ -43,10 +44,13 @@ class Recipe(NamedTuple):
 # All of these were chosen on dev.
 KEEPING = Recipe(
     [
-        *(Way(view) for view in (View.LOOSE, View.ORDERED, View.FREE)),
-        Way(View.ORDERED, Fit.NEAR),
-        *(Way(View.LOOSE, height=height) for height in (4, 5)),
-        Way(View.ORDERED, height=4),
+        Way(View.LOOSE, keep_number=True),
+        Way(View.LOOSE),
+        Way(View.ORDERED, keep_number=True),
+        Way(View.FREE),
+        Way(View.ORDERED, Fit.NEAR, keep_number=True),
+        *(Way(View.LOOSE, height=height, keep_number=True) for height in (4, 5)),
+        Way(View.ORDERED, height=4, keep_number=True),
     ],
     Steering(keep=1.0, keep_detail=2.0, invent=1.0),
     Faults(
@@ -104,9 +108,9 @@ def drafts(
 ) -> list[list[Draft]]:
     """Each job's drafts, way by way. A bag can be shown in one view only."""
     tasks = [
-        (i, Lesson(job.source, view, (), fit), height)
+        (i, Lesson(job.source, view, (), fit), height, keep_number)
         for i, job in enumerate(jobs)
-        for view, fit, height in dict.fromkeys(
+        for view, fit, height, keep_number in dict.fromkeys(
             Way(View.BAG, way.fit) if job.is_bag else way for way in recipe.ways
         )
     ]
@@ -115,7 +119,7 @@ def drafts(
     longest = max((len(job.source) for job in jobs), default=1)
     size = max(1, HYPOTHESIS_WORDS // (recipe.width * max(longest, 16)))
     for start in range(0, len(tasks), size):
-        owners, lessons, heights = zip(*tasks[start : start + size], strict=True)
+        owners, lessons, heights, keep_numbers = zip(*tasks[start : start + size], strict=True)
         codes = torch.stack(
             [
                 network.codes_of([template(jobs[i].wanted, height=height)])[0] if height else jobs[i].codes
@@ -130,6 +134,7 @@ def drafts(
             content,
             width=recipe.width,
             steering=recipe.steering,
+            keep_number=keep_numbers,
             temperature=temperature,
             generator=generator,
         )
