@@ -159,15 +159,15 @@ def test_an_accelerator_agrees_with_the_cpu(model, accelerator):
     )
 
 
-def test_a_plural_stays_plural_under_a_singular_exemplar(loom):
-    [passive] = loom.transfer(
+def test_a_plural_stays_plural_under_a_singular_exemplar(model):
+    [passive] = model.transfer(
         content=["A fox chased three hens."], syntax=["The window was broken by a ball."]
     )
     assert passive == "Three hens were chased by a fox."
 
 
-def test_an_open_template_leaves_the_voice_alone(loom):
-    [fronted] = loom.transfer(
+def test_an_open_template_leaves_the_voice_alone(model):
+    [fronted] = model.transfer(
         content=["The mayor opened the library on Friday."], template="(S PP , NP VP .)"
     )
     assert fronted == "On Friday, the mayor opened the library."
