@@ -15,7 +15,7 @@ keep_records: true
 repeats:
   snli-partial:
     hypothesis: 3 # they are a sixth of its training set, and three quarters of its test set
-  loom-mix: &loom-mix # ASSET says few sentences many times; the Meaning Bank is mostly about Tom
+  loom-mix: # ASSET says few sentences many times; the Meaning Bank is mostly about Tom
     asset: 0.15
     parasci: 0.3
     pmb: 0.7
@@ -104,13 +104,3 @@ shipped:
     margin: 0.8
     encoder_size: 32
     beta: 3.0
-stages:
-  loom: # a second run, half of it on Quora's pairs, with the content space held still
-    - steps: 7500
-      precision: float32
-      seed: 1
-      learning_rate: 0.002
-      meaning_share: 0.0
-      repeats:
-        <<: *loom-mix
-        quora: 6

@@ -65,7 +65,7 @@ def test_shipped_weights_fit_their_budget_and_their_card_names_their_record(name
 @pytest.mark.parametrize("name", shipped_models())
 def test_a_shipped_model_is_the_cpu_profiles_and_has_not_collapsed(name):
     settings = Settings.of(profile="cpu")
-    changes = settings.shipped.get(name, {}) | settings.stages.get(name, [{}])[-1]
+    changes = settings.shipped.get(name, {})
     assert synsem.load(name).config == settings.configs(name, **changes)[0]
     assert not shipped_record(name).warnings
 

@@ -25,7 +25,6 @@ _COMMON_NAMES = {
     "save_to",
     "own",
     "rewrites",
-    "stages",
     "study",
     "column",
     *Reading._fields,
@@ -47,9 +46,6 @@ class Settings(Config):
     learning_rate: PositiveFloat
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
-    stages: dict[str, list[dict[str, Any]]] = Field(
-        default_factory=dict
-    )  # by model: more runs before shipping
     study: dict[str, Any] = Field(default_factory=dict)  # changes for every row of the thesis's tables
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -223,9 +219,6 @@ class Settings(Config):
             _check_keys(model, values)
         for model, values in self.shipped.items():
             self.configs(model, **values)
-        for model, stages in self.stages.items():
-            for values in stages:
-                self.configs(model, **values)
         for model in MODELS:
             try:
                 self.configs(model)

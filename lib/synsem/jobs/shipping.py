@@ -37,10 +37,7 @@ PARSER_LIMITS = (
 
 
 def ship_model(settings: Settings, name: str) -> Record:
-    """Ship the first seed's run, with the changes that the settings list for it under `shipped`.
-
-    Each of its `stages` then trains on from the last one's weights, as they would ship.
-    """
+    """Ship the first seed's run, with the changes that the settings list for it under `shipped`."""
     if settings.corpus_of(name) == "ptb":
         raise InputError("a model of the Penn Treebank has no licence to be shipped")
     if name not in (shippable := shipped_models() + list(settings.shipped)):
@@ -49,14 +46,8 @@ def ship_model(settings: Settings, name: str) -> Record:
     row = f"{model_class(name).title}, before shipping" if changes else None
     family = FAMILIES[model_class(name).learns_from]
     run = run_scored(settings, name, splits=family.unrounded_splits, row=row, **changes)
-    earlier = []
-    for stage in settings.stages.get(name, ()):
-        earlier.append(run.record)
-        start = _rounded(run, run.folder / "rounded")[0]
-        run = run_scored(settings, name, splits=family.unrounded_splits, start=start, **changes | stage)
     limits = family.finish(run.model, corpus)
     model, record = _rounded(run, SHIPPED / name)
-    record = _with_costs_of(earlier, record)
     score_model(model, record, corpus, fluency=settings.fluency)
     sentences = corpus.sentences() if isinstance(corpus, RewriteCorpus) else corpus
     if isinstance(sentences, Corpus) and bllip_available():  # a judge that no model has learnt from directly
@@ -79,14 +70,6 @@ def ship_parser(settings: Settings) -> Record:
         if bllip_available():
             record.scores[f"bllip-parsing{part}/test"] = score_parser(parse_with_bllip, sentences)
     return _publish(settings, record, corpus, PARSER_LIMITS)
-
-
-def _with_costs_of(earlier: list[Record], record: Record) -> Record:
-    """The record, with the steps and the time of all stages together."""
-    stages = [*earlier, record]
-    costs = {key: sum(r.cost[key] for r in stages) for key in ("seconds", "cpu_seconds", "sentences_seen")}
-    steps = sum(r.training["steps"] for r in stages)
-    return replace(record, cost=record.cost | costs, training=record.training | {"steps": steps})
 
 
 def _rounded(run: Run[Model], folder: Path) -> tuple[Model, Record]:
