@@ -1,6 +1,7 @@
 """The commands that run the book and keep the project's own results."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -38,18 +39,54 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 @with_settings
 @click.argument("notebooks", nargs=-1)
 @click.option("--refresh", is_flag=True, help="Also store the outputs in notebooks/*.ipynb.")
-def run(settings: "Settings", notebooks: tuple[str, ...], refresh: bool) -> None:
-    """Run notebooks with papermill, and print the path of an HTML report.
+@click.option(
+    "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Do N runs, or N notebooks, at a time."
+)
+@click.option("--shard", default="1/1", metavar="I/N", help="Do only the Ith of N shares; I starts at 1.")
+def run(
+    settings: "Settings", notebooks: tuple[str, ...], refresh: bool, jobs: int = 1, shard: str = "1/1"
+) -> None:
+    """Run notebooks with papermill, or a sweep, and print the path of an HTML report.
 
     PARAMETERS is a file such as params/quick.yaml. NOTEBOOKS are names such as 05_ta_vae; the default is
-    the whole book, in order.
+    the whole book, in order. If the file has a `grid`, its runs are trained and scored instead.
     """
     from synsem.jobs.book import NotebookError, run_book
+    from synsem.jobs.shards import Shard
+    from synsem.jobs.sweeps import run_sweep
 
+    if settings.grid:
+        if notebooks or refresh:
+            raise click.UsageError("a file with a grid runs no notebook: leave out the grid or the notebooks")
+        report, failures = run_sweep(settings, jobs=jobs, shard=Shard.read(shard))
+        click.echo(report)
+        if failures:
+            sys.exit(f"synsem: {len(failures)} of the runs failed; the first was {failures[0]}")
+        return
     try:
-        click.echo(run_book(settings, notebooks, refresh=refresh))
+        click.echo(run_book(settings, notebooks, refresh=refresh, jobs=jobs, shard=Shard.read(shard)))
     except NotebookError as error:
         sys.exit(f"synsem: {error}")
+
+
+@click.command()
+@with_settings
+@click.argument("model")
+def fit(settings: "Settings", model: str) -> None:
+    """Train and score MODEL's first seed with no notebook, and print the run's folder.
+
+    Under torchrun, the processes of all machines share each batch.
+    """
+    from synsem.jobs.experiments import fit_as_member, run_scored
+    from synsem.jobs.families import SPLITS
+    from synsem.training.loop import DivergedError
+
+    try:
+        run = (fit_as_member if "WORLD_SIZE" in os.environ else run_scored)(settings, model, splits=SPLITS)
+    except DivergedError as error:
+        sys.exit(f"synsem: {error}")
+    if run is not None:
+        click.echo(run.folder)
 
 
 @click.command()

@@ -5,6 +5,8 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from multiprocessing import get_context
 from pathlib import Path
 
 import jupytext
@@ -20,7 +22,11 @@ from synsem.errors import InputError
 from synsem.jobs.project import project_root
 from synsem.jobs.report import write_report
 from synsem.jobs.settings import Settings
+from synsem.jobs.shards import WHOLE, Shard
+from synsem.jobs.workers import threads_for
 from synsem.storage import write_atomically
+
+SUMMARY = "19_scoreboard"  # it reads what the others record
 
 
 class NotebookError(RuntimeError):
@@ -37,27 +43,50 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
     return [path for stem, path in sources.items() if stem in wanted or not names]
 
 
-def run_book(settings: Settings, names: Sequence[str] = (), *, refresh: bool = False) -> Path:
-    """Run notebooks in order, and return the report's path. `refresh` also rewrites their `.ipynb`."""
-    sources = find_notebooks(names)
+def run_book(
+    settings: Settings,
+    names: Sequence[str] = (),
+    *,
+    refresh: bool = False,
+    jobs: int = 1,
+    shard: Shard = WHOLE,
+) -> Path:
+    """Run notebooks, `jobs` at a time, and return the report's path. `refresh` also rewrites their `.ipynb`.
+
+    One job runs them in order, and stops at a failure. Several run them all, and then raise the first.
+    """
+    sources = shard.of(find_notebooks(names))
     if refresh and {settings.corpus, settings.paraphrases, settings.rewrites} != {"synthetic"}:
         raise InputError(
             "--refresh would put corpus sentences into committed notebooks: use params/quick.yaml"
         )
-    shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
+    if shard == WHOLE:
+        shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
     settings.book.mkdir(parents=True, exist_ok=True)
-    seconds = {}
-    for source in sources:
-        sys.stderr.write(f"Running {source.stem}\n")
-        start = time.perf_counter()
-        notebook = _execute(source, settings)
-        seconds[source.stem] = time.perf_counter() - start
-        write_atomically(settings.book / f"{source.stem}.html", _as_html(notebook, source.stem))
-        if refresh:
-            write_atomically(
-                source.with_suffix(".ipynb"), nbformat.writes(_for_commit(notebook, source)) + "\n"
-            )
-    return write_report(settings, seconds)
+    if jobs == 1:
+        return write_report(
+            settings, {source.stem: _run_one(source, settings, refresh) for source in sources}
+        )
+    each = settings.replace(threads=settings.threads or threads_for(jobs * settings.devices))
+    runs: dict[str, Future[float]] = {}
+    with ProcessPoolExecutor(jobs, mp_context=get_context("spawn")) as pool:  # papermill changes folder
+        for source in sources:
+            if source.stem == SUMMARY:
+                wait(runs.values())
+            runs[source.stem] = pool.submit(_run_one, source, each, refresh)
+    return write_report(settings, {name: run.result() for name, run in runs.items()})
+
+
+def _run_one(source: Path, settings: Settings, refresh: bool) -> float:
+    """Returns its seconds."""
+    sys.stderr.write(f"Running {source.stem}\n")
+    start = time.perf_counter()
+    notebook = _execute(source, settings)
+    seconds = time.perf_counter() - start
+    write_atomically(settings.book / f"{source.stem}.html", _as_html(notebook, source.stem))
+    if refresh:
+        write_atomically(source.with_suffix(".ipynb"), nbformat.writes(_for_commit(notebook, source)) + "\n")
+    return seconds
 
 
 def _execute(source: Path, settings: Settings) -> NotebookNode:

@@ -1,5 +1,6 @@
 """What notebooks ask for: train a model under the settings, score it on everything, keep its record."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -10,18 +11,22 @@ from matplotlib.figure import Figure
 from synsem.corpora.corpus import digest
 from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.corpora.registry import load_corpus
+from synsem.errors import InputError
 from synsem.evaluation.corpus_statistics import corpus_statistics
 from synsem.evaluation.transfer import BASELINES, baseline_outputs
 from synsem.jobs.families import FAMILIES, SPLITS, score_outputs
 from synsem.jobs.project import committed_records
 from synsem.jobs.settings import Settings
+from synsem.jobs.workers import Order, delegate
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class
 from synsem.storage import write_atomically
 from synsem.training.cards import card
+from synsem.training.devices import pick_device
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record, read_records
-from synsem.training.runs import Run, train
+from synsem.training.runs import Run, run_name, train
+from synsem.training.team import Team, check_team, joining
 
 
 def corpus_for(settings: Settings, name: str) -> AnyCorpus:
@@ -43,6 +48,12 @@ def train_model(
     prepare_process(settings)
     kind, (config, training) = model_class(name), settings.configs(name, **changes)
     corpus = corpus_for(settings, name)
+    if settings.devices > 1:
+        if start is not None:
+            raise InputError("fine-tuning runs on one device: set devices to 1")
+        check_team(pick_device(settings.device), settings.devices)
+        if not (settings.runs / run_name(kind, config, training, corpus) / "record.json").exists():
+            delegate(Order(settings, name, changes), _show_progress, processes=settings.devices)
     validation = partial(FAMILIES[kind.learns_from].validate, corpus)
     return train(
         kind,
@@ -54,6 +65,28 @@ def train_model(
         device=settings.device,
         start=start,
     )
+
+
+def _show_progress(line: str) -> None:
+    """A progress bar's lines overwrite each other, as they did where it was drawn."""
+    is_running_bar = "%|" in line and "100%|" not in line
+    sys.stderr.write(f"\r{line.rstrip()}" + "\n" * (not is_running_bar))
+
+
+def fit_as_member(
+    settings: Settings, name: str, *, splits: Sequence[str] = (), **changes: Any
+) -> Run[SentenceModel] | None:
+    """Train one run with the processes that torchrun started, or alone. The leader scores and returns it."""
+    with joining(pick_device(settings.device)) as device:
+        settings, team = settings.replace(devices=1, device=str(device)), Team.current()
+        prepare_process(settings)
+        if team.leads:  # first, since it may download and parse
+            corpus_for(settings, name)
+        team.leaders(True, device)
+        run = train_model(settings, name, **changes)
+    if not team.leads:
+        return None
+    return run_scored(settings, name, splits=splits, **changes) if splits else run
 
 
 def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:

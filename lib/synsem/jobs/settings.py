@@ -1,7 +1,9 @@
 """The book's parameters: a profile in `params/`, whatever is laid over it, and their validation."""
 
+import math
 import re
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -18,6 +20,7 @@ from synsem.training.config import TrainingConfig
 
 DEFAULT_PROFILE = "quick"
 EVERY_MODEL = "all"
+MOST_POINTS = 10_000  # of one model's grid
 # A notebook may well have variables of these names, so they count only in the cell that sets `profile`.
 _COMMON_NAMES = {
     "model",
@@ -26,6 +29,8 @@ _COMMON_NAMES = {
     "own",
     "rewrites",
     "study",
+    "grid",
+    "devices",
     "column",
     *Reading._fields,
 }
@@ -47,8 +52,10 @@ class Settings(Config):
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
     study: dict[str, Any] = Field(default_factory=dict)  # changes for every row of the thesis's tables
+    grid: dict[str, dict[str, Any] | None] = Field(default_factory=dict)  # by model: each key's values
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    devices: PositiveInt = 1  # processes that share each batch
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     threads: PositiveInt | None = None
     fluency: bool = False
@@ -106,6 +113,7 @@ class Settings(Config):
         settings._check_names()
         settings = settings.replace(own=settings.own | settings._chosen(given, base) | given.get("own", {}))
         settings._check_study()
+        settings._check_grid()
         return settings
 
     @classmethod
@@ -158,6 +166,13 @@ class Settings(Config):
         seeds = self.replace(seeds=self.study.get("seeds", self.seeds_of(model))).seeds
         known = _model_keys(model) - {"seed", "seeds"}
         return seeds, {key: value for key, value in self.study.items() if key in known}
+
+    def points_of(self, model: str) -> list[dict[str, Any]]:
+        """Every combination of the values that the grid lists for this model."""
+        axes = {key: v if isinstance(v, list) else [v] for key, v in (self.grid[model] or {}).items()}
+        if (size := math.prod(map(len, axes.values()))) > MOST_POINTS:
+            raise ParameterError(f"the grid has {size:,} points; the limit is {MOST_POINTS:,}")
+        return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
     def corpus_of(self, model: str) -> str:
         """The name of the corpus that this model trains on."""
@@ -239,6 +254,21 @@ class Settings(Config):
                 self.configs(model, **self.study_of(model)[1])
             except ParameterError as error:
                 raise ParameterError(str(error), ("study", *error.keys)) from None
+
+    def _check_grid(self) -> None:
+        for model, axes in self.grid.items():
+            if model not in MODELS:
+                raise ParameterError(f"for grid: {unknown('model', model, MODELS)}", ("grid", model))
+            for key, values in (axes or {}).items():
+                if key in ("seed", "seeds"):
+                    raise ParameterError("list the seeds outside the grid, as `seeds`", ("grid", model, key))
+                if values == []:
+                    raise ParameterError(f"the grid has no value for {key}", ("grid", model, key))
+            try:
+                for point in self.points_of(model):
+                    self.configs(model, **point)
+            except ParameterError as error:
+                raise ParameterError(str(error), ("grid", model, *error.keys[-1:])) from None
 
 
 def _sections(model: str) -> list[str]:

@@ -15,6 +15,7 @@ from synsem.nn.component_decoder import Decoded
 from synsem.nn.gaussian import Gaussian
 from synsem.nn.masks import MaskAttention, imbalance, mask_kl, usage
 from synsem.nn.pooling import Pooling, Reader
+from synsem.nn.ranks import joined
 from synsem.nn.total_correlation import split_kl
 from synsem.text.vocabulary import PAD
 
@@ -77,7 +78,7 @@ class DecVAE(VGVAE):
         real = batch.words != PAD
         masks = sum(mask_kl(q.readings[space].log_masks, decoded.log_masks, real) for space in SPACES)
         chosen = slice(self.config.estimator_size)
-        mean, log_var, u = (part[chosen].transpose(1, 2).flatten(2) for part in (*q.q_syntax, q.u))
+        mean, log_var, u = (joined(part)[chosen].transpose(1, 2).flatten(2) for part in (*q.q_syntax, q.u))
         split = split_kl(Gaussian(mean, log_var), u, batch.corpus_size)  # of u = (z^k, z0^k), summed over k
         extra = self.config.kl_syntax * (self.config.beta - 1) * split.total_correlation.mean()
         if self.config.balance:

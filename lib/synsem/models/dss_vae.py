@@ -12,6 +12,7 @@ from synsem.models.autoencoder import WordBatch, last_state, word_batch
 from synsem.models.base import SPACES
 from synsem.nn.examples import Examples, Indices, Ragged
 from synsem.nn.gaussian import Gaussian, GaussianHead, reparameterise
+from synsem.nn.ranks import own, whole_batch, whole_size
 from synsem.nn.sequence_head import SequenceHead
 from synsem.nn.trainable import Parsed
 from synsem.text.vocabulary import SPECIALS, Vocabulary
@@ -119,7 +120,7 @@ class DSSVAE(AdversarialVAE):
 
     def lesson(self, side: Side) -> Side:
         """Some rows are blank, so that an adversary also learns to guess with no vector."""
-        seen = torch.arange(1, len(side.z) + 1, device=side.z.device) % BLANK_EVERY != 0
+        seen = own(torch.arange(1, whole_size(len(side.z)) + 1, device=side.z.device)) % BLANK_EVERY != 0
         return Side(side.states * seen[:, None], side.z).detach()
 
     @torch.no_grad()
@@ -146,6 +147,7 @@ class DSSVAE(AdversarialVAE):
         trees = Ragged(SYMBOLS.encode(linearise(read_tree(s.tree))[:longest]) for s in sentences)
 
         def batch(indices: Indices, device: torch.device) -> SymbolBatch:
-            return SymbolBatch(words.batch(indices, device), word_batch(trees, indices, device))
+            symbols = word_batch(trees, whole_batch(indices), device)  # every process pads to one width
+            return SymbolBatch(words.batch(indices, device), WordBatch(*map(own, symbols)))
 
         return Examples(words.lengths, batch)

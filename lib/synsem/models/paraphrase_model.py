@@ -15,6 +15,7 @@ from synsem.nn.component_heads import SphereHead, content_vector
 from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
 from synsem.nn.mega_batch import MegaBatch, average_dpl, hinge
 from synsem.nn.pooling import Reader
+from synsem.nn.ranks import joined, own, whole_batch, whole_size
 from synsem.nn.trainable import ModelConfig, Stage
 from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
 
@@ -81,13 +82,14 @@ class ParaphraseModel(SentenceModel):
         """One update. Each term is a mean over the sentences, so half the papers' sum over a pair."""
         terms, vectors = self.losses(batch)
         if self.config.dpl:
-            self.queue.push(batch.words, vectors, batch.identities)
+            self.queue.push(*map(joined, (batch.words, vectors.detach(), batch.identities)))
             on = progress >= self.config.dpl_start
             terms["dpl"] = self.discriminative_loss(batch, vectors) if on else 0 * vectors[:, 0]
             terms["loss"] = terms["loss"] + self.config.dpl * terms["dpl"]
         if batch.extra is not None:  # an extra sentence counts as much as one of the batch
             terms["extra_dpl"] = average_dpl(self.content_reader.embedding, batch.extra, self.config.margin)
-            terms["loss"] = terms["loss"] + self.config.dpl * terms["extra_dpl"].sum() / len(vectors)
+            extra = terms["extra_dpl"].sum() / whole_size(len(vectors))
+            terms["loss"] = terms["loss"] + self.config.dpl * extra
         yield Stage("model", terms["loss"].mean(), {name: value.mean() for name, value in terms.items()})
 
     def discriminative_loss(self, batch: PairBatch, vectors: Tensor) -> Tensor:
@@ -110,8 +112,9 @@ class ParaphraseModel(SentenceModel):
         words, identities = Ragged(self.vocabulary.encode(text.split()) for text in numbers), np.array(sides)
 
         def batch(indices: Indices, device: torch.device) -> PairBatch:
+            indices = whole_batch(indices)  # so that every process pads to the same width
             rows = identities[indices].T.ravel()
-            ids, which = (torch.from_numpy(array).to(device) for array in (words.padded(rows), rows))
+            ids, which = (own(torch.from_numpy(array)).to(device) for array in (words.padded(rows), rows))
             if not (extra_pairs := min(self.config.extra_pairs, len(identities))):
                 return PairBatch(ids, which, len(numbers))
             # Seeded by the batch, so that a resumed run draws the same.

@@ -6,13 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from synsem.nn.ranks import noise
 from synsem.nn.softmax import WordSoftmax
 from synsem.text.vocabulary import BOS, EOS, PAD, UNK
 
 
 def drop_words(inputs: Tensor, rate: float) -> Tensor:
     """Hide each input word behind `<unk>` with probability `rate`; the special symbols are spared."""
-    hidden = (torch.rand(inputs.shape, device=inputs.device) < rate) & (inputs > EOS)
+    hidden = (noise(torch.rand, inputs.shape, device=inputs.device) < rate) & (inputs > EOS)
     return inputs.masked_fill(hidden, UNK)
 
 

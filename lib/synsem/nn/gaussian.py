@@ -6,6 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from synsem.nn.ranks import noise
+
 
 class Gaussian(NamedTuple):
     """One diagonal Gaussian per sentence."""
@@ -27,7 +29,7 @@ class GaussianHead(nn.Linear):
 
 def reparameterise(q: Gaussian) -> Tensor:
     """One sample per sentence, as a differentiable function of the mean and the variance."""
-    return q.mean + torch.exp(q.log_var / 2) * torch.randn(q.mean.shape, device=q.mean.device)
+    return q.mean + torch.exp(q.log_var / 2) * noise(torch.randn, q.mean.shape, device=q.mean.device)
 
 
 def kl_to_standard_normal(q: Gaussian) -> Tensor:

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from synsem.nn.ranks import joined
+
 
 class TemporalConvolution(nn.Module):
     """SNAIL's block (Mishra et al. 2018): gated causal convolutions of kernel 2, dilated 1, 2 and 4.
@@ -72,4 +74,4 @@ def usage(log_masks: Tensor, real: Tensor) -> Tensor:
 
 def imbalance(log_masks: Tensor, real: Tensor) -> Tensor:
     """KL(an even split || the components' shares of the whole batch), which is 0 if all are used alike."""
-    return -(log_masks.shape[-1] * usage(log_masks, real).mean(0) + 1e-8).log().mean()
+    return -(log_masks.shape[-1] * joined(usage(log_masks, real)).mean(0) + 1e-8).log().mean()

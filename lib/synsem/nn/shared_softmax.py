@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
+from synsem.nn.ranks import joined, own
+
 
 def log_normalisers(a: Tensor, b: Tensor) -> Tensor:
     """log Σ_w exp(a_tw + b_kw), (B, T, K), from a (B, T, V) and b (B, K, V), which it overwrites.
@@ -41,8 +43,9 @@ class SharedSoftmax(nn.Module):
         weight: Tensor = self.weight
         bias, places = self.bias[None], targets
         if self.sampled and self.training:
-            words, places = torch.cat([targets, related], dim=1).unique(return_inverse=True)
-            log_chance = torch.log(-torch.expm1(-targets.numel() * self.frequencies[words]))
+            words, places = joined(torch.cat([targets, related], dim=1)).unique(return_inverse=True)
+            draws, places = places.numel() // 2, own(places)
+            log_chance = torch.log(-torch.expm1(-draws * self.frequencies[words]))
             log_chance = log_chance.expand(len(targets), -1).scatter(1, places, 0)  # its own are certain
             weight, bias = weight.index_select(0, words), self.bias.index_select(0, words) - log_chance
             places = places[:, : targets.shape[1]]

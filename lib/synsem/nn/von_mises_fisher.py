@@ -10,6 +10,7 @@ from torch.distributions import Beta, Distribution, constraints, register_kl
 from torch.nn.functional import normalize
 
 from synsem.nn.bessel import bessel_terms
+from synsem.nn.ranks import joined, noise, own
 
 
 class _Sphere(constraints.Constraint):
@@ -79,10 +80,10 @@ class VonMisesFisher(Distribution):
         shape = self._extended_shape(torch.Size(sample_shape))
         kappa, n = _precise(self.concentration).expand(shape[:-1]), self.dimensions - 1
         b = n / (2 * kappa + torch.sqrt(4 * kappa**2 + n**2))
-        e = _accepted_proposals(kappa.detach(), b.detach(), n)
+        e = own(_accepted_proposals(joined(kappa.detach()), joined(b.detach()), n))
         scale = 1 - (1 - b) * e
         along, across = (1 - (1 + b) * e) / scale, 2 * b.sqrt() * (e * (1 - e)).sqrt() / scale  # w, √(1 - w²)
-        around = torch.randn(shape, dtype=self.loc.dtype, device=self.loc.device)
+        around = noise(torch.randn, shape, dtype=self.loc.dtype, device=self.loc.device)
         for _ in range(2):  # the second pass mends rounding where the noise lay nearly along μ
             around = normalize(around - (around * self.loc).sum(-1, keepdim=True) * self.loc, dim=-1)
         return self._rounded(along)[..., None] * self.loc + self._rounded(across)[..., None] * around

@@ -17,6 +17,7 @@ from tqdm import tqdm
 from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.nn.examples import Indices
+from synsem.nn.ranks import holding
 from synsem.nn.trainable import Parsed, Trainable
 from synsem.training.batches import endless_batches
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
@@ -53,9 +54,15 @@ def fit(
     progress = load_checkpoint(checkpoint, stepper) if checkpoint.exists() else Progress()
     batches = endless_batches(examples.lengths, _repeats(sentences, config), config.batch_size, config.seed)
     batches = islice(batches, progress.step, None)
-    label = f"{model.name} on {model.device.type}"
+    team = stepper.team
     bar = tqdm(
-        desc=label, total=config.steps, initial=progress.step, unit="step", mininterval=1, smoothing=0.05
+        desc=f"{model.name} on {model.device.type}" + f" × {team.size}" * (team.size > 1),
+        total=config.steps,
+        initial=progress.step,
+        unit="step",
+        mininterval=1,
+        smoothing=0.05,
+        disable=not team.leads,
     )
     warned: set[str] = set()
     with bar, own_noise(model.device):
@@ -72,6 +79,8 @@ def fit(
             _note(progress, model, row, verdict)
             progress.seconds += time.perf_counter() - clock
             progress.cpu_seconds += time.process_time() - cpu_clock
+            if not team.leads:
+                continue
             save_checkpoint(checkpoint, stepper, progress)
             bar.set_postfix_str(f"dev loss {verdict.loss:.2f}", refresh=False)
             if progress.step >= config.steps / 4:  # before that, an idle space is just an untrained one
@@ -92,19 +101,23 @@ def _train_until_validation(
     bar: Any,
 ) -> dict[str, float]:
     """Returns each logged term's mean. Sums stay on the device until the end, so no step waits for it."""
-    device = stepper.model.train().device
+    device, team = stepper.model.train().device, stepper.team
     sums: dict[str, Tensor] = {}
     counts: Counter[str] = Counter()
     for indices in batches:
-        for name, value in stepper(make_batch(indices, device), progress.step).items():
-            sums[name] = sums.get(name, 0) + value * len(indices)
+        part = team.part_of(indices)
+        ours, weight = indices[part.start : part.stop] if part else indices, team.weight_of(part)
+        with holding(part):
+            terms = stepper(make_batch(ours, device), progress.step, weight)
+        for name, value in terms.items():
+            sums[name] = sums.get(name, 0) + value * (weight * len(indices))
             counts[name] += len(indices)
         progress.step += 1
         progress.sentences += len(indices)
         bar.update()
         if stepper.config.validates_after(progress.step):
             break
-    return {name: total.item() / counts[name] for name, total in sums.items()}
+    return {name: team.mean(total).item() / counts[name] for name, total in sums.items()}
 
 
 def _note(progress: Progress, model: Trainable, row: dict[str, float], verdict: Validation) -> None:

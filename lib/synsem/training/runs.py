@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -23,6 +23,7 @@ from synsem.training.config import TrainingConfig
 from synsem.training.devices import hardware, pick_device, uses_bfloat16
 from synsem.training.loop import Validate, fit
 from synsem.training.records import Record
+from synsem.training.team import Team
 
 Model = TypeVar("Model", bound=Trainable)
 
@@ -66,10 +67,10 @@ def train(
     With `start`, it begins from that model's weights and keeps its vocabulary.
     """
     folder = runs_dir / run_name(kind, config, training, corpus, start)
-    where = pick_device(device)
-    with _lock(folder):
-        if (folder / "record.json").exists():  # written last, so it marks a finished run
-            for warning in Record.read(folder / "record.json").warnings:
+    where, team = pick_device(device), Team.current()
+    with _lock(folder) if team.leads else nullcontext():
+        if team.leaders((folder / "record.json").exists(), where):  # written last, so it marks the end
+            for warning in Record.read(folder / "record.json").warnings if team.leads else ():
                 tqdm.write(f"Warning from the finished run {folder.name}: {warning}", file=sys.stderr)
         else:
             sentences = training_sentences(corpus, config)
@@ -79,6 +80,8 @@ def train(
             _fill(record, model, training, progress, len(sentences))
             if start is not None:
                 record.training["start"] = start.fingerprint()
+            if not team.leads:
+                return Run(folder, model, record)
             model.save(folder, card=card(record, corpus))
             record.write(folder / "record.json")
             (folder / "checkpoint.safetensors").unlink()
@@ -105,6 +108,8 @@ def _fill(record: Record, model: Trainable, training: TrainingConfig, progress: 
     record.config = model.config.model_dump(mode="json")
     record.training = training.model_dump(mode="json")
     record.hardware = hardware(model.device) | {"bfloat16": uses_bfloat16(training.precision, model.device)}
+    if (processes := Team.current().size) > 1:
+        record.hardware["processes"] = processes
     record.cost = {
         "seconds": round(progress.seconds, 1),
         "cpu_seconds": round(progress.cpu_seconds, 1),

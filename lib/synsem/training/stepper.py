@@ -9,6 +9,7 @@ from synsem.nn.trainable import Trainable
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import seed_noise, uses_bfloat16
 from synsem.training.memory import return_free_memory
+from synsem.training.team import Team, averaging
 
 STEPS_BETWEEN_TRIMS = 10
 
@@ -29,9 +30,11 @@ class Stepper:
             name: torch.optim.AdamW(parameters, weight_decay=config.weight_decay, fused=True)
             for name, parameters in self.groups.items()
         }
+        self.team = Team.current()
+        self.averaging = {name: averaging(group) for name, group in self.groups.items() if self.team.size > 1}
 
-    def __call__(self, batch: Any, step: int) -> dict[str, Tensor]:
-        """Update the model, and return the terms that it logs."""
+    def __call__(self, batch: Any, step: int, weight: float = 1.0) -> dict[str, Tensor]:
+        """Update the model, and return the terms that it logs. In a team, this batch counts `weight`."""
         if step % STEPS_BETWEEN_TRIMS == 0:
             return_free_memory()
         seed_step(self.config.seed, step, self.model.device)
@@ -43,7 +46,8 @@ class Stepper:
                 stage = next(stages, None)
             if stage is None:
                 return terms
-            self._update(stage.group, stage.loss, self.config.learning_rate_at(step))
+            loss = self.averaging[stage.group](weight * stage.loss) if self.averaging else stage.loss
+            self._update(stage.group, loss, self.config.learning_rate_at(step))
             terms |= {name: value.detach().float() for name, value in stage.terms.items()}
 
     def _update(self, group: str, loss: Tensor, learning_rate: float) -> None:

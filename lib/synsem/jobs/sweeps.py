@@ -1,0 +1,109 @@
+"""Sweeps: every point of a grid with every seed, shared among cores and among machines."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from synsem.jobs.experiments import corpus_for, keep, prepare_process
+from synsem.jobs.settings import Settings
+from synsem.jobs.shards import WHOLE, Shard
+from synsem.jobs.workers import Order, WorkerError, delegate, threads_for
+from synsem.models.registry import model_class
+from synsem.storage import replacing, write_atomically
+from synsem.text.writing import RowWriter
+from synsem.training.records import Record
+from synsem.training.runs import run_name
+from synsem.views.pages import page
+from synsem.views.sweep_tables import Trial, sweep_rows, sweep_table
+
+SPLIT = "dev"  # a sweep is for choosing, so it never sees test
+
+
+class Task(NamedTuple):
+    """One run of a sweep."""
+
+    model: str
+    point: Mapping[str, Any]
+    seed: int
+    folder: Path
+
+    def __str__(self) -> str:
+        values = (f"{key}={value}" for key, value in {**self.point, "seed": self.seed}.items())
+        return " ".join([self.model, *values])
+
+    def record(self) -> Record | None:
+        """Its record, once it is trained and scored."""
+        path = self.folder / "record.json"
+        record = Record.read(path) if path.exists() else None
+        return record if record and any(key.endswith(f"/{SPLIT}") for key in record.scores) else None
+
+
+class Outcome(NamedTuple):
+    """Where the report is, and why each run that failed did so."""
+
+    report: Path
+    failures: list[str]
+
+
+def tasks_of(settings: Settings) -> list[Task]:
+    """The sweep's different runs, in an order that is the same on every machine."""
+    prepare_process(settings)
+    tasks: dict[str, Task] = {}
+    for model in settings.grid:
+        corpus = corpus_for(settings, model)
+        for point in settings.points_of(model):
+            for seed in settings.seeds_of(model):
+                name = run_name(model_class(model), *settings.configs(model, **point, seed=seed), corpus)
+                tasks.setdefault(name, Task(model, point, seed, settings.runs / name))
+    return [*tasks.values()]
+
+
+def run_sweep(settings: Settings, *, jobs: int = 1, shard: Shard = WHOLE) -> Outcome:
+    """Train and score this shard's runs, each in a process of its own, and report on all that are done."""
+    tasks = tasks_of(settings)
+    ours = shard.of(tasks)
+    waiting = [task for task in ours if task.record() is None]
+    sys.stderr.write(
+        f"{len(ours)} of {len(tasks)} runs are this job's, and {len(waiting)} of those remain.\n"
+    )
+    each = settings.replace(threads=settings.threads or threads_for(jobs * settings.devices))
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        failures = [*filter(None, pool.map(lambda task: _attempt(each, task), waiting))]
+    finally:
+        pool.shutdown(cancel_futures=True)
+    for record in filter(None, map(Task.record, ours)):
+        keep(settings, record)
+    return Outcome(_write_report(settings, tasks), failures)
+
+
+def _attempt(settings: Settings, task: Task) -> str | None:
+    """Why it failed, if it did."""
+    order = Order(settings, task.model, {**task.point, "seed": task.seed}, [SPLIT])
+    log = task.folder / "log.txt"
+    sys.stderr.write(f"Started {task}\n")
+    try:
+        task.folder.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8", buffering=1) as file:
+            delegate(order, file.write, processes=settings.devices)
+    except (WorkerError, OSError) as error:
+        sys.stderr.write(f"Failed {task}: {error} (see {log})\n")
+        return f"{task}: {error}"
+    sys.stderr.write(f"Finished {task}\n")
+    return None
+
+
+def _write_report(settings: Settings, tasks: Sequence[Task]) -> Path:
+    trials = [Trial(task.model, task.point, task.seed, task.record()) for task in tasks]
+    headings, rows = sweep_rows(trials)
+    with replacing(settings.book / "sweep.csv") as file:
+        RowWriter(file, "csv", headings).write(rows)
+    parts = [
+        "<h1>synsem: a sweep</h1>",
+        *(sweep_table([t for t in trials if t.model == model]).html() for model in settings.grid),
+        '<p><a href="sweep.csv">sweep.csv</a> has each run with its name and all its scores.</p>',
+    ]
+    write_atomically(path := settings.book / "sweep.html", page("synsem sweep", parts))
+    return path

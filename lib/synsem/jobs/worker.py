@@ -1,0 +1,16 @@
+"""The process that carries out an order from `workers.delegate`."""
+
+import sys
+from pathlib import Path
+
+from synsem.errors import InputError
+from synsem.jobs.experiments import fit_as_member
+from synsem.jobs.workers import ERROR_MARK, Order
+from synsem.training.loop import DivergedError
+
+if __name__ == "__main__":
+    order = Order.read(Path(sys.argv[1]))
+    try:
+        fit_as_member(order.settings, order.model, splits=order.splits, **order.changes)
+    except (InputError, DivergedError, OSError) as error:
+        sys.exit(f"\n{ERROR_MARK}{' '.join(str(error).splitlines())}")

@@ -1,0 +1,94 @@
+"""Handing one run to other processes: to one for a sweep, or to several under torchrun."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from synsem.errors import InputError
+from synsem.jobs.settings import Settings
+from synsem.storage import dump_document, read_document, write_atomically
+
+ORDER_FORMAT = 1
+ERROR_MARK = "synsem: "  # starts the line in which a worker says why it stopped
+
+
+class WorkerError(InputError):
+    """A run's process stopped before its end."""
+
+
+class Order(NamedTuple):
+    """One run, and the splits on which to score it."""
+
+    settings: Settings
+    model: str
+    changes: Mapping[str, Any]
+    splits: Sequence[str] = ()
+
+    def write(self, path: Path) -> None:
+        """For a worker to read."""
+        fields = self._asdict() | {"settings": self.settings.model_dump(mode="json")}
+        write_atomically(path, dump_document("order", ORDER_FORMAT, fields))
+
+    @classmethod
+    def read(cls, path: Path) -> "Order":
+        """The order that `write` left."""
+        fields = read_document("order", ORDER_FORMAT, path)
+        return cls(**fields | {"settings": Settings(**fields["settings"])})
+
+
+def delegate(order: Order, tell: Callable[[str], object], *, processes: int = 1) -> None:
+    """Have it carried out, passing on each line of progress. An interrupt stops the workers too."""
+    with TemporaryDirectory() as folder:
+        order.write(path := Path(folder, "order.json"))
+        command = [sys.executable, *_torchrun(processes), "-m", "synsem.jobs.worker", str(path)]
+        with subprocess.Popen(
+            command,
+            env=_environment(order.settings, processes),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as worker:
+            last: deque[str] = deque(maxlen=200)
+            try:
+                for line in filter(str.strip, worker.stdout or ()):
+                    last.append(line.strip())
+                    tell(line)
+            except BaseException:
+                worker.terminate()
+                raise
+    if worker.returncode:
+        reasons = [line.partition(ERROR_MARK)[2] for line in last if line.startswith(ERROR_MARK)]
+        raise WorkerError(reasons[0] if reasons else _ending(worker.returncode))
+
+
+def _ending(status: int) -> str:
+    if status < 0:
+        return f"its process was ended by signal {-status}, which a lack of memory can cause"
+    return f"its process stopped with exit status {status}"
+
+
+def _torchrun(processes: int) -> list[str]:
+    if processes == 1:
+        return []
+    meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    return ["-m", "torch.distributed.run", "--nnodes=1", f"--nproc-per-node={processes}", *meeting]
+
+
+def _environment(settings: Settings, processes: int) -> dict[str, str]:
+    ours = {"PYTHONIOENCODING": "utf-8", "OMP_NUM_THREADS": str(settings.threads or threads_for(processes))}
+    if processes > 1:  # all are on this machine, so none needs the network
+        ours |= {"GLOO_SOCKET_IFNAME": name for _, name in socket.if_nameindex() if name in ("lo", "lo0")}
+    return dict(os.environ) | ours
+
+
+def threads_for(processes: int) -> int:
+    """Each one's share of the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, cores // processes)

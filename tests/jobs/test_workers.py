@@ -1,0 +1,44 @@
+"""Runs that other processes train: `devices`, and what happens when one of them dies."""
+
+import threading
+import time
+
+import psutil
+import pytest
+from safetensors.torch import load_file
+from torch.testing import assert_close
+
+from synsem.jobs.experiments import train_model
+from synsem.jobs.settings import Settings
+from synsem.jobs.workers import WorkerError
+
+
+def kill_a_member_after_the_first_checkpoint(runs, finished):
+    while not finished.is_set() and not list(runs.glob("*/checkpoint.safetensors")):
+        time.sleep(0.005)
+    for child in psutil.Process().children(recursive=True):
+        if child.environ().get("RANK") == "1":
+            child.kill()
+
+
+@pytest.mark.parametrize("name", ["ta-vae", "decvae"])
+def test_two_processes_resume_after_one_is_killed_and_end_where_one_does(tmp_path, name):
+    settings = Settings.of(profile="smoke", output_dir=str(tmp_path / "two"), devices=2, device="cpu")
+    changes = {"steps": 24, "validations": 4, "learning_rate": 1e-3}
+    finished = threading.Event()
+    killer = threading.Thread(target=kill_a_member_after_the_first_checkpoint, args=(settings.runs, finished))
+    killer.start()
+    try:
+        with pytest.raises(WorkerError):
+            train_model(settings, name, **changes)
+    finally:
+        finished.set()
+        killer.join()
+    [checkpoint] = settings.runs.glob("*/checkpoint.safetensors")
+    assert 0 < next(x for key, x in load_file(checkpoint).items() if key.endswith("/step")) < 24
+
+    together = train_model(settings, name, **changes)
+    alone = train_model(settings.replace(devices=1, output_dir=str(tmp_path / "one")), name, **changes)
+    assert (together.record.name, together.record.hardware["processes"]) == (alone.record.name, 2)
+    assert together.record.cost["sentences_seen"] == alone.record.cost["sentences_seen"]
+    assert_close(together.record.curves, alone.record.curves, rtol=1e-2, atol=1e-2)
