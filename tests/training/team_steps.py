@@ -1,4 +1,4 @@
-"""Trains tiny models for a few steps, alone or under torchrun, and saves the weights that each process has."""
+"""Trains tiny models for a few steps, alone or under torchrun, and saves each process's weights."""
 
 import sys
 from pathlib import Path

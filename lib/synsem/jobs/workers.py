@@ -1,7 +1,6 @@
 """Handing one run to other processes: to one for a sweep, or to several under torchrun."""
 
 import os
-import socket
 import subprocess
 import sys
 from collections import deque
@@ -15,6 +14,7 @@ from synsem.jobs.settings import Settings
 from synsem.storage import dump_document, read_document, write_atomically
 
 ORDER_FORMAT = 1
+LOOPBACKS = {"linux": "lo", "darwin": "lo0"}
 ERROR_MARK = "synsem: "  # starts the line in which a worker says why it stopped
 
 
@@ -83,8 +83,8 @@ def _torchrun(processes: int) -> list[str]:
 
 def _environment(settings: Settings, processes: int) -> dict[str, str]:
     ours = {"PYTHONIOENCODING": "utf-8", "OMP_NUM_THREADS": str(settings.threads or threads_for(processes))}
-    if processes > 1:  # all are on this machine, so none needs the network
-        ours |= {"GLOO_SOCKET_IFNAME": name for _, name in socket.if_nameindex() if name in ("lo", "lo0")}
+    if processes > 1 and sys.platform in LOOPBACKS:  # all are on this machine, so none needs the network
+        ours["GLOO_SOCKET_IFNAME"] = LOOPBACKS[sys.platform]
     return dict(os.environ) | ours
 
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 
 from synsem.models.autoencoder import WordBatch
 from synsem.models.variational import VariationalAutoencoder, VariationalConfig, means
-from synsem.nn.bag_of_words import bag_of_words_accuracy, bag_of_words_loss, mean_surprise
+from synsem.nn.bag_of_words import bag_of_words_accuracy, head_loss, mean_surprise
 from synsem.nn.gaussian import Gaussian
 from synsem.nn.trainable import Stage
 
@@ -45,6 +46,16 @@ class Head(NamedTuple):
     reads: str  # "syntax" or "content"
     weight: float
     loss: Callable[[Any, Side, Any], Tensor]  # of the network, its side and the batch; (B,)
+
+
+@contextmanager
+def frozen(network: nn.Module) -> Iterator[None]:
+    """What is computed within passes gradients through the network, and spends none on its weights."""
+    network.requires_grad_(False)
+    try:
+        yield
+    finally:
+        network.requires_grad_(True)
 
 
 class AdversarialVAE(VariationalAutoencoder):
@@ -103,7 +114,8 @@ class AdversarialVAE(VariationalAutoencoder):
         total = torch.zeros(len(syntax.z), device=syntax.z.device)
         for head, chance in zip(self.adversaries(), self.chance(batch), strict=True):
             if head.weight:
-                loss = self.loss_of(head, syntax if head.reads == "syntax" else content, batch)
+                with frozen(getattr(self, head.name)):
+                    loss = self.loss_of(head, syntax if head.reads == "syntax" else content, batch)
                 if self.config.clamp_adversaries:  # nothing is gained by making it worse than guessing
                     loss = torch.minimum(loss, chance)
                 total = total + head.weight * loss
@@ -119,11 +131,15 @@ class AdversarialVAE(VariationalAutoencoder):
 
     def words_loss(self, head: nn.Linear, side: Side, batch: Any) -> Tensor:
         """Nats per word."""
-        return bag_of_words_loss(self.word_logits(head, side), batch.sentences.words)
+        return head_loss(head, self.word_source(side), batch.sentences.words)
+
+    def word_source(self, side: Side) -> Tensor:
+        """What a word head reads."""
+        return side.z
 
     def word_logits(self, head: nn.Linear, side: Side) -> Tensor:
         """(B, V)."""
-        return head(side.z)
+        return head(self.word_source(side))
 
     def words_chance(self, batch: Any) -> Tensor:
         """The bag-of-words loss of a head that knows only how common each word is."""

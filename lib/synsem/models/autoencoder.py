@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from synsem.models.base import ROWS_AT_ONCE, Latents, Search, SentenceModel
 from synsem.nn.decoder import Decoder
 from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
+from synsem.nn.fused.gru import gru_states
 from synsem.nn.trainable import ModelConfig, Parsed
 from synsem.text.vocabulary import Vocabulary
 from synsem.trees.brackets import words_of
@@ -67,7 +68,7 @@ class Autoencoder(SentenceModel):
 
     def read(self, batch: WordBatch) -> Tensor:
         """The encoder's state after each word, (B, T, H)."""
-        return self.encoder(self.embedding(batch.words))[0]
+        return gru_states(self.encoder, self.embedding, batch.words)
 
     def nll(self, z: Tensor, batch: WordBatch) -> Tensor:
         """-log p(x | z) in nats per sentence, (B,), with word dropout while training."""

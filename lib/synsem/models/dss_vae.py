@@ -106,9 +106,9 @@ class DSSVAE(AdversarialVAE):
         """-log p(x | one side alone), in nats per sentence."""
         return head(side.states, *batch.sentences)
 
-    def word_logits(self, head: nn.Linear, side: Side) -> Tensor:
-        """(B, V)."""
-        return head(side.states)
+    def word_source(self, side: Side) -> Tensor:
+        """Its word heads read the decoder's first state too."""
+        return side.states
 
     def adversaries(self) -> list[Head]:
         """If asked for, two more, which try to rebuild the sentence from one space."""

@@ -1,8 +1,10 @@
 """Predicting which words a sentence holds, in no order, from one vector."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from synsem.nn.fused.softmax import expected_surprise
+from synsem.nn.fused.switch import fusing
 from synsem.text.vocabulary import PAD
 
 
@@ -12,6 +14,14 @@ def bag_of_words_loss(logits: Tensor, words: Tensor) -> Tensor:
     `logits` is (B, V), and `words` (B, T).
     """
     return mean_surprise(logits.log_softmax(-1).gather(1, words).float(), words)
+
+
+def head_loss(head: nn.Linear, states: Tensor, words: Tensor) -> Tensor:
+    """`bag_of_words_loss` of the logits `head(states)`."""
+    if fusing(states):
+        real = words != PAD
+        return expected_surprise(head, states, words, real / real.sum(-1, keepdim=True))
+    return bag_of_words_loss(head(states), words)
 
 
 def mean_surprise(log_probs: Tensor, words: Tensor) -> Tensor:

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from synsem.nn.fused.switch import fusing
+from synsem.nn.fused.tree_lstm import candidate_scores
 from synsem.nn.merge_plan import MergePlan
 
 
@@ -35,6 +37,15 @@ class Composer(nn.Module):
 
     def forward(self, leaves: Tensor, plan: MergePlan) -> Tensor:
         """log p of each pair at each decision, (B, T - 2, T - 1), following the gold merges."""
+        if fusing(leaves):
+            scores = candidate_scores(self.gates, self.query, leaves.flatten(0, 1), plan.levels)
+        else:
+            scores = self.scores(leaves, plan)
+        constants = self.query.new_tensor([0, -torch.inf])  # for a forced choice, and for no choice
+        return torch.cat([scores, constants])[plan.choices].log_softmax(-1)
+
+    def scores(self, leaves: Tensor, plan: MergePlan) -> Tensor:
+        """q · h of every pair that the plan will ever offer."""
         nodes = torch.cat([leaves, torch.zeros_like(leaves)], dim=-1).flatten(0, 1)  # (B T, 2H): h, c
         scores = []
         for pairs in plan.levels:  # by height, so that every child exists before its parent
@@ -44,8 +55,7 @@ class Composer(nn.Module):
             scores.append((h * self.query).sum(-1))
             if pairs is not plan.levels[-1]:
                 nodes = torch.cat([nodes, torch.cat([h, c], dim=-1)])
-        constants = self.query.new_tensor([0, -torch.inf])  # for a forced choice, and for no choice
-        return torch.cat([*scores, constants])[plan.choices].log_softmax(-1)
+        return torch.cat(scores)
 
     def pair_up(self, h: Tensor, c: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For a row of m nodes, (..., m, H): the h, c and score of each of its m - 1 possible parents."""

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from synsem.nn.fused.gru import gru_states
 from synsem.nn.ranks import noise
 from synsem.nn.softmax import WordSoftmax
 from synsem.text.vocabulary import BOS, EOS, PAD, UNK
@@ -58,9 +59,13 @@ class Decoder(nn.Module):
     ) -> Tensor:
         """-log p(x | z) of each sentence, (B,), summed over its words and `</s>`."""
         inputs, targets = inputs_and_targets(words, lengths)  # (B, T + 1)
-        states = self.states(embedding(drop_words(inputs, dropout)), z)
-        per_word = self.softmax(states.flatten(0, 1), targets.flatten()).view_as(targets)
-        return (per_word * (targets != PAD)).sum(-1)
+        shift = None if self.reminder is None else self.reminder(z)
+        states = gru_states(
+            self.gru, embedding, drop_words(inputs, dropout), shift=shift, start=self.start(z)
+        )
+        states, targets = states.transpose(0, 1), targets.T  # time first, as they lie in memory
+        per_word = self.softmax(states.flatten(0, 1), targets.flatten()).view(targets.shape)
+        return (per_word * (targets != PAD)).sum(0)
 
     def initial_state(self, z: Tensor) -> Tensor:
         """What a search starts from: z, then the GRU's state."""

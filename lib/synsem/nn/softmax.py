@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+
+from synsem.nn.fused.softmax import word_surprise
 
 
 class WordSoftmax(nn.Module):
@@ -34,10 +35,11 @@ class WordSoftmax(nn.Module):
             rows = ((targets >= low) & (targets < high)).nonzero()[:, 0]
             in_head = in_head.index_fill(0, rows, self.edges[0] + i)
             padded = nn.functional.pad(rows, (0, rounded_up(len(rows)) - len(rows)))
-            logits = tail(states.index_select(0, padded))[: len(rows)]
-            loss = cross_entropy(logits, targets[rows] - low, reduction="none")
+            narrow, output = tail.children()
+            wanted = nn.functional.pad(targets[rows] - low, (0, len(padded) - len(rows)))
+            loss = word_surprise(output, narrow(states.index_select(0, padded)), wanted)[: len(rows)]
             tail_loss = tail_loss.index_add(0, rows, loss.float())
-        return cross_entropy(self.head(states), in_head, reduction="none") + tail_loss
+        return word_surprise(self.head, states, in_head) + tail_loss
 
     def log_probs(self, states: Tensor) -> Tensor:
         """log p of every word, (..., V)."""

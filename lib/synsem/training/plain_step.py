@@ -14,6 +14,7 @@ from synsem.models.ta_vae import TAVAE, Side, TreeHead
 from synsem.models.variational import annealing
 from synsem.nn.composer import Composer
 from synsem.nn.decoder import drop_words, inputs_and_targets
+from synsem.nn.fused.switch import unfused
 from synsem.nn.gaussian import kl_to_standard_normal, reparameterise
 from synsem.text.vocabulary import PAD
 from synsem.training.config import TrainingConfig
@@ -46,6 +47,7 @@ class PlainStep:
             for name, parameters in model.parameter_groups().items()
         }
 
+    @unfused()
     def __call__(self, batch: WordBatch, merges: Tensor, step: int) -> Tensor:
         """Update the model, and return the third stage's loss."""
         model, weights = self.model, self.model.config
