@@ -160,4 +160,5 @@ tables.headline_table(real_records(settings))
 # | [15_loom](15_loom.ipynb) | How does Loom keep the words and still move the tree? |
 # | [16_playground](16_playground.ipynb) | What do the models make of a sentence that I type? |
 # | [17_your_own_text](17_your_own_text.ipynb) | How do I train one on my own files? |
+# | [18_speed](18_speed.ipynb) | Where does the time go? |
 # | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |

@@ -216,12 +216,8 @@ tool_tables.parser_table(real)
 
 # %% [markdown]
 # Scoring one transfer table takes thousands of parses and tens of thousands of distances, so speed matters.
-# This is the record of `synsem benchmark params/cpu.yaml`.
-
-# %%
-tool_tables.speed_table(real)
-
-# %% [markdown]
+# [18_speed](18_speed.ipynb) times both.
+#
 # ## Findings and limits
 #
 # - Two parsers give slightly different trees for the very same sentence. Always parse outputs and

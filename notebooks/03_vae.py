@@ -29,6 +29,7 @@ learning_rate = None
 models = None  # for instance {"vae": {"kl_syntax": 0.5, "kl_content": 0.5}}
 repeats = None
 device = None
+devices = None
 precision = None
 threads = None
 fluency = None

@@ -31,6 +31,7 @@ models = None
 study = None
 repeats = None
 device = None
+devices = None
 precision = None
 threads = None
 fluency = None

@@ -32,6 +32,7 @@ learning_rate = None
 models = None  # for instance {"ta-vae": {"adversary_content": 0.05}}
 repeats = None
 device = None
+devices = None
 precision = None
 threads = None
 fluency = None

@@ -31,6 +31,7 @@ study = None
 full_study = None
 repeats = None
 device = None
+devices = None
 precision = None
 threads = None
 fluency = None

@@ -32,6 +32,7 @@ study = None
 full_study = None
 repeats = None
 device = None
+devices = None
 precision = None
 threads = None
 fluency = None

@@ -28,6 +28,7 @@ models = None  # for instance {"paraphrases": {"steps": 500, "wpl": 0}}
 full_study = None
 repeats = None
 device = None
+devices = None
 threads = None
 keep_records = None
 output_dir = None

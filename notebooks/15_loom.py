@@ -33,6 +33,7 @@ seeds = None
 models = None
 repeats = None
 device = None
+devices = None
 precision = None
 threads = None
 fluency = None

@@ -93,7 +93,7 @@ def fit(settings: "Settings", model: str) -> None:
 @with_settings
 @click.option("--playground", is_flag=True, help="Time the playground's answers instead.")
 def benchmark(settings: "Settings", playground: bool = False) -> None:
-    """Time tree distance, training and parsing beside their baselines."""
+    """Time training, decoding, parsing and more, each beside its baseline."""
     from synsem.jobs.benchmark import benchmark, benchmark_playground
     from synsem.views.tool_tables import playground_table, speed_table
 

@@ -1,65 +1,61 @@
-"""Timing ours beside a baseline, alternating, so that a busy moment hurts both alike."""
+"""The races of the tools that run after training: tree distance, parsing, decoding and encoding."""
 
-import time
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from itertools import count
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
 import torch
-from tqdm import trange
+from nltk import Tree
 
 from synsem.corpora.corpus import Sentence
-from synsem.models.autoencoder import word_batch
-from synsem.models.ta_vae import TAVAE, TAVAEConfig
-from synsem.nn.examples import Ragged
+from synsem.evaluation.racing import ROUNDS as ROUNDS
+from synsem.evaluation.racing import Work as Work
+from synsem.evaluation.racing import race as race
+from synsem.evaluation.training_speed import PLAIN_STEPS as PLAIN_STEPS
+from synsem.evaluation.training_speed import time_training as time_training
+from synsem.models.base import Latents
+from synsem.models.registry import load
 from synsem.parsing.bllip import parse_with_bllip
 from synsem.parsing.parse import parse
-from synsem.training.batches import epoch_batches
-from synsem.training.config import TrainingConfig
-from synsem.training.memory import return_free_memory
-from synsem.training.plain_step import PlainStep
-from synsem.training.runs import untrained
-from synsem.training.stepper import Stepper
 from synsem.trees.brackets import read_tree
-from synsem.trees.distance import reference_distance, tree_distances
-from synsem.trees.merges import merge_order
+from synsem.trees.distance import flatten_trees, paired_distances, reference_distance, tree_distances
 
-ROUNDS = 5
-PLAIN_STEPS = 10  # per round; a whole epoch of them would take a quarter of an hour
-
-Work = Callable[[int], int]  # does one round's share, and returns how many items that was
-
-
-def race(label: str, entrants: Mapping[str, Work]) -> dict[str, float]:
-    """Items a second over all rounds, with the slowest and fastest round, and ours over the baseline."""
-    laps: dict[str, list[tuple[int, float]]] = {name: [] for name in entrants}
-    for lap in trange(ROUNDS, desc=label, unit="round"):
-        for name, work in entrants.items():
-            return_free_memory()
-            start = time.perf_counter()
-            items = work(lap)
-            laps[name].append((items, time.perf_counter() - start))
-    figures: dict[str, float] = {}
-    for name, timed in laps.items():
-        items, seconds = np.array(timed).T
-        figures[name] = items.sum() / seconds.sum()
-        figures |= {f"{name}_slowest": min(items / seconds), f"{name}_fastest": max(items / seconds)}
-    figures["speedup"] = figures["ours"] / figures["baseline"]
-    return {name: round(float(value), 1) for name, value in figures.items()}
+BEAM, BEAM_SENTENCES = 5, 1000
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+FIRST_TRANSFER = (
+    "import synsem; synsem.load('loom').transfer("
+    "content=['A storm damaged the old lighthouse.'], syntax=['The letter was opened by a clerk.'])"
+)
 
 
 def time_tree_distance(sentences: Sequence[Sentence]) -> dict[str, float]:
     """Pairs a second against zss, both starting from `nltk.Tree`s."""
-    trees = [read_tree(sentence.tree) for sentence in sentences]
-    first, second = trees[: len(trees) // 2], trees[::-1][: len(trees) // 2]
-    tree_distances(first[:1], second[:1])  # compile
+    first, second = _tree_pairs(sentences)
     every = max(ROUNDS, len(first) // 100)
     return race(
         "tree distance",
         {
             "ours": lambda lap: len(tree_distances(first, second)),
             "baseline": lambda lap: len([*map(reference_distance, first[lap::every], second[lap::every])]),
+        },
+    )
+
+
+def time_tree_kernel(sentences: Sequence[Sentence]) -> dict[str, float]:
+    """Pairs a second against x-ted, each starting from the arrays that it reads."""
+    from xted import x_ted_compute
+
+    first, second = _tree_pairs(sentences)
+    ours = flatten_trees([*first, *second])
+    theirs = [(*_preorder(a), *_preorder(b)) for a, b in zip(first, second, strict=True)]
+    if [x_ted_compute(*pair) for pair in theirs] != paired_distances(*ours).tolist():
+        raise RuntimeError("x-ted gives other distances, so the two cannot be raced")
+    return race(
+        "tree distance",
+        {
+            "ours": lambda lap: len(paired_distances(*ours)),
+            "baseline": lambda lap: len([x_ted_compute(*pair) for pair in theirs]),
         },
     )
 
@@ -78,34 +74,62 @@ def time_parsing(sentences: Sequence[Sentence]) -> dict[str, float]:
     )
 
 
-def time_training(
-    sentences: Sequence[Sentence], config: TAVAEConfig, training: TrainingConfig
-) -> dict[str, float]:
-    """Sentences a second over one whole fast epoch, against the plain step on random batches."""
-    cpu, steps = torch.device("cpu"), count()
-    training = training.replace(steps=10 * len(sentences))  # only so that the schedule cannot run out
-    fast = Stepper(untrained(TAVAE, config, sentences), training)
-    fast_float32 = Stepper(untrained(TAVAE, config, sentences), training.replace(precision="float32"))
-    plain = PlainStep(untrained(TAVAE, config.replace(softmax="exact"), sentences), training)
-    examples = fast.model.prepare(sentences)
-    epoch = epoch_batches(examples.lengths, np.ones(len(sentences)), training.batch_size, 0, 0)
-    words = Ragged(plain.model.vocabulary.encode(sentence.tokens) for sentence in sentences)
-    merges = Ragged(merge_order(read_tree(sentence.tree)) for sentence in sentences)
-    rng = np.random.default_rng(0)
+def time_beam_search(sentences: Sequence[Sentence]) -> dict[str, float]:
+    """Sentences a second from the shipped TA-VAE, against the same search on one sentence at a time."""
+    model = load("ta-vae")
+    z = model.encode([sentence.text for sentence in sentences[:BEAM_SENTENCES]])
+    singles = [Latents(z.syntax[i : i + 1], z.content[i : i + 1]) for i in range(len(z.syntax))]
+    return race(
+        "beam search",
+        {
+            "ours": lambda lap: len(model.decode(z, beam=BEAM)),
+            "baseline": lambda lap: len([model.decode(one, beam=BEAM) for one in singles[lap::ROUNDS]]),
+        },
+    )
 
-    def fast_steps(stepper: Stepper, every: int, lap: int) -> int:
-        for indices in epoch[lap::every]:
-            stepper(examples.batch(indices, cpu), next(steps))
-        return sum(map(len, epoch[lap::every]))
 
-    def plain_steps(lap: int) -> int:
-        for indices in rng.integers(len(sentences), size=(PLAIN_STEPS, training.batch_size)):
-            plain(word_batch(words, indices, cpu), torch.from_numpy(merges.padded(indices)), next(steps))
-        return PLAIN_STEPS * training.batch_size
+def time_content_vectors(sentences: Sequence[Sentence]) -> dict[str, float]:
+    """Sentences a second from raw text, against MiniLM on batches of 64 sentences of about one length."""
+    from transformers import AutoModel, AutoTokenizer
 
-    entrants: dict[str, Work] = {
-        "ours": partial(fast_steps, fast, ROUNDS),
-        "ours_float32": partial(fast_steps, fast_float32, 10 * ROUNDS),
-        "baseline": plain_steps,
-    }
-    return race("TA-VAE training", entrants)
+    loom, texts = load("loom"), [sentence.text for sentence in sentences]
+    tokeniser: Any = AutoTokenizer.from_pretrained(MINILM)
+    minilm = AutoModel.from_pretrained(MINILM).eval()
+
+    @torch.inference_mode()
+    def theirs(lap: int) -> int:
+        some = sorted(texts[lap :: 2 * ROUNDS], key=len)
+        for start in range(0, len(some), 64):
+            batch = tokeniser(some[start : start + 64], padding=True, return_tensors="pt")
+            real = batch["attention_mask"][..., None]
+            (minilm(**batch).last_hidden_state * real).sum(1).div_(real.sum(1))
+        return len(some)
+
+    return race(
+        "content vectors", {"ours": lambda lap: len(loom.encode_space(texts, "content")), "baseline": theirs}
+    )
+
+
+def time_start() -> dict[str, float]:
+    """Fresh processes a second that do one transfer with Loom, against those that only import torch."""
+
+    def start(program: str) -> int:
+        subprocess.run([sys.executable, "-c", program], check=True)
+        return 1
+
+    start(FIRST_TRANSFER)  # numba compiles once for each installation
+    return race(
+        "start", {"ours": lambda _: start(FIRST_TRANSFER), "baseline": lambda _: start("import torch")}
+    )
+
+
+def _tree_pairs(sentences: Sequence[Sentence]) -> tuple[list[Tree], list[Tree]]:
+    trees = [read_tree(sentence.tree) for sentence in sentences]
+    tree_distances(trees[:1], trees[:1])  # compile
+    return trees[: len(trees) // 2], trees[::-1][: len(trees) // 2]
+
+
+def _preorder(tree: Tree) -> tuple[list[int], list[str]]:
+    """Each node's parent and label."""
+    places = [place for place in tree.treepositions() if isinstance(tree[place], Tree)]
+    return [places.index(place[:-1]) if place else -1 for place in places], [tree[p].label() for p in places]

@@ -1,25 +1,34 @@
 """The speed benchmarks: each is one process and one record."""
 
-import sys
-from typing import cast
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any, cast
 
 import torch
 
 from synsem.corpora.registry import load_corpus
-from synsem.evaluation.speed import time_parsing, time_training, time_tree_distance
-from synsem.jobs.experiments import keep
+from synsem.evaluation import speed
+from synsem.evaluation.training_speed import profile_training, time_pair_training, time_to_loss, time_training
+from synsem.jobs.experiments import corpus_for, keep
 from synsem.jobs.settings import Settings
+from synsem.models.decvae import DecVAE, DecVAEConfig
 from synsem.models.ta_vae import TAVAE, TAVAEConfig
 from synsem.parsing.bllip import bllip_available
 from synsem.training.devices import hardware, uses_bfloat16
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record
-from synsem.training.runs import training_sentences
+from synsem.training.runs import training_sentences, untrained
 from synsem.views.playground.timing import time_answers
 
+PLAIN_RUN = 300  # steps; the whole run would take the plain step hours
+BRIEF_TEST = 200
 
-def benchmark(settings: Settings) -> Record:
-    """Time tree distance, TA-VAE training at the settings' sizes, and parsing if BLLIP is here."""
+
+def benchmark(settings: Settings, *, brief: bool = False) -> Record:
+    """Run every race on one thread, at the settings' sizes, but those whose baseline is not installed.
+
+    A `brief` one takes under a minute on the built-in corpus, and its record is not kept.
+    """
     limit_kernel_caches()
     torch.set_num_threads(1)
     corpus, cpu = load_corpus(settings.corpus), torch.device("cpu")
@@ -27,14 +36,35 @@ def benchmark(settings: Settings) -> Record:
     record = Record(f"speed_{corpus.name}", "benchmark", TAVAE.name, corpus.name, corpus.digest)
     record.config, record.training = config.model_dump(mode="json"), training.model_dump(mode="json")
     record.hardware = hardware(cpu) | {"bfloat16": uses_bfloat16(training.precision, cpu)}
-    record.scores["speed/tree-distance"] = time_tree_distance(corpus.test)
-    sentences = training_sentences(corpus, config)
-    record.scores["speed/training"] = time_training(sentences, cast(TAVAEConfig, config), training)
-    record.cost = _peak_memory()  # before BLLIP, whose memory is not ours
-    if bllip_available():
-        record.scores["speed/parsing"] = time_parsing(corpus.test)
-    keep(settings, record)
+    sentences, test = training_sentences(corpus, config), corpus.test[: BRIEF_TEST if brief else None]
+    config = cast(TAVAEConfig, config)
+    races: dict[str, Callable[[], dict[str, Any]]] = {
+        "tree-distance": lambda: speed.time_tree_distance(test),
+        "training": lambda: time_training(sentences, config, training),
+        "beam-search": lambda: speed.time_beam_search(test),
+    }
+    if not brief:
+        short = training.replace(steps=min(training.steps, PLAIN_RUN))
+        races["profile"] = lambda: profile_training(untrained(TAVAE, config, sentences), sentences, training)
+        races["time-to-loss"] = lambda: time_to_loss(sentences, corpus.dev, config, short)
+        races["pair-training"] = lambda: _time_pair_training(settings)
+        races["start"] = speed.time_start
+        if find_spec("xted"):
+            races["tree-kernel"] = lambda: speed.time_tree_kernel(test)
+        if bllip_available():
+            races["parsing"] = lambda: speed.time_parsing(test)
+        if settings.fluency and find_spec("transformers"):  # only such a profile may download a model
+            races["content-vectors"] = lambda: speed.time_content_vectors(test)
+    record.scores = {f"speed/{name}": run() for name, run in races.items()}
+    if not brief:
+        keep(settings, record)
     return record
+
+
+def _time_pair_training(settings: Settings) -> dict[str, float]:
+    config, training = settings.configs(DecVAE.name)
+    pairs = training_sentences(corpus_for(settings, DecVAE.name), config)
+    return time_pair_training(pairs, cast(DecVAEConfig, config), training)
 
 
 def benchmark_playground(settings: Settings) -> Record:
@@ -43,12 +73,3 @@ def benchmark_playground(settings: Settings) -> Record:
     record.hardware, record.scores["playground"] = hardware(torch.device("cpu")), time_answers()
     keep(settings, record)
     return record
-
-
-def _peak_memory() -> dict[str, float]:
-    if sys.platform == "win32":
-        return {}
-    import resource
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    return {"peak_megabytes": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)}

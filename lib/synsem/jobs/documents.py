@@ -11,7 +11,16 @@ from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
-from synsem.views import li_tables, loom_tables, lu_tables, own_tables, run_tables, tables, tool_tables
+from synsem.views import (
+    li_tables,
+    loom_tables,
+    lu_tables,
+    own_tables,
+    run_tables,
+    speed_tables,
+    tables,
+    tool_tables,
+)
 from synsem.views.corpus_views import corpus_table, pair_table
 from synsem.views.li_verdicts import decvae_verdict
 from synsem.views.scoreboard import claims_table, rerun_table
@@ -59,7 +68,9 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "paranmt": lambda records: loom_tables.controlled_table(records, "paranmt").markdown(),
     "own-text": lambda _: own_tables.recorded_scores(*read_records([committed_records() / "own"])).markdown(),
     "playground": lambda records: tool_tables.playground_table(records).markdown(),
-    "speed": lambda records: tool_tables.speed_table(records).markdown(),
+    "speed": lambda records: speed_tables.speed_table(records).markdown(),
+    "time-to-loss": lambda records: speed_tables.loss_table(records).markdown(),
+    "profile": lambda records: speed_tables.profile_table(records).markdown(),
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
+from torch.nn.functional import embedding, linear
 
 from synsem.nn.ranks import joined, own
 
@@ -61,3 +61,15 @@ class SharedSoftmax(nn.Module):
     def log_probs(self, states: Tensor, contexts: Tensor) -> Tensor:
         """log p of every word, (B, K, V), at one position: `states` is (B, H)."""
         return ((states[:, None] + contexts) @ self.weight.T + self.bias).log_softmax(-1)
+
+
+class SeparateSoftmaxes(SharedSoftmax):
+    """The same distributions, each normalised by itself as the equation reads: the baseline for speed."""
+
+    def forward(self, states: Tensor | None, contexts: Tensor, targets: Tensor, related: Tensor) -> Tensor:
+        """log p(target_t | state_t, context_k), (B, T, K)."""
+        by_position = self.bias if states is None else linear(states, self.weight, self.bias)
+        by_component = (contexts @ self.weight.T).unbind(1)
+        log_probs = ((by_position + logits[:, None]).log_softmax(-1) for logits in by_component)
+        wanted = (part.expand(*targets.shape, -1).gather(2, targets[..., None]) for part in log_probs)
+        return torch.cat([*wanted], dim=-1)

@@ -24,7 +24,7 @@ def tree_distances(first: Sequence[Tree | str], second: Sequence[Tree | str]) ->
     """`tree_distance`, pair by pair, in one compiled call."""
     if len(first) != len(second):
         raise InputError(f"tree distances need lists of one length, not {len(first)} and {len(second)}")
-    return _paired_distances(*_flatten([*first, *second]))
+    return paired_distances(*flatten_trees([*first, *second]))
 
 
 def reference_distance(a: Tree, b: Tree) -> int:
@@ -40,7 +40,7 @@ def reference_distance(a: Tree, b: Tree) -> int:
     )
 
 
-def _flatten(trees: Sequence[Tree | str]) -> tuple[Ints, Ints, Ints]:
+def flatten_trees(trees: Sequence[Tree | str]) -> tuple[Ints, Ints, Ints]:
     """Label codes and leftmost leaves of all nodes in post-order, and where each tree starts.
 
     Trees are mirrored. That changes no distance, and English branches to the right, which is the
@@ -70,7 +70,8 @@ def _flatten(trees: Sequence[Tree | str]) -> tuple[Ints, Ints, Ints]:
 
 
 @njit(cache=True)
-def _paired_distances(labels: Ints, leftmost: Ints, starts: Ints) -> Any:
+def paired_distances(labels: Ints, leftmost: Ints, starts: Ints) -> Any:
+    """From `flatten_trees`: each tree of the first half against its partner in the second."""
     pairs = len(starts) // 2
     distances = np.empty(pairs, np.int32)
     for i in range(pairs):

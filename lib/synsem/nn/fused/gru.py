@@ -1,4 +1,4 @@
-"""A one-layer GRU over whole sequences, which finds its weights' gradient in one product, not one per word."""
+"""A one-layer GRU over whole sequences, which finds its weights' gradient in a single product."""
 
 from typing import Any
 

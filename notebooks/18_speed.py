@@ -1,0 +1,149 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Speed: where does the time go?
+#
+# Written straight from the thesis, TA-VAE trains at about a hundred sentences a second on one core, and one
+# run takes hours. This book has over a hundred runs. Here we look at what makes them affordable, check that
+# the shortcuts compute the same thing, and time each tool beside a baseline.
+
+# %% tags=["parameters"]
+profile = (
+    "quick"  # the file in params/ to start from; "cpu" runs the whole benchmark, in a quarter of an hour
+)
+# None keeps the profile's value. docs/parameters.md explains each key.
+corpus = None
+models = None
+precision = None
+fluency = None
+full_study = None
+keep_records = None
+output_dir = None
+
+# %%
+import torch
+
+from synsem.corpora.registry import load_corpus
+from synsem.evaluation.racing import race
+from synsem.jobs.benchmark import benchmark
+from synsem.jobs.experiments import real_records
+from synsem.jobs.settings import Settings
+from synsem.models.ta_vae import TAVAE
+from synsem.nn import ranks
+from synsem.nn.fused.switch import unfused
+from synsem.training.runs import untrained
+from synsem.views import speed_tables
+from synsem.views.source import show
+
+settings = Settings.from_notebook(globals())
+
+# %% [markdown]
+# ## How to time
+#
+# A machine's speed drifts, so ours and the baseline take turns in one process, and we report the median
+# round with the range.
+
+# %%
+show(race)
+
+# %% [markdown]
+# ## Doing less
+#
+# The baseline is the *plain step*: the same sizes, vocabulary and batch size, in float32, with torch's own
+# layers. Ours leaves out work in three ways.
+#
+# | The plain step | Ours | Same result? |
+# | --- | --- | --- |
+# | Pads each batch to its longest sentence | Makes batches of one length | The same loss for a sentence, but other batches |
+# | Scores all $V$ words at each position | Scores the 510 commonest, and a rare word's group only where one occurs | Another model of the same size |
+# | Rescores every pair of neighbours after each merge, about $n^2/2$ in all | Scores each pair once, under $3n$ in all | Exactly |
+#
+# ## Moving less
+#
+# After that, a step spends only a third of its time on matrix products. Most of the rest is autograd's
+# bookkeeping: it makes an array for each small operation, and another for its gradient.
+#
+# Take a softmax over logits $\ell = Wh + b$, with the target $t$ as a one-hot vector. Autograd stores $\ell$
+# and $\log p$, and on the way back fills two more arrays of that size. Yet the gradient is known,
+#
+# $$\frac{\partial}{\partial \ell}\big(-t \cdot \log p\big) = p - t,$$
+#
+# so one array can hold $\ell$, then $p$, and then $p - t$. The GRU and the composer get the same treatment. A
+# gradient that is written by hand must be checked, so here is a whole TA-VAE loss, both ways.
+
+# %%
+sentences = load_corpus("synthetic").train[:64]
+model = untrained(TAVAE, settings.configs("ta-vae")[0], sentences)
+
+
+def gradients() -> torch.Tensor:
+    """Of the third stage's loss, with fixed noise."""
+    torch.manual_seed(0)
+    *_, stage = model.stages(model.batch_of(sentences), 0.5)
+    return torch.cat(
+        [g.flatten() for g in torch.autograd.grad(stage.loss, model.parameter_groups()["model"])]
+    )
+
+
+by_hand = gradients()
+with unfused():
+    by_autograd = gradients()
+error = ((by_hand - by_autograd).norm() / by_autograd.norm()).item()
+assert error < 1e-4
+f"relative difference over {len(by_hand):,} weights: {error:.0e}"
+
+# %% [markdown]
+# ## On this machine
+#
+# On the defaults this runs three short races. The built-in corpus has a few hundred words, so its exact softmax
+# is cheap, and training gains far less than on real text.
+
+# %%
+speed_tables.speed_table([benchmark(settings, brief=not settings.full_study)])
+
+# %% [markdown]
+# ## Sharing a batch
+#
+# With `devices = 2`, two processes each take half of every batch and average their gradients. That is enough
+# if the loss is a mean over sentences. But total correlation, the queue of negatives and the sampled softmax
+# each look at the *whole* batch. They call `joined`, which puts every process's rows in their places and adds
+# up; the gradient of that sum is another sum.
+
+# %%
+show(ranks.joined)
+
+# %% [markdown]
+# ## On real data
+#
+# The record of `synsem benchmark params/cpu.yaml`, from an idle machine.
+
+# %%
+real = real_records(settings)
+speed_tables.speed_table(real)
+
+# %% [markdown]
+# More sentences a second would be worth little if each taught less. So the plain step trains a short run, and
+# ours trains until it ends with a dev loss that is no higher.
+
+# %%
+speed_tables.loss_table(real)
+
+# %% [markdown]
+# What remains of a step, by the profiler:
+
+# %%
+speed_tables.profile_table(real)
+
+# %% [markdown]
+# ## Findings and limits
+#
+# SPEEDFINDINGS
