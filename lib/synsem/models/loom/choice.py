@@ -21,7 +21,7 @@ from synsem.trees.slots import is_partial, slots_of, trimmed
 from synsem.trees.templates import template
 
 OUTLINE = 4  # levels, with the root
-VOICE = 3  # edits of the outline that the wrong voice counts as
+NEAR_MISS = 7  # edits
 
 
 class Job(NamedTuple):
@@ -67,7 +67,9 @@ def measure(job: Job, drafts: Sequence[Draft], trees: Sequence[Tree]) -> list[Fa
         found.append(
             word_faults(job.source, words)._replace(
                 distance=distance,
-                outline=outline + VOICE * (bool(voice) != bool(wanted)),
+                excess=max(0, distance - NEAR_MISS),
+                outline=outline,
+                voice=bool(voice) != bool(wanted),
                 size=0 if is_open else max(0, abs(len(words) - slots) - 2),
                 torn=torn(job.source, job.phrases, words),
                 doubt=-draft.log_prob,

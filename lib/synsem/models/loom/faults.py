@@ -16,22 +16,29 @@ from synsem.trees.brackets import phrases
 from synsem.trees.roles import Role
 
 _MANY = NUMBERS - {"zero", "one", "hundred", "thousand", "million", "billion", "dozen"}
+_COORDINATORS = {"so", "but"}
+_CONJUNCTIONS = {"because", "when", "if", "unless", "while", "after", "before", "until", "although", "though"}
+_CONJUNCTIONS |= {"since", "once", "as", *_COORDINATORS}
 
 
 class Faults(NamedTuple):
     """What is measured of a draft; or the weight of each of those in its cost."""
 
     distance: float = 0  # its tree's from the template
-    outline: float = 0  # the same for the top levels alone, which hold the construction
+    excess: float = 0  # the part of that beyond a few edits: a near miss is not worth a lost word
+    outline: float = 0  # the distance of the top levels alone, which hold the construction
+    voice: float = 0  # 1 if it is active where a passive is wanted, or the reverse
     size: float = 0  # tokens, beyond two, by which it is longer or shorter than a whole template
     content: float = 0  # 1 - F1 of its content lemmas against the source's
     core: float = 0  # the source's verbs, agents and patients that it loses
-    small_words: float = 0  # pronouns, prepositions and the like that it loses or adds
+    small_words: float = 0  # pronouns, prepositions and the like that it loses
+    new_small_words: float = 0  # and those that it adds
     details: float = 0  # names, numbers and negations that it loses or adds
-    roles: float = 0  # nouns that went from agent to patient, or back
+    roles: float = 0  # nouns that went from agent to patient or back, and clauses from cause to effect
     links: float = 0  # words of the source that it ties to one another anew, or puts in another class
     torn: float = 0  # phrases of the source whose words no longer stand together
-    forms: float = 0  # nouns that changed number, and a change of tense
+    number: float = 0  # nouns that went from singular to plural, or back
+    tense: float = 0  # 1 if it went into the past, or out of it
     grammar: float = 0  # subjects and articles that do not agree, and phrases left hanging
     stutter: float = 0
     surprise: float = 0  # the language model's, in nats
@@ -58,7 +65,7 @@ def word_faults(source: Sequence[Word], words: Sequence[Word]) -> Faults:
     if is_bag:
         return found
     lemmas = {word.lemma for word in source} | {role.name for role in Role}
-    small = (
+    their_small, our_small = (
         _lemmas(w for w in side if not (w.is_content or is_glue(w) or w.lemma in theirs))
         for side in (source, words)
     )
@@ -70,12 +77,16 @@ def word_faults(source: Sequence[Word], words: Sequence[Word]) -> Faults:
     tenses = {any(word.tag == "VBD" for word in side) for side in (source, words)}
     return found._replace(
         core=len(core - {word.lemma for word in words}),
-        small_words=_differing(*small),
+        small_words=(their_small - our_small).total(),
+        new_small_words=(our_small - their_small).total(),
         roles=_swapped(source, words, Role.AGENT, Role.PATIENT)
-        + _swapped(source, words, Role.PATIENT, Role.AGENT),
+        + _swapped(source, words, Role.PATIENT, Role.AGENT)
+        + _reversed(source, words),
+        grammar=found.grammar + _stripped(source, words),
         links=sum(a in lemmas and b in lemmas for a, b in _links(words) - _links(source))
         + _recast(source, words),
-        forms=_renumbered(source, words) + len(tenses) - 1,
+        number=_renumbered(source, words),
+        tense=len(tenses) - 1,
     )
 
 
@@ -119,6 +130,55 @@ def _nouns(words: Sequence[Word], role: Role) -> set[str]:
 
 def _swapped(source: Sequence[Word], words: Sequence[Word], a: Role, b: Role) -> int:
     return len((_nouns(source, a) - _nouns(source, b)) & (_nouns(words, b) - _nouns(words, a)))
+
+
+def _reversed(source: Sequence[Word], words: Sequence[Word]) -> int:
+    """Conjunctions that now lead the other clause: "when we left, it rained" for "we left as it rained"."""
+    theirs, lemmas = _led_verbs(source), _lemmas(source)
+    led = {verb for conjunction, verb in theirs if conjunction not in _COORDINATORS}
+    return sum(
+        (conjunction, verb) not in theirs if conjunction in lemmas else bool(led) and verb not in led
+        for conjunction, verb in _led_verbs(words)
+        if verb in lemmas and theirs and conjunction != "but"
+    )
+
+
+def _led_verbs(words: Sequence[Word]) -> set[tuple[str, str]]:
+    """Each conjunction, with the verb or the adjective that is the predicate of its clause."""
+    found, conjunction, has_verb = set(), None, False
+    for word in words:
+        if word.lemma in _CONJUNCTIONS:
+            conjunction, has_verb = word.lemma, False
+        elif word.tag == ",":
+            conjunction = None
+        elif conjunction and word.is_content and (has_verb or word.tag.startswith("VB")):
+            found.add((conjunction, word.lemma))
+            conjunction = None
+        has_verb = has_verb or word.lemma in AUXILIARIES
+    return found
+
+
+def _stripped(source: Sequence[Word], words: Sequence[Word]) -> int:
+    """Singular nouns left without an article, and adjectives left without their noun."""
+    (bare, alone), (was_bare, was_alone) = _unsupported(words), _unsupported(source)
+    nouns = {word.lemma for word in source if word.tag in ("NN", "NNS")}
+    adjectives = {word.lemma for word in source if word.tag.startswith("JJ")}
+    return len((bare & nouns) - was_bare) + len((alone & adjectives) - was_alone)
+
+
+def _unsupported(words: Sequence[Word]) -> tuple[set[str], set[str]]:
+    """The singular nouns that have no determiner, and the words that end a phrase and are no predicate."""
+    bare, alone, opener = set(), set(), None
+    for word, after in pairwise([*words, Word(".", ".", tag=".")]):
+        if not word.tag.startswith(("NN", "JJ", "RB", "VBN", "VBG", "CC")):
+            opener = word
+        is_last = not after.tag.startswith(("NN", "JJ", "POS", "CC", "VBG", "VBN"))
+        has_determiner = opener is not None and opener.tag in ("DT", "PRP$", "POS", "CD", "WDT", "WP")
+        if is_last and word.tag == "NN" and not has_determiner:
+            bare.add(word.lemma)
+        if is_last and not (opener and opener.tag.startswith("VB")):
+            alone.add(word.lemma)
+    return bare, alone
 
 
 def _renumbered(source: Sequence[Word], words: Sequence[Word]) -> int:
@@ -171,7 +231,7 @@ def _slips(words: Sequence[Word]) -> set[tuple[str, str]]:
 
 
 def _misfits(words: Sequence[Word]) -> Iterator[tuple[str, str]]:
-    """Neighbours that do not fit: as in "a two", "two girl", "there is two", "the we" and "did it be"."""
+    """Neighbours that do not fit: as in "a two", "two girl", "there is two", "the we" and "I needs"."""
     count = None  # a number above one, until its noun
     for i, (word, after) in enumerate(pairwise([*words, Word(".", ".", tag=".")])):
         count = word if _is_many(word) else count if word.tag.startswith(("JJ", "NN")) else None
@@ -183,8 +243,23 @@ def _misfits(words: Sequence[Word]) -> Iterator[tuple[str, str]]:
             yield word.lemma, after.lemma
         if (word.lemma in ("a", "the") or word.tag == "PRP$") and after.tag == "PRP":
             yield word.lemma, after.lemma
+        verb = words[i + 2] if after.tag == "RB" and i + 2 < len(words) else after
+        if word.spelling.lower() in ("i", "we", "they") and verb.tag == "VBZ":
+            yield word.lemma, verb.lemma
+        is_perfect = word.lemma in ("has", "have", "had") and after.tag in ("VBN", "VBD")
+        if is_perfect and [w.lemma for w in words[i + 2 : i + 3]] == ["by"]:
+            yield "have", "by"
+        if word.tag == "EX" and after.lemma in ("are", "were") and _is_one(words[i + 2 :]):
+            yield after.lemma, "a"
+    if len(words) > 1 and words[0].lemma == "not" and (words[1].tag == "," or words[1].lemma in AUXILIARIES):
+        yield "not", words[1].lemma
     if words and words[0].lemma in ("do", "does", "did") and any(word.lemma == "be" for word in words):
         yield "do", "be"
+
+
+def _is_one(words: Sequence[Word]) -> bool:
+    """Whether they open with "a" and name one thing, as "a few books" and "a cat and a dog" do not."""
+    return bool(words) and words[0].lemma == "a" and not any(w.tag in ("NNS", "CC") for w in words[:5])
 
 
 def _is_many(word: Word) -> bool:

@@ -54,21 +54,25 @@ KEEPING = Recipe(
     ],
     Steering(keep=1.0, keep_detail=2.0, invent=1.0),
     Faults(
-        distance=2.1,
-        outline=2.5,
-        size=3.75,
-        content=32,
-        core=4,
-        small_words=1.5,
+        distance=1.9,
+        excess=1.25,
+        outline=1,
+        voice=6,
+        size=4.2,
+        content=30,
+        core=6,
+        small_words=2.8,
+        new_small_words=2.7,
         details=1000,
         roles=30,
-        links=5,
-        torn=10,
-        forms=5,
+        links=5.5,
+        torn=9,
+        number=8,
+        tense=4,
         grammar=10,
         stutter=1000,
         surprise=0.35,
-        length=-1.5,
+        length=-1.8,
         doubt=0.35,
     ),
 )
@@ -172,7 +176,10 @@ def costs(options: Sequence[Candidate], weights: Faults, strength: float) -> NDA
     """Each candidate's weighted faults. `strength` sets the price of a tree edit."""
     price = strength / (1.05 - strength) / 2
     weights = weights._replace(
-        **{name: price * getattr(weights, name) for name in ("distance", "outline", "size")}
+        **{
+            name: price * getattr(weights, name)
+            for name in ("distance", "excess", "outline", "voice", "size")
+        }
     )
     return np.array([option.faults for option in options]) @ np.array(weights)
 

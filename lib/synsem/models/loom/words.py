@@ -99,8 +99,9 @@ class Lexicon:
         shouts = len(tagged) > 2 and all(token == token.upper() for token, _ in tagged)
         for i, (token, tag) in enumerate(tagged):
             if shouts or (opens and token[1:] == token[1:].lower()):
-                (lemma_id,) = self.vocabulary.encode([_analysed(self, token.lower(), tag)[0]])
-                is_common = lemma_id != UNK and not self.known(lemma_id).is_name
+                lemma, form = _analysed(self, token.lower(), tag)
+                (lemma_id,), is_plural = self.vocabulary.encode([lemma]), (tag, form) == ("NNS", Form.S)
+                is_common = lemma_id != UNK and (is_plural or not self.known(lemma_id).is_name)
                 joins_name = any(word.istitle() for word, _ in tagged[i + 1 : i + 2])
                 seems_name = tag == "NNP" and (joins_name or lemma_id > RARE)
                 token = token.lower() if shouts or (is_common and not seems_name) else token
