@@ -198,10 +198,10 @@ lu_tables.probe_table(real)
 # ## Findings and limits
 #
 # - On real text the spaces lean the right way, but are far from apart: in the thesis's three models, each
-#   probe is well above chance in the *wrong* space too. [Loom](15_loom.ipynb), whose encoders are blind to the
-#   other side, comes near chance there.
-# - Of the three, DSS-VAE's spaces are the furthest apart. TA-VAE's syntax vector, the mean of its token states, keeps about
-#   as much of the words as half of a plain VAE's does.
+#   probe is well above chance in the *wrong* space too. [Loom](15_loom.ipynb), whose encoders are blind to
+#   the other side, comes near chance there.
+# - Of the three, DSS-VAE's spaces are the furthest apart. TA-VAE's syntax vector, the mean of its token
+#   states, keeps about as much of the words as half of a plain VAE's does.
 # - An adversary that fails in training proves little. It reads a noisy sample, from an encoder that keeps
 #   moving against it. The probes read the means, which are what transfer decodes.
 # - Some leak cannot be avoided, since words and shapes go together: a verb decides whether an object follows.

@@ -121,7 +121,8 @@ with torch.no_grad():
 # and the syntax vector $z_s$ is all slots' codes in a row. No word gets in, and the tree can be read back.
 #
 # This is where Loom differs most from the papers. They ask an encoder to discover the tree; Loom is handed
-# it by a parser. In return, a slot may also be a whole phrase, so a bracketed template is a syntax vector too.
+# it by a parser. In return, a slot may also be a whole phrase, so a bracketed template is a syntax vector
+# too.
 
 # %%
 z = loom.encode(["A dog chased the cat.", "The cat chased a dog.", "A cook washed the plate."])
@@ -135,10 +136,10 @@ z.syntax.shape, z.content.shape
 #
 # ## The writer
 #
-# The writer spells a sentence $y$ as lemmas $w_t$, each with a label $f_t$: its tag and its form. At each step
-# it attends to the slots and to the source words $x_j$, and knows which of those are used up. One softmax
-# runs over the common lemmas, with logits $g_w$, and over the source's places, with logits $c_j$. A lemma's
-# probability adds up all the ways to it:
+# The writer spells a sentence $y$ as lemmas $w_t$, each with a label $f_t$: its tag and its form. At each
+# step it attends to the slots and to the source words $x_j$, and knows which of those are used up. One
+# softmax runs over the common lemmas, with logits $g_w$, and over the source's places, with logits $c_j$. A
+# lemma's probability adds up all the ways to it:
 #
 # $$p(w_t = w) = \frac{e^{g_w} + \sum_{j:\,x_j = w} e^{c_j}}{\sum_v e^{g_v} + \sum_j e^{c_j}}.$$
 #
@@ -157,8 +158,9 @@ show(type(loom).losses)
 # The target of a lesson is nearly always a sentence that a person wrote, so the writer learns good English.
 # What it is *given* is spoiled on purpose, and two signals tell it how:
 #
-# - The **view** of the source: `ordered`, as it stands; `loose`, with phrases moved, forms hidden and function
-#   words changed; a `bag`, as the content vector gives it; or `free`, a real paraphrase in other words.
+# - The **view** of the source: `ordered`, as it stands; `loose`, with phrases moved, forms hidden and
+#   function words changed; a `bag`, as the content vector gives it; or `free`, a real paraphrase in other
+#   words.
 # - The **fit** of the template: the target's `own`, or that of a `near` or a `far` other sentence.
 #
 # Modifiers are also pruned from one side, so that there are too many words for the slots, or too few.
@@ -178,11 +180,11 @@ loom_examples.lesson_examples(
 #
 # ## Drafts, and a choice
 #
-# To transfer, Loom runs a small beam search for each view and fit. With `own` it follows the template
-# closely, and with `far` only where the words allow. The search gets a bonus for each source word that it
-# uses, may not use a content word twice, and may not invent a name, a number or a negation. Each draft is then
-# parsed and measured. Its cost is a weighted sum of its faults, in which `strength` sets the price of an edit
-# between its tree and the template.
+# To transfer, Loom runs a small beam search in each of eight ways, which differ in view, in fit, and in how
+# much of the template they show: with only its top levels, the words get the room that they need. The search
+# gets a bonus for each source word that it uses, may not use a content word twice, and may not invent a name,
+# a number or a negation. Each draft is then parsed and measured. Its cost is a weighted sum of its faults, in
+# which `strength` sets the price of an edit between its tree and the template.
 
 # %%
 show(weaving.costs)
@@ -193,8 +195,8 @@ loom_examples.draft_table(loom, content, exemplar)
 
 # %% [markdown]
 # So the choice optimises close relatives of our own scores: tree distance by our parser, and the overlap of
-# content lemmas. That is fair only if others check it. BLLIP parses the outputs again below; fluency is judged
-# by distilgpt2, which Loom never sees; and the two benchmarks have references that people wrote.
+# content lemmas. That is fair only if others check it. BLLIP parses the outputs again below; fluency is
+# judged by distilgpt2, which Loom never sees; and the two benchmarks have references that people wrote.
 #
 # ## Train one
 #
@@ -236,9 +238,9 @@ Table.of({"template": templates, "Loom": outputs})
 # %%
 loom_examples.strength_examples(
     loom,
-    "Two old sailors are mending a torn net on the quay.",
-    "There is a cat under the table.",
-    [0, 0.3, 0.7, 1],
+    "A tired courier delivered the heavy parcel to our office this morning.",
+    "The window was broken by a stone.",
+    [0, 0.3, 0.7],
 )
 
 # %% [markdown]
@@ -272,8 +274,8 @@ real = real_records(settings)
 loom_tables.goal_table(real)
 
 # %% [markdown]
-# Beside the thesis's models, on the same pairs. The line through Loom is what `strength` draws. The dotted one
-# is a coin toss between copying the content and copying the exemplar: a system on it has learnt nothing.
+# Beside the thesis's models, on the same pairs. The line through Loom is what `strength` draws. The dotted
+# one is a coin toss between copying the content and copying the exemplar: a system on it has learnt nothing.
 
 # %%
 keep_figure(settings, "loom", plot_trade_off(real, rows=lu_rows.TRANSFER))
@@ -339,4 +341,14 @@ Table(transfer_examples({"Loom": loom}, list(HARD_PAIRS.values())).frame.set_axi
 # %% [markdown]
 # ## Findings and limits
 #
-# FINDINGS
+# - Blind encoders and mismatched lessons do what adversaries could not. At the closure of the best baseline,
+#   Loom keeps about twice as much of the content.
+# - The choice among drafts matters most. One greedy draft follows the tree best, but loses names and numbers,
+#   stutters, and reads far worse.
+# - Roles and restated clauses are what turn a voice the right way round. The mismatched lessons mainly buy
+#   fluency. Both findings are from short runs with one seed.
+# - By BLEU to the content, Loom is barely over the coin toss, and under it at low strengths. BLEU counts runs
+#   of words, which any new shape breaks. Content F1 does not, and there the gap is wide.
+# - It misses one goal: on QQP-Pos it is well under the best published systems.
+# - It follows a shape even where the words do not suit it, and nothing in it knows what a sentence means. So
+#   it drops modifiers, makes up words for empty slots, and garbles long sentences. Read what it writes.

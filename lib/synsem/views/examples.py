@@ -20,7 +20,7 @@ ENGLISH_PAIRS = (
 )
 # Picked to show what Loom can do.
 LOOM_PAIRS = (
-    ("A storm damaged the old lighthouse last night.", "The letter was opened by a curious clerk."),
+    ("A storm damaged the old lighthouse.", "The letter was opened by a curious clerk."),
     ("Ingrid sold 47 paintings in Tromsø.", "After lunch, we visited the museum."),
     ("The children are playing with a ball.", "Is the shop closing at noon?"),
     ("A goat is standing on the roof.", "There is a nurse drinking tea."),

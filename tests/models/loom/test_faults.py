@@ -2,6 +2,7 @@ import pytest
 
 import synsem
 from synsem.models.loom.faults import word_faults
+from synsem.trees.brackets import read_tree
 
 
 @pytest.fixture(scope="module")
@@ -50,5 +51,6 @@ def test_a_conjunction_must_stay_with_its_clause(words, draft, is_reversed):
     assert bool(word_faults(source, words(draft)).roles) == is_reversed
 
 
-def test_a_plural_that_opens_a_sentence_is_no_name(words):
-    assert not words("Prices rose sharply.")[0].is_name
+def test_a_plural_that_opens_a_sentence_is_no_name():
+    tree = read_tree("(ROOT (S (NP (NNS Prices)) (VP (VBD rose)) (. .)))")
+    assert synsem.load("loom").lexicon.words(tree)[0].spelling == "prices"
