@@ -39,7 +39,7 @@ class Order(NamedTuple):
     def read(cls, path: Path) -> "Order":
         """The order that `write` left."""
         fields = read_document("order", ORDER_FORMAT, path)
-        return cls(**fields | {"settings": Settings(**fields["settings"])})
+        return cls(Settings(**fields.pop("settings")), **fields)
 
 
 def delegate(order: Order, tell: Callable[[str], object], *, processes: int = 1) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -35,7 +36,7 @@ class WordSoftmax(nn.Module):
             rows = ((targets >= low) & (targets < high)).nonzero()[:, 0]
             in_head = in_head.index_fill(0, rows, self.edges[0] + i)
             padded = nn.functional.pad(rows, (0, rounded_up(len(rows)) - len(rows)))
-            narrow, output = tail.children()
+            narrow, output = cast(list[nn.Linear], [*tail.children()])
             wanted = nn.functional.pad(targets[rows] - low, (0, len(padded) - len(rows)))
             loss = word_surprise(output, narrow(states.index_select(0, padded)), wanted)[: len(rows)]
             tail_loss = tail_loss.index_add(0, rows, loss.float())

@@ -47,7 +47,7 @@ def speed_table(records: Iterable[Record]) -> Table:
             goal = _goal(f"{race.goal}×", ratio >= race.goal) if race.goal else ""
             rates = _rate(timed, race.ours), race.rival, _rate(timed, race.theirs)
             rows[race.title] = [*rates, f"{ratio:,.1f}×", goal]
-    if timed := record.scores.get("speed/start"):
+    if timed := record.scores.get("speed/start", {}):
         ratio = timed["baseline"] / timed["ours"]
         rows["Import, load Loom, one transfer"] = [
             _duration(timed, "ours"),

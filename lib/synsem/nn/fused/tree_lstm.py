@@ -51,7 +51,8 @@ class _Levels(torch.autograd.Function):
         nodes = [tensor.numpy() for tensor in (cells, to_hidden, to_cells)]
         for rows in reversed(ctx.levels):
             level = (part[rows].numpy() for part in (gates, squashed, pairs, to_gates))
-            _level_back(*level, *nodes, first + rows.start)
+            arguments: list[Any] = [*level, *nodes, first + rows.start]
+            _level_back(*arguments)
             to_children = (to_gates[rows] @ weight).view(-1, hidden.shape[1])
             _add_rows(to_hidden.numpy(), pairs[rows].flatten().numpy(), to_children.numpy())
         if not any(ctx.needs_input_grad[1:]):
