@@ -8,10 +8,10 @@ from torch import Tensor
 from synsem.nn.trainable import Trainable
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import seed_noise, uses_bfloat16
-from synsem.training.memory import return_free_memory
+from synsem.training.memory import return_free_memory, reuse_free_memory
 from synsem.training.team import Team, averaging
 
-STEPS_BETWEEN_TRIMS = 10
+STEPS_BETWEEN_TRIMS = 50
 
 
 def seed_step(seed: int, step: int, device: torch.device) -> None:
@@ -23,6 +23,7 @@ class Stepper:
     """Holds the optimisers, and applies a batch's updates."""
 
     def __init__(self, model: Trainable, config: TrainingConfig) -> None:
+        reuse_free_memory()
         self.model, self.config = model, config
         self.groups = model.parameter_groups()
         self.bfloat16 = uses_bfloat16(config.precision, model.device)
