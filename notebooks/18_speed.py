@@ -17,9 +17,7 @@
 # the shortcuts compute the same thing, and time each tool beside a baseline.
 
 # %% tags=["parameters"]
-profile = (
-    "quick"  # the file in params/ to start from; "cpu" runs the whole benchmark, in a quarter of an hour
-)
+profile = "quick"  # the file in params/ to start from; "cpu" runs the whole benchmark, in twenty minutes
 # None keeps the profile's value. docs/parameters.md explains each key.
 corpus = None
 models = None
@@ -146,4 +144,8 @@ speed_tables.profile_table(real)
 # %% [markdown]
 # ## Findings and limits
 #
-# SPEEDFINDINGS
+# - The largest gain comes from the softmax. On a real vocabulary it costs more than the rest of the model.
+# - The shortcuts cost no quality in the short run: after as many steps, our dev loss is as low as the plain one.
+# - Half of a step is now matrix products, so even perfect code for the rest could only double the rate.
+# - TA-VAE's training and the time to start miss their goals. `docs/speed.md` says what was tried.
+# - These are one core's figures, in float32. No GPU has been timed.

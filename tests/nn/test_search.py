@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 import torch
 
-from synsem.nn.search import beam_search, roll_out
+from synsem.nn.search import _likeliest, beam_search, roll_out
 from synsem.text.vocabulary import BOS, EOS
 
 WORDS, LIMIT = (4, 5), 4
@@ -85,3 +85,10 @@ def test_sentences_are_sampled_as_often_as_their_probability():
 def test_temperature_takes_a_root_of_the_probabilities(temperature):
     shares, odds = sampled(1, temperature), next_word(30 + BOS)[EOS:].exp() ** (1 / temperature)
     assert [shares[()], shares[4,], shares[5,]] == pytest.approx((odds / odds.sum()).tolist(), abs=0.02)
+
+
+@pytest.mark.parametrize("words", [3, 320, 1000, 1024])
+def test_the_likeliest_words_are_those_of_a_full_sort(words):
+    log_probs = torch.randn(40, words)
+    expected = [part[:, :5] for part in log_probs.sort(descending=True)]
+    torch.testing.assert_close(list(_likeliest(log_probs, 5)), expected)

@@ -92,7 +92,8 @@ def fit(settings: "Settings", model: str) -> None:
 @click.command()
 @with_settings
 @click.option("--playground", is_flag=True, help="Time the playground's answers instead.")
-def benchmark(settings: "Settings", playground: bool = False) -> None:
+@click.option("--only", multiple=True, metavar="RACE", help="Run this race alone, such as beam-search.")
+def benchmark(settings: "Settings", playground: bool = False, only: tuple[str, ...] = ()) -> None:
     """Time training, decoding, parsing and more, each beside its baseline."""
     from synsem.jobs.benchmark import benchmark, benchmark_playground
     from synsem.views.tool_tables import playground_table, speed_table
@@ -100,7 +101,7 @@ def benchmark(settings: "Settings", playground: bool = False) -> None:
     if playground:
         click.echo(playground_table([benchmark_playground(settings)]))
     else:
-        click.echo(speed_table([benchmark(settings)]))
+        click.echo(speed_table([benchmark(settings, only=only)]))
 
 
 @click.command()

@@ -1,15 +1,17 @@
 """The speed benchmarks: each is one process and one record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any, cast
 
 import torch
 
+from synsem.config import unknown
 from synsem.corpora.registry import load_corpus
+from synsem.errors import InputError
 from synsem.evaluation import speed
 from synsem.evaluation.training_speed import profile_training, time_pair_training, time_to_loss, time_training
-from synsem.jobs.experiments import corpus_for, keep
+from synsem.jobs.experiments import corpus_for, keep, real_records
 from synsem.jobs.settings import Settings
 from synsem.models.decvae import DecVAE, DecVAEConfig
 from synsem.models.ta_vae import TAVAE, TAVAEConfig
@@ -24,10 +26,11 @@ PLAIN_RUN = 300  # steps; the whole run would take the plain step hours
 BRIEF_TEST = 200
 
 
-def benchmark(settings: Settings, *, brief: bool = False) -> Record:
+def benchmark(settings: Settings, *, brief: bool = False, only: Sequence[str] = ()) -> Record:
     """Run every race on one thread, at the settings' sizes, but those whose baseline is not installed.
 
-    A `brief` one takes under a minute on the built-in corpus, and its record is not kept.
+    A `brief` one takes under a minute on the built-in corpus, and its record is not kept. With `only`, the
+    other races keep their figures from the last record, if that is of the same hardware and settings.
     """
     limit_kernel_caches()
     torch.set_num_threads(1)
@@ -55,7 +58,14 @@ def benchmark(settings: Settings, *, brief: bool = False) -> Record:
             races["parsing"] = lambda: speed.time_parsing(test)
         if settings.fluency and find_spec("transformers"):  # only such a profile may download a model
             races["content-vectors"] = lambda: speed.time_content_vectors(test)
-    record.scores = {f"speed/{name}": run() for name, run in races.items()}
+    for name in {*only} - races.keys():
+        raise InputError(unknown("race", name, races))
+    for last in real_records(settings) if only else ():
+        if all(
+            getattr(last, key) == getattr(record, key) for key in ("name", "hardware", "config", "training")
+        ):
+            record.scores = last.scores
+    record.scores |= {f"speed/{name}": races[name]() for name in only or races}
     if not brief:
         keep(settings, record)
     return record
