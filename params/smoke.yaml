@@ -14,6 +14,7 @@ models:
     hidden_size: 16
     latent_size: 8
     validations: 2
+    max_length: 12 # an untrained model writes up to twice as many words, and each output is parsed
     vector_size: 10
     encoder_size: 8
     decoder_size: 16

@@ -32,7 +32,7 @@ def project_files():
 @pytest.fixture(scope="module")
 def job(tmp_path_factory):
     output, before = tmp_path_factory.mktemp("job"), project_files()
-    result = command("synsem", "run", SMOKE, "-p", "output_dir", output)
+    result = command("synsem", "run", SMOKE, "-p", "output_dir", output, "--jobs", 2)
     assert result.returncode == 0, result.stderr[-3000:]
     return output, result, before
 

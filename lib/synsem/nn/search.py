@@ -44,13 +44,13 @@ def beam_search(step: Step, state: Tensor, limit: int, *, width: int) -> list[li
     size, device = len(state), state.device
     found = torch.full((size, limit), EOS, device=device)
     rows = torch.arange(size, device=device)
-    state, scores = state[:, None], state.new_zeros(size, 1)  # one hypothesis each, at first
+    state, scores = state[:, None], torch.zeros(size, 1, device=device)  # one hypothesis each, at first
     written = torch.full((size, 1, 1), BOS, device=device)
     for length in range(1, limit + 1):
         going = written[..., -1] != EOS  # a finished hypothesis keeps its place and its score
         log_probs, moved = step(written[..., -1][going], state[going])
         gains, offered = _likeliest(log_probs, width)
-        totals = scores.new_full((*scores.shape, gains.shape[1]), -torch.inf)
+        totals = gains.new_full((*scores.shape, gains.shape[1]), -torch.inf)
         totals[..., 0], totals[going] = scores, scores[going][:, None] + gains
         words = torch.full_like(totals, EOS, dtype=torch.long).index_put_((going,), offered)
         scores, choice = totals.flatten(1).topk(min(width, totals[0].numel()))
