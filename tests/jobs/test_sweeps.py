@@ -15,9 +15,9 @@ SWEEP = """profile: smoke
 steps: 4
 seeds: [0]
 grid:
-  vae:
+  lone-encoder:
     learning_rate: [1e30, 1e-2, 0.01, 1e-3]
-    max_length: 7
+    max_length: 12
 """
 
 
@@ -30,7 +30,10 @@ def test_shards_share_a_sweep_and_a_failure_stops_nothing_and_no_run_is_done_twi
     (tmp_path / "sweep.yaml").write_text(SWEEP)
     first = run(tmp_path, "--shard", "1/2")
     assert first.returncode == 1
-    assert "learning_rate=1e30 max_length=7 seed=0: vae's loss is not finite" in first.stderr.splitlines()[-1]
+    assert (
+        "learning_rate=1e30 max_length=12 seed=0: lone-encoder's loss is not finite"
+        in first.stderr.splitlines()[-1]
+    )
     [done] = tmp_path.glob("runs/*/record.json")
     written = done.stat().st_mtime_ns
 
@@ -46,7 +49,7 @@ def test_shards_share_a_sweep_and_a_failure_stops_nothing_and_no_run_is_done_twi
     ]
     record = Record.read(tmp_path / "runs" / rows[2]["run"] / "record.json")
     assert record.training["learning_rate"] == 0.001
-    assert float(rows[2]["transfer/dev/closure"]) == record.scores["transfer/dev"]["closure"]
+    assert float(rows[2]["neighbours/dev/content_f1"]) == record.scores["neighbours/dev"]["content_f1"]
     assert not any(key.endswith("/test") for key in record.scores)
     page = (tmp_path / "book/smoke/sweep.html").read_text(encoding="utf-8")
     assert (page.count("1 of 1"), page.count("0 of 1")) == (2, 1)

@@ -46,6 +46,10 @@ def test_typing_and_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
     page.locator(".noUi-handle").press("End")
     expect(answers.nth(1)).to_contain_text(model.reconstruct([exemplar])[0])
     page.locator(".widget-vbox").screenshot(path=tmp_path / "widget.png")
-    boxes.nth(0).fill("<marquee> A dog </marquee>")
-    expect(answers.nth(2)).to_contain_text("<")
+    typed = "<marquee> A dog </marquee>"
+    [copied] = model.transfer(content=[typed], syntax=[typed])
+    assert "<" in copied
+    boxes.nth(0).fill(typed)
+    boxes.nth(1).fill(typed)
+    expect(answers.nth(0)).to_contain_text(copied)
     assert page.locator("marquee").count() == 0
