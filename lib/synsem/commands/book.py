@@ -43,8 +43,14 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Do N runs, or N notebooks, at a time."
 )
 @click.option("--shard", default="1/1", metavar="I/N", help="Do only the Ith of N shares; I starts at 1.")
+@click.option("--solutions", is_flag=True, help="Fill in the exercises.")
 def run(
-    settings: "Settings", notebooks: tuple[str, ...], refresh: bool, jobs: int = 1, shard: str = "1/1"
+    settings: "Settings",
+    notebooks: tuple[str, ...],
+    refresh: bool,
+    jobs: int = 1,
+    shard: str = "1/1",
+    solutions: bool = False,
 ) -> None:
     """Run notebooks with papermill, or a sweep, and print the path of an HTML report.
 
@@ -64,7 +70,10 @@ def run(
             sys.exit(f"synsem: {len(failures)} of the runs failed; the first was {failures[0]}")
         return
     try:
-        click.echo(run_book(settings, notebooks, refresh=refresh, jobs=jobs, shard=Shard.read(shard)))
+        share = Shard.read(shard)
+        click.echo(
+            run_book(settings, notebooks, refresh=refresh, jobs=jobs, shard=share, solutions=solutions)
+        )
     except NotebookError as error:
         sys.exit(f"synsem: {error}")
 

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from synsem.jobs.project import project_root
 from synsem.jobs.report import write_report
 from synsem.jobs.settings import Settings
 from synsem.jobs.shards import WHOLE, Shard
+from synsem.jobs.solutions import solve
 from synsem.jobs.workers import threads_for
 from synsem.storage import write_atomically
 
@@ -50,38 +52,41 @@ def run_book(
     refresh: bool = False,
     jobs: int = 1,
     shard: Shard = WHOLE,
+    solutions: bool = False,
 ) -> Path:
     """Run notebooks, `jobs` at a time, and return the report's path. `refresh` also rewrites their `.ipynb`.
 
     One job runs them in order, and stops at a failure. Several run them all, and then raise the first.
+    With `solutions`, the exercises are filled in.
     """
     sources = shard.of(find_notebooks(names))
     if refresh and {settings.corpus, settings.paraphrases, settings.rewrites} != {"synthetic"}:
         raise InputError(
             "--refresh would put corpus sentences into committed notebooks: use params/quick.yaml"
         )
+    if refresh and solutions:
+        raise InputError("--refresh would store the solved exercises: leave out --solutions")
     if shard == WHOLE:
         shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
     settings.book.mkdir(parents=True, exist_ok=True)
+    run_one = partial(_run_one, refresh=refresh, solutions=solutions)
     if jobs == 1:
-        return write_report(
-            settings, {source.stem: _run_one(source, settings, refresh) for source in sources}
-        )
+        return write_report(settings, {source.stem: run_one(source, settings) for source in sources})
     each = settings.replace(threads=settings.threads or threads_for(jobs * settings.devices))
     runs: dict[str, Future[float]] = {}
     with ProcessPoolExecutor(jobs, mp_context=get_context("spawn")) as pool:  # papermill changes folder
         for source in sources:
             if source.stem == SUMMARY:
                 wait(runs.values())
-            runs[source.stem] = pool.submit(_run_one, source, each, refresh)
+            runs[source.stem] = pool.submit(run_one, source, each)
     return write_report(settings, {name: run.result() for name, run in runs.items()})
 
 
-def _run_one(source: Path, settings: Settings, refresh: bool) -> float:
+def _run_one(source: Path, settings: Settings, *, refresh: bool, solutions: bool) -> float:
     """Returns its seconds."""
     sys.stderr.write(f"Running {source.stem}\n")
     start = time.perf_counter()
-    notebook = _execute(source, settings)
+    notebook = _execute(source, settings, solutions)
     seconds = time.perf_counter() - start
     write_atomically(settings.book / f"{source.stem}.html", _as_html(notebook, source.stem))
     if refresh:
@@ -89,10 +94,12 @@ def _run_one(source: Path, settings: Settings, refresh: bool) -> float:
     return seconds
 
 
-def _execute(source: Path, settings: Settings) -> NotebookNode:
+def _execute(source: Path, settings: Settings, solutions: bool) -> NotebookNode:
     executed = settings.book / f"{source.stem}.ipynb"
     notebook = jupytext.read(source)
     del notebook.metadata["jupytext"]  # or JupyterLab would pair the copy with a new .py
+    if solutions:
+        solve(notebook, source.stem)
     nbformat.write(notebook, executed)
     logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of each key that a notebook ignores
     try:
