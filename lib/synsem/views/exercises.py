@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 
 
 def check(answer: Any, expected: Any, *, tolerance: float = 1e-4, hint: str = "") -> Mark:
-    """Compare an answer with what another route gives. None is no answer; numbers may be off by `tolerance`."""
+    """Compare an answer with what another route gives. None is no answer. `tolerance` is absolute."""
     if answer is None or answer is ...:
         return Mark("Not answered yet")
     fault = _fault(answer, expected, tolerance)
