@@ -1,5 +1,9 @@
-"""The one exception that bad input raises."""
+"""The errors that end a command in one line."""
 
 
 class InputError(ValueError):
     """Something that the user supplied cannot be used; the message says what, where and why."""
+
+
+class DivergedError(RuntimeError):
+    """The loss stopped being a number."""

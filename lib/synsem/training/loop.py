@@ -15,6 +15,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from synsem.config import unknown
+from synsem.errors import DivergedError as DivergedError
 from synsem.errors import InputError
 from synsem.nn.examples import Indices
 from synsem.nn.ranks import holding
@@ -35,10 +36,6 @@ class Validation(NamedTuple):
 
 
 Validate = Callable[[Any], Validation]
-
-
-class DivergedError(RuntimeError):
-    """The loss stopped being a number."""
 
 
 def fit(
