@@ -1,4 +1,4 @@
-"""The corpora by name."""
+"""The corpora by name. `NAME@N` is a slice of one."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -15,6 +15,7 @@ from synsem.corpora.pair_corpus import PairCorpus
 from synsem.corpora.paraphrase_mix import MIX, MIX_WITHOUT_QUORA, mix_without_quora, paranmt, paraphrase_mix
 from synsem.corpora.ptb import ptb
 from synsem.corpora.rewrite_corpus import RewriteCorpus
+from synsem.corpora.slices import sliced, split_name
 from synsem.corpora.snli import snli, snli_partial
 from synsem.corpora.treebanks import treebanks
 from synsem.errors import InputError
@@ -45,8 +46,9 @@ def load_corpus(name: str) -> Corpus:
 
     A real one that cannot be had is an error, never a fall-back to the built-in one.
     """
-    if name in CORPORA:
-        return CORPORA[name]()
+    whole, size = split_name(name)
+    if whole in CORPORA:
+        return sliced(CORPORA[whole](), size)
     if not name or not Path(name).exists():
         raise InputError(f"there is no such file or folder, and {unknown('corpus', name, CORPORA)}")
     return read_own_text(name).sentences()
@@ -55,14 +57,16 @@ def load_corpus(name: str) -> Corpus:
 @lru_cache(maxsize=2)
 def load_pair_corpus(name: str) -> PairCorpus:
     """A named corpus of paraphrases."""
-    if name not in PAIR_CORPORA:
-        raise InputError(unknown("paraphrase corpus", name, PAIR_CORPORA))
-    return PAIR_CORPORA[name]()
+    whole, size = split_name(name)
+    if whole not in PAIR_CORPORA:
+        raise InputError(unknown("paraphrase corpus", whole, PAIR_CORPORA))
+    return sliced(PAIR_CORPORA[whole](), size)
 
 
 @lru_cache(maxsize=2)
 def load_rewrite_corpus(name: str) -> RewriteCorpus:
     """A named corpus of parsed sentences and pairs."""
-    if name not in REWRITE_CORPORA:
-        raise InputError(unknown("rewrite corpus", name, REWRITE_CORPORA))
-    return REWRITE_CORPORA[name]()
+    whole, size = split_name(name)
+    if whole not in REWRITE_CORPORA:
+        raise InputError(unknown("rewrite corpus", whole, REWRITE_CORPORA))
+    return sliced(REWRITE_CORPORA[whole](), size)

@@ -18,6 +18,11 @@ BLOCKS = 200  # the reference's scores are kept as sums over this many blocks, f
 REAL = "real"  # the name of the row in which corpus sentences stand in for samples
 
 
+def sample_count(corpus: Corpus) -> int:
+    """As many for a model as for the real sentences, since reverse perplexity falls with their number."""
+    return min(SAMPLES, len(corpus.train) // 2)
+
+
 def score_samples(samples: Sequence[str], reference: Sequence[Sentence], *, forward: bool = False) -> Scored:
     """Length, diversity, copies and reverse perplexity; and forward perplexity, which needs distilgpt2."""
     written = [lower_tokens(sample) for sample in samples]
@@ -56,5 +61,5 @@ def reverse_perplexity(samples: Sequence[Sequence[str]], reference: Sequence[Seq
 def score_real_sentences(corpus: Corpus, *, forward: bool = False) -> Scored:
     """Training sentences in the place of samples, scored against the rest of the training set."""
     shuffled = stable_shuffle(corpus.train, "generation")
-    count = min(SAMPLES, len(shuffled) // 2)
+    count = sample_count(corpus)
     return score_samples([sentence.text for sentence in shuffled[:count]], shuffled[count:], forward=forward)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from synsem.corpora.builtin import NAME as SYNTHETIC
+from synsem.corpora.slices import whole_name
 from synsem.evaluation.lu_rows import ROWS
 from synsem.training.records import Record
 
@@ -29,7 +30,8 @@ def published_by_lu(protocol: str, record: Record) -> dict[str, float]:
 
 def published_by_li(protocol: str, record: Record) -> dict[str, float]:
     """The published scores of the row that a real-data run stands in; none if the paper has no such row."""
-    rows = published(protocol, "paranmt") if record.kind == "run" and record.corpus != SYNTHETIC else {}
+    is_real = record.corpus != SYNTHETIC and record.corpus == whole_name(record.corpus)
+    rows = published(protocol, "paranmt") if record.kind == "run" and is_real else {}
     return next((rows[name] for name in record.rows if name in rows), {})
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from synsem.corpora.controlled import BENCHMARKS, triples
 from synsem.corpora.holdout import fingerprint
 from synsem.corpora.rewrite_corpus import RewriteCorpus
+from synsem.corpora.slices import split_name
 from synsem.evaluation.challenges import score_details, score_roles
 from synsem.evaluation.controlled import score_controlled
 from synsem.evaluation.pairs import Pairs, transfer_pairs
@@ -68,7 +69,7 @@ def _at_default(model: Loom, outputs: Callable[[], list[list[str]]], pairs: Pair
 
 
 def _controlled(model: Loom, corpus: RewriteCorpus, benchmark: str) -> Scored:
-    rows = triples(benchmark, "test")
+    rows = triples(benchmark, "test")[: split_name(corpus.name)[1]]
     content, templates = [row.source for row in rows], [row.template for row in rows]
     return score_controlled(
         rows, model.transfer(content=content, template=templates, keep_words=False), trained_on(corpus)

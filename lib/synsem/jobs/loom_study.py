@@ -7,6 +7,7 @@ from typing import Any
 from synsem.corpora.controlled import BENCHMARKS, triples
 from synsem.corpora.corpus import Corpus
 from synsem.corpora.registry import load_corpus, load_rewrite_corpus
+from synsem.corpora.slices import split_name
 from synsem.evaluation import loom_rows
 from synsem.evaluation.challenges import score_details, score_roles
 from synsem.evaluation.controlled import score_controlled
@@ -42,7 +43,7 @@ def score_copying(settings: Settings) -> Record:
     record = Record(f"copy-content_{corpus.name}", "baseline", "copy-content", corpus.name, corpus.digest)
     known = trained_on(corpus)
     for name in BENCHMARKS:
-        rows = triples(name, "test")
+        rows = triples(name, "test")[: split_name(corpus.name)[1]]
         add_scores(record, f"{name}/test", score_controlled(rows, [row.source for row in rows], known))
     keep(settings, record)
     return record

@@ -7,10 +7,11 @@ from typing import Any
 
 from synsem.corpora.corpus import Corpus
 from synsem.corpora.registry import load_corpus
+from synsem.corpora.slices import sliced_like
 from synsem.evaluation.clusters import map_spaces, score_clusters
 from synsem.evaluation.exact_match import score_exact_match
 from synsem.evaluation.fluency import NoJudgeError
-from synsem.evaluation.generation import REAL, SAMPLES, score_real_sentences, score_samples
+from synsem.evaluation.generation import REAL, sample_count, score_real_sentences, score_samples
 from synsem.evaluation.induction import score_induction
 from synsem.evaluation.probes import score_probes
 from synsem.evaluation.rows import Row
@@ -42,9 +43,8 @@ def run_row(
 ) -> list[Run[SentenceModel]]:
     """A row's runs, trained if need be, and scored on test: on its own protocols, unless some are named."""
     protocols = row.protocols if protocols is None else protocols
-    local = settings.replace(
-        corpus=row.corpus or settings.corpus, fluency=settings.fluency and "fluency" in row.protocols
-    )
+    name = sliced_like(row.corpus, settings.corpus) if row.corpus else settings.corpus
+    local = settings.replace(corpus=name, fluency=settings.fluency and "fluency" in row.protocols)
     seeds, changes = (
         settings.study_of(row.model)[0][: None if row.headline else 1],
         row_changes(settings, row),
@@ -91,7 +91,7 @@ def score_real(settings: Settings) -> Record:
 
 
 def _score_prior(model: SentenceModel, corpus: Corpus, *, forward: bool) -> Scored:
-    return score_samples(model.sample(SAMPLES), corpus.train, forward=forward)
+    return score_samples(model.sample(sample_count(corpus)), corpus.train, forward=forward)
 
 
 def _add_generation(settings: Settings, record: Record, score: Callable[..., Scored]) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from synsem.corpora.own import OwnText, corpus_name, read_own_text
 from synsem.corpora.registry import CORPORA, load_corpus
+from synsem.corpora.slices import whole_name
 from synsem.errors import InputError
 from synsem.evaluation.fluency import NoJudgeError, score_fluency
 from synsem.evaluation.own import own_pairs, score_own
@@ -63,7 +64,7 @@ class OwnJob:
     def of(cls, settings: Settings) -> Self:
         """From a notebook's settings. A named corpus lends a sample, which is written to a file first."""
         corpus, name = settings.corpus, Path(settings.model).name
-        if corpus in CORPORA:
+        if whole_name(corpus) in CORPORA:
             corpus = str(_sample_file(corpus, settings.output / "samples"))
         folder = settings.save_to or settings.output / "models" / f"{corpus_name(corpus)}-{name}"
         columns = settings.columns or (None if settings.column is None else [settings.column])

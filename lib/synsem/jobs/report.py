@@ -6,6 +6,8 @@ from pathlib import Path
 
 from nbconvert.filters import markdown2html
 
+from synsem.corpora.builtin import NAME as SYNTHETIC
+from synsem.corpora.slices import whole_name
 from synsem.evaluation.lu_rows import RECONSTRUCTION
 from synsem.jobs.experiments import real_records
 from synsem.jobs.settings import Settings
@@ -27,12 +29,12 @@ def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
     if records := read_records([settings.book / "records"]):
         corpora = sorted({record.corpus for record in records})
         parts.append(f"<h2>This job, on {escape(' and '.join(corpora))}</h2>")
-        if "synthetic" in corpora:
+        if SYNTHETIC in map(whole_name, corpora):
             parts.append("<p>Scores on the <b>synthetic</b> corpus say nothing about real text.</p>")
         parts += _results(records)
     models = {model_class(name).title: load(name) for name in shipped_models()}
     parts += ["<h2>The shipped models on real English</h2>", transfer_examples(models).html()]
-    if settings.corpus == "synthetic":
+    if whole_name(settings.corpus) == SYNTHETIC:
         parts += ["<h2>The project's recorded results on real data</h2>", *_results(real_records(settings))]
     write_atomically(path := settings.book / "report.html", page("synsem report", parts))
     return path

@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_va
 
 from synsem.config import Config, ParameterError, unknown
 from synsem.corpora.registry import CORPORA, PAIR_CORPORA, REWRITE_CORPORA
+from synsem.corpora.slices import whole_name
 from synsem.jobs.parameter_files import ParameterFile, holds, merged
 from synsem.jobs.project import project_root
 from synsem.models.registry import MODELS, model_class
@@ -123,7 +124,7 @@ class Settings(Config):
         beside = {
             key: str((path.parent / value).resolve())
             for key, names in _NAMES_OR_PATHS.items()
-            if isinstance(value := file.values.get(key), str) and value not in names
+            if isinstance(value := file.values.get(key), str) and whole_name(value) not in names
             if value and (path.parent / value).exists() and not Path(value).exists()
         }
         try:
@@ -147,7 +148,7 @@ class Settings(Config):
     def configs(self, model: str, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:
         """A model's configuration and its training's: top-level keys, its sections of `models`, `changes`."""
         _check_keys(model, changes)
-        repeats = self.repeats.get(self.corpus_of(model), {})
+        repeats = self.repeats.get(whole_name(self.corpus_of(model)), {})
         values = self.model_dump() | {"seed": self.seeds_of(model)[0], "repeats": repeats}
         for section in _sections(model):
             values |= self.models.get(section, {})
@@ -198,7 +199,8 @@ class Settings(Config):
         """With users' paths made absolute, since notebooks run in the project's folder."""
         paths = {"save_to": str(Path(self.save_to).expanduser().absolute())} if self.save_to else {}
         for key, names in _NAMES_OR_PATHS.items():
-            if (value := getattr(self, key)) not in names:
+            value = getattr(self, key)
+            if (whole_name(value) if key == "corpus" else value) not in names:
                 places = (folder / Path(value).expanduser() for folder in folders if value)
                 if not (found := next(filter(Path.exists, places), None)):
                     raise ParameterError(f"{unknown(key, value, names)} (nor is it a file or folder)", (key,))
@@ -220,8 +222,8 @@ class Settings(Config):
 
     def _check_names(self) -> None:
         names = [
-            ("paraphrases", self.paraphrases, [*PAIR_CORPORA]),
-            ("rewrites", self.rewrites, [*REWRITE_CORPORA]),
+            ("paraphrases", whole_name(self.paraphrases), [*PAIR_CORPORA]),
+            ("rewrites", whole_name(self.rewrites), [*REWRITE_CORPORA]),
         ]
         names += [("repeats", name, [*CORPORA, *PAIR_CORPORA, *REWRITE_CORPORA]) for name in self.repeats]
         for key, corpus, known in names:
