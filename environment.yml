@@ -4,11 +4,13 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
   - pytorch-cpu # for CUDA, change this to pytorch-gpu
+  - beautifulsoup4
   - click
   - filelock
   - ipywidgets
   - jupyterlab
   - jupytext
+  - latex2mathml
   - matplotlib-base
   - nbconvert
   - nltk

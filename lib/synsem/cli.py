@@ -1,5 +1,6 @@
 """The `synsem` command: its list of commands, and how it reports trouble."""
 
+import io
 import re
 import sys
 import warnings
@@ -7,14 +8,15 @@ from typing import Any
 
 import click
 
-from synsem.commands import book, sentences
+from synsem.commands import book, sentences, workspace
 from synsem.commands.book import benchmark as benchmark
 from synsem.commands.book import docs as docs
 from synsem.commands.book import run as run
 from synsem.commands.book import ship as ship
 from synsem.commands.book import silver as silver
 from synsem.commands.book import with_settings as with_settings
-from synsem.errors import InputError
+from synsem.errors import DivergedError, InputError
+from synsem.jobs.project import NO_PROJECT, is_project, project_root
 
 # The readers' messages name Python's options; here each has a flag.
 _FLAGS = (
@@ -33,7 +35,7 @@ def app() -> None:
     """Sentence autoencoders that keep syntax apart from content."""
 
 
-for command in (*vars(sentences).values(), *vars(book).values()):
+for command in (*vars(sentences).values(), *vars(book).values(), *vars(workspace).values()):
     if isinstance(command, click.Command):
         app.add_command(command)
 
@@ -41,6 +43,8 @@ for command in (*vars(sentences).values(), *vars(book).values()):
 def main() -> None:
     """Run a command; bad input ends in one line and a non-zero exit."""
     warnings.formatwarning = _warning_line
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows takes one code page only
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="synsem", standalone_mode=False))
     except click.UsageError as error:
@@ -49,8 +53,18 @@ def main() -> None:
         sys.exit(error.exit_code)
     except click.Abort:
         sys.exit(130)
-    except (InputError, OSError) as error:
+    except DivergedError as error:
         sys.exit(_line(str(error)))
+    except (InputError, OSError) as error:
+        sys.exit(_line(_with_advice(str(error))))
+
+
+def _with_advice(message: str) -> str:
+    """Outside a project, a command on the book most likely failed for that reason."""
+    is_on_the_book = any(command.name in sys.argv[1:2] for command in (run, book.fit, benchmark, ship, docs))
+    if is_on_the_book and NO_PROJECT not in message and not is_project(project_root()):
+        return f"{message} ({NO_PROJECT})"
+    return message
 
 
 def _line(message: str) -> str:

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
+NO_PROJECT = "there is no notebooks/ and params/ here: `synsem init DIR` lays them out, then work in DIR"
+
+
+def is_project(folder: Path) -> bool:
+    """Whether this is a clone, or a folder that `synsem init` laid out."""
+    return (folder / "notebooks").is_dir() and (folder / "params").is_dir()
+
 
 def project_root() -> Path:
     """The nearest folder with `notebooks/` and `params/`, above here or above the library; else here."""
     here = Path.cwd()
-    for folder in (here, *here.parents, *Path(__file__).parents):
-        if (folder / "notebooks").is_dir() and (folder / "params").is_dir():
-            return folder
-    return here
+    return next(filter(is_project, (here, *here.parents, *Path(__file__).parents)), here)
 
 
 def committed_records() -> Path:
