@@ -83,7 +83,8 @@ def length_table(records: Sequence[Record], rows: Rows = None) -> Table:
         for row in found
     ]
     columns = {
-        name: [spread(each[:, i], 2) for each in slopes] for i, name in enumerate(("exemplar", "content"))
+        f"slope on the {name}": [spread(each[:, i], 2) for each in slopes]
+        for i, name in enumerate(("exemplar", "content"))
     }
     note = "Tokens that the output gains for each further token of the exemplar, and of the content."
     return table_of(found, columns, f"{about(found, 'test')} {note}")
@@ -137,8 +138,9 @@ def _generation(found: Sequence[System], theirs: Sequence[Mapping[str, float]]) 
             values = (scores.get(name) for scores in theirs)
             columns[PUBLISHED, heading] = ["" if value is None else f"{value:.{digits}f}" for value in values]
     counts = " or ".join(sorted({f"{row.records[0].scores[GENERATION]['samples']:,}" for row in found}))
-    note = (
-        f"{counts} samples, of which distilgpt2 judges {JUDGED:,}: its perplexities do not compare with the "
-        "thesis's, from another judge. Lower is better for every perplexity. −log10 p is per sentence."
-    )
+    judge = (
+        f", of which distilgpt2 judges {JUDGED:,}: its perplexities do not compare with the thesis's, "
+        "from another judge"
+    ) * any(row.values(GENERATION, "forward_perplexity") for row in found)
+    note = f"{counts} samples{judge}. Lower is better for every perplexity. −log10 p is per sentence."
     return table_of(found, columns, f"{about(found, 'its training set')} {note}")

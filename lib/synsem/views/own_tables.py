@@ -71,7 +71,9 @@ def score_table(scored: Mapping[str, Scored]) -> Table:
     note = "On held-out test sentences, each with another as its exemplar; one seed."
     if BEFORE in scored:
         note += " Both losses are over the enlarged vocabulary. Brackets hold 95% paired bootstrap intervals."
-    return Table.of(columns, index=[*scored, *["Change"] * (BEFORE in scored)], note=note)
+    table = Table.of(columns, index=[*scored, *["Change"] * (BEFORE in scored)], note=note)
+    baselines_last = sorted(table.frame.index, key=lambda row: row not in (*KEYS, "Change"))
+    return Table(table.frame.loc[baselines_last], note)
 
 
 def recorded_scores(record: Record) -> Table:

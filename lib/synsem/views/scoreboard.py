@@ -15,6 +15,7 @@ from synsem.views.table import Table
 
 HOLDS, FAILS, NOISE, UNTESTED = "holds", "does not hold", "within noise", "not testable"
 SEEDS_TO_REFUTE = 3
+FEW_SEEDS = "Against it, but with too few seeds."
 
 # What each table needs: the notebooks that train and score its rows, and those rows.
 TABLES: dict[str, tuple[str, Sequence[Row]]] = {
@@ -51,7 +52,7 @@ def judge(claim: Claim, records: Sequence[Record], typical: Row) -> tuple[str, s
     if not evidence or len(evidence) < len(found):
         return UNTESTED, claim.obstacle or "A run that it needs has no record."
     verdict, grounds = weigh(evidence), " ".join(map(_spelt, evidence))
-    return verdict, f"Against it, but with too few seeds. {grounds}" if verdict == UNTESTED else grounds
+    return verdict, f"{FEW_SEEDS} {grounds}" if verdict == UNTESTED else grounds
 
 
 def claims_table(records: Sequence[Record], paper: Paper) -> Table:
@@ -64,6 +65,22 @@ def claims_table(records: Sequence[Record], paper: Paper) -> Table:
     )
     return Table.of(
         {"claim": [c.text for c in paper.claims], "verdict": verdicts, "grounds": grounds}, note=note
+    )
+
+
+def claims_summary(records: Sequence[Record], paper: Paper, *protocols: str) -> str:
+    """Markdown: the claims by verdict. With `protocols`, such as "transfer", only claims about those."""
+    groups: dict[str, list[str]] = {verdict: [] for verdict in (HOLDS, FAILS, NOISE, UNTESTED)}
+    for claim in paper.claims:
+        needed = {criterion.key.partition("/")[0] for criterion, *_ in claim.comparisons}
+        if not protocols or needed & {*protocols}:
+            verdict, grounds = judge(claim, records, paper.typical)
+            reason = FEW_SEEDS if grounds.startswith(FEW_SEEDS) else grounds
+            groups[verdict].append(f"- {claim.text}." + f" *{reason}*" * (verdict == UNTESTED))
+    return "\n\n".join(
+        f"**{verdict.capitalize()}** ({paper.title})\n\n" + "\n".join(lines)
+        for verdict, lines in groups.items()
+        if lines
     )
 
 

@@ -15,7 +15,7 @@ from synsem.views.tables import Rows, published_closure
 
 BASELINE_MARKERS = {"copy-content": "<", "copy-exemplar": "^", "constant": "s"}
 LOWEST = -10  # percent; a diverged run would squeeze all the others into a line
-MARKERS = "oDvP*Xph"  # for the systems of one model
+MARKERS = "oDvP*Xd>"  # for the systems of one model; a pentagon or a hexagon would pass for a circle
 VIEWS = (
     ("bleu_trans_content", "BLEU to the content", "closure"),
     ("content_f1", "content F1", "exemplar_gain"),
@@ -35,13 +35,13 @@ def plot_trade_off(records: Iterable[Record], *, split: str = "test", rows: Rows
         for row in found:
             if curve := row.records[0].scores.get(f"strength/{split}", {}).values():
                 path = [s[kept] for s in curve], [100 * s[moved] for s in curve]
-                axis.plot(
-                    *path, ".-", color=model_colour(row.records[0].model), label="its strengths, 0 to 1"
-                )
+                label = f"{row.label}, strength 0 to 1"
+                axis.plot(*path, ".-", color=model_colour(row.records[0].model), label=label)
         ends = [
             point for row, point in zip(found, points, strict=True) if row.records[0].model.startswith("copy")
         ]
-        axis.plot([x[0] for x, _ in ends], [y[0] for _, y in ends], ":", color=GREY)
+        label = "a coin toss between the copies" if ends else None
+        axis.plot([x[0] for x, _ in ends], [y[0] for _, y in ends], ":", color=GREY, label=label)
         axis.set_xlabel(f"content kept: {heading}", color=COLOURS["content"])
         axis.set_ylabel(f"syntax moved: {moved.replace('_', ' ')}, %", color=COLOURS["syntax"])
     theirs = [published_by_lu("transfer", row.records[0]) if split == "test" else {} for row in found]
@@ -63,5 +63,5 @@ def _styles(found: Iterable[System]) -> list[dict[str, Any]]:
     styles = []
     for model in (row.records[0].model for row in found):
         marker = BASELINE_MARKERS.get(model) or next(markers.setdefault(model, cycle(MARKERS)))
-        styles.append({"color": model_colour(model), "marker": marker, "zorder": 3})
+        styles.append({"color": model_colour(model), "marker": marker, "s": 40, "zorder": 3})
     return styles
