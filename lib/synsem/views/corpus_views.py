@@ -59,11 +59,14 @@ def plot_corpus(records: Iterable[Record]) -> Figure:
             counts = np.array(scores[f"corpus/{split}"]["lengths"])
             lengths.plot(100 * counts / counts.sum(), style, color=colour, label=f"{name} {split}")
         curve = scores["corpus/train"]["coverage"]
-        coverage.semilogx(curve["ranks"], 100 * np.array(curve["shares"]), color=colour)
+        coverage.semilogx(
+            curve["ranks"], 100 * np.array(curve["shares"]), color=colour, label=f"{name} train"
+        )
     lengths.set(xlabel="length, tokens", ylabel="sentences, %")
     coverage.set(xlabel="number of commonest words", ylabel="training tokens covered, %", ylim=(0, 102))
     if lengths.lines:
         lengths.legend()
+        coverage.legend()
     return figure
 
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from synsem.training.records import Record
 from synsem.views.style import COLOURS, GREY, panels
+from synsem.views.systems import TITLES
 
 
 def plot_spaces(record: Record) -> Figure:
@@ -20,7 +21,7 @@ def plot_spaces(record: Record) -> Figure:
             _line(axis, record, f"dev_{name}_{space}", color=colour, linestyle=style, label=space)
         axis.set(xlabel="step", ylabel=heading, ylim=(0, 1.1 * axis.get_ylim()[1]))
     others[0].legend()
-    figure.suptitle(f"{record.model} on {record.corpus} dev")
+    figure.suptitle(_title(record))
     return figure
 
 
@@ -50,9 +51,13 @@ def plot_heads(record: Record) -> Figure:
         adversary = {"color": COLOURS[away], "linestyle": "--", "label": f"adversary, from {away}"}
         _line(axis, record, f"dev_{task}_adversary_accuracy", **adversary)
         axis.set(xlabel="step", ylabel=f"share of {heading}", title=f"Predicting the {task}", ylim=(0, 1.03))
-        axis.legend(loc="best")
-    figure.suptitle(f"{record.model} on {record.corpus} dev")
+        axis.legend(loc="lower right")
+    figure.suptitle(_title(record))
     return figure
+
+
+def _title(record: Record) -> str:
+    return f"{TITLES.get(record.model, record.model)} on {record.corpus} dev"
 
 
 def _line(axis: Any, record: Record, name: str, **style: Any) -> None:

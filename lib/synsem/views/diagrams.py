@@ -34,16 +34,16 @@ def vae_diagram() -> Figure:
 
 
 def dss_vae_diagram() -> Figure:
-    """DSS-VAE, with its multitask heads and its adversaries."""
+    """DSS-VAE, with its multitask heads and its adversaries, each coloured by the space that it reads."""
     boxes = {
         "x": Box(-0.05, 0, "sentence $x$"),
         "encoder": Box(0.95, 0, "GRU\nencoder"),
         "decoder": Box(4.85, 0, "GRU\ndecoder"),
         "nll": Box(5.75, 0, "NLL of $x$"),
         "tree": Box(3.1, 1.7, "GRU: the tree\nas a string", "syntax"),
-        "no_words": Box(4.5, 1.7, "adversary:\nthe words", "content", dashed=True),
+        "no_words": Box(4.5, 1.7, "adversary:\nthe words", "syntax", dashed=True),
         "words": Box(4.5, -1.7, "bag of words:\nthe words", "content"),
-        "no_tree": Box(3.1, -1.7, "adversary:\nthe tree", "syntax", dashed=True),
+        "no_tree": Box(3.1, -1.7, "adversary:\nthe tree", "content", dashed=True),
     }
     paths = ["decoder nll", "x encoder", "h_s tree", "h_s no_words", "h_c words", "h_c no_tree"]
     for space, height in (("syntax", 0.55), ("content", -0.55)):
@@ -75,7 +75,7 @@ def loom_diagram() -> Figure:
 
 
 def ta_vae_diagram() -> Figure:
-    """TA-VAE, with its multitask heads and its adversaries."""
+    """TA-VAE, with its multitask heads and its adversaries, each coloured by the space that it reads."""
     boxes = {
         "x": Box(0, 0, "sentence $x$"),
         "encoder": Box(1, 0, "GRU\nencoder"),
@@ -86,9 +86,9 @@ def ta_vae_diagram() -> Figure:
         "decoder": Box(4.6, 0, "GRU\ndecoder"),
         "nll": Box(5.6, 0, "NLL of $x$"),
         "tree": Box(2.7, 1.7, "composer:\nthe tree", "syntax"),
-        "no_words": Box(4.1, 1.7, "adversary:\nthe words", "content", dashed=True),
+        "no_words": Box(4.1, 1.7, "adversary:\nthe words", "syntax", dashed=True),
         "words": Box(4.1, -1.7, "bag of words:\nthe words", "content"),
-        "no_tree": Box(2.7, -1.7, "adversary:\nthe tree", "syntax", dashed=True),
+        "no_tree": Box(2.7, -1.7, "adversary:\nthe tree", "content", dashed=True),
     }
     paths = [
         "x encoder s zs decoder nll",

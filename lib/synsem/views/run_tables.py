@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from synsem.config import Config
+from synsem.evaluation.criteria import TRANSFER
+from synsem.evaluation.rows import Row
 from synsem.training.records import Record
-from synsem.views.systems import table_of, thesis_systems
+from synsem.views.systems import named_systems, table_of, thesis_systems
 from synsem.views.table import Table
 
 
@@ -40,6 +43,36 @@ def health_table(records: Iterable[Record], labels: Sequence[str] | None = None)
     columns["", "collapsed"] = ["yes" if record.warnings else "no" for record in records]
     index = labels or [f"{record.model}, seed {record.training['seed']}" for record in records]
     return Table(pd.DataFrame(columns, index=list(index)), "Per dev sentence. KL and I(x; z) are in nats.")
+
+
+def heads_table(record: Record) -> Table:
+    """The dev loss of each multitask head and of its adversary, beside that of a guess."""
+    row = kept_row(record)
+    readers = {"multitask head": "", "adversary": "_adversary", "no information": "_chance"}
+    columns = {
+        reader: [f"{row[f'dev_{task}{suffix}']:.2f}" for task in ("tree", "words")]
+        for reader, suffix in readers.items()
+    }
+    index = ["the tree, nats per sentence", "the words, nats per word"]
+    return Table.of(columns, index=index, note=f"Losses on {record.corpus} dev: lower is a better reader.")
+
+
+def heads_verdict(records: Iterable[Record], row: Row) -> str:
+    """Markdown: how much of the no-information loss each head of a study's row saves, over its seeds."""
+
+    def saved(runs: Sequence[Record], task: str, suffix: str = "") -> str:
+        shares = [
+            1 - kept[f"dev_{task}{suffix}"] / kept[f"dev_{task}_chance"] for kept in map(kept_row, runs)
+        ]
+        return f"{round(100 * np.mean(shares))}%"
+
+    sentences = (
+        f"On {runs[0].corpus}, the tree head of {label} saves **{saved(runs, 'tree')}** of the loss of a "
+        f"guess, and its adversary **{saved(runs, 'tree', '_adversary')}**. The word head saves "
+        f"**{saved(runs, 'words')}**, and its adversary **{saved(runs, 'words', '_adversary')}**."
+        for label, runs in named_systems(records, [row], TRANSFER)
+    )
+    return "\n\n".join(sentences) or "There are no records of its heads."
 
 
 def cost_table(records: Iterable[Record], *, kind: str = "run") -> Table:
