@@ -20,6 +20,7 @@ dependencies:
   - papermill
   - pooch
   - pydantic
+  - pygments
   - pyyaml
   - safetensors
   - scikit-learn
