@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,23 +12,56 @@ from synsem.errors import InputError
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Replace `path` in one step, so that a crash or a full disk leaves the old file whole."""
-    with replacing(path) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+    write_together({path: content})
+
+
+def write_together(files: Mapping[Path, bytes | str]) -> None:
+    """Replace several files, of which the last says that the others are there.
+
+    None is touched until all are on the disk, and the last is absent for as long as old and new are mixed.
+    """
+    *others, last = files
+    try:
+        for path, content in files.items():
+            with _writing_beside(path) as file:
+                # A lone surrogate, as from a file's name, becomes the escape that JSON has for it.
+                file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+        if others:
+            last.unlink(missing_ok=True)
+        for path in files:
+            _partial(path).replace(path)
+    finally:
+        for path in files:
+            _discard_partial(path)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write to, which takes the place of `path` only if all goes well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("wb") as file:
+        with _writing_beside(path) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        _partial(path).replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        _discard_partial(path)
+
+
+@contextmanager
+def _writing_beside(path: Path) -> Iterator[BinaryIO]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _partial(path).open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{os.getpid()}.partial")
+
+
+def _discard_partial(path: Path) -> None:
+    with suppress(OSError):  # the error that stopped the writing is the one to tell of
+        _partial(path).unlink()
 
 
 def dump_document(kind: str, version: int, fields: dict[str, Any]) -> str:
@@ -45,12 +78,14 @@ def load_document(kind: str, version: int, text: bytes | str, origin: Path) -> d
     """The fields of a document of this kind, written in format `version` or an earlier one."""
     try:
         document = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{origin} is not a whole synsem {kind}: {error}") from None
     if not isinstance(document, dict) or document.pop("format", None) != f"synsem {kind}":
         raise InputError(f"{origin} is not a synsem {kind}")
     found = document.pop("version", None)
-    if not isinstance(found, int) or found > version:
+    if type(found) is not int or found < 1:
+        raise InputError(f"{origin} is not a whole synsem {kind}: its version cannot be {found!r:.40}")
+    if found > version:
         raise InputError(
             f"{origin} has {kind} format {found}, and this synsem reads up to {version}: upgrade synsem"
         )

@@ -3,11 +3,13 @@
 import pytest
 import torch
 
-from synsem.evaluation import nearest, racing, training_speed
+from synsem.evaluation import growth, nearest, racing, training_speed
 from synsem.models.decvae import DecVAE
 from synsem.models.ta_vae import TAVAE
 from synsem.nn.shared_softmax import SeparateSoftmaxes, SharedSoftmax
 from synsem.training.config import TrainingConfig
+from synsem.training.records import Record
+from synsem.views.speed_tables import growth_table
 
 TRAINING = TrainingConfig(steps=6, batch_size=8, learning_rate=0.01, precision="float32")
 
@@ -62,3 +64,17 @@ def test_neighbours_do_not_depend_on_how_the_pool_is_cut(monkeypatch, small_corp
     whole = nearest.nearest_sentences(model, texts[:9], texts, count=3)
     monkeypatch.setattr(nearest, "AT_ONCE", 4)
     assert nearest.nearest_sentences(model, texts[:9], texts, count=3) == whole
+
+
+def test_a_grown_file_repeats_no_line_and_every_stage_handles_it(small_corpus, tiny_config, tmp_path):
+    lines = list(growth.grown([sentence.text for sentence in small_corpus.train[:5]], 100))
+    assert len(set(lines)) == 100
+    (tmp_path / "grown.txt").write_text("\n".join(lines))
+    threads = torch.get_num_threads()
+    figures = growth.measure_stages(tmp_path / "grown.txt", tiny_config(TAVAE), TRAINING)
+    torch.set_num_threads(threads)
+    assert figures["reading"]["sentences"] == 100
+    assert 80 <= figures["preparing"]["sentences"] == figures["searching"]["sentences"] < 100
+    record = Record("growth", "benchmark", "", "", "", scores={"growth/100": figures})
+    record.hardware = {"cpu": "", "device": "cpu", "threads": 1, "bfloat16": False}
+    assert growth_table([record]).frame.shape == (4, 3)

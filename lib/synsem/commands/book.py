@@ -88,12 +88,8 @@ def fit(settings: "Settings", model: str) -> None:
     """
     from synsem.jobs.experiments import fit_as_member, run_scored
     from synsem.jobs.families import SPLITS
-    from synsem.training.loop import DivergedError
 
-    try:
-        run = (fit_as_member if "WORLD_SIZE" in os.environ else run_scored)(settings, model, splits=SPLITS)
-    except DivergedError as error:
-        sys.exit(f"synsem: {error}")
+    run = (fit_as_member if "WORLD_SIZE" in os.environ else run_scored)(settings, model, splits=SPLITS)
     if run is not None:
         click.echo(run.folder)
 
@@ -102,13 +98,19 @@ def fit(settings: "Settings", model: str) -> None:
 @with_settings
 @click.option("--playground", is_flag=True, help="Time the playground's answers instead.")
 @click.option("--only", multiple=True, metavar="RACE", help="Run this race alone, such as beam-search.")
-def benchmark(settings: "Settings", playground: bool = False, only: tuple[str, ...] = ()) -> None:
+@click.option("--growth", is_flag=True, help="Measure 150,000 and 1.5 million sentences instead.")
+def benchmark(
+    settings: "Settings", playground: bool = False, only: tuple[str, ...] = (), growth: bool = False
+) -> None:
     """Time training, decoding, parsing and more, each beside its baseline."""
-    from synsem.jobs.benchmark import benchmark, benchmark_playground
+    from synsem.jobs.benchmark import benchmark, benchmark_growth, benchmark_playground
+    from synsem.views.speed_tables import growth_table
     from synsem.views.tool_tables import playground_table, speed_table
 
     if playground:
         click.echo(playground_table([benchmark_playground(settings)]))
+    elif growth:
+        click.echo(growth_table([benchmark_growth(settings)]))
     else:
         click.echo(speed_table([benchmark(settings, only=only)]))
 

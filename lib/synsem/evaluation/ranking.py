@@ -31,10 +31,11 @@ class Study:
         if not self.pairs or len(self.outputs) < 2:
             raise InputError("a ranking study needs at least one pair and two systems")
         for number, pair in enumerate(self.pairs, 1):
-            if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(text, str) for text in pair):
+            is_two = not isinstance(pair, str | Mapping) and len(pair) == 2
+            if not is_two or not all(isinstance(text, str) for text in pair):
                 raise InputError(f"pair {number} is not a content sentence and an exemplar")
         for system, texts in self.outputs.items():
-            if isinstance(texts, str) or [*map(type, texts)] != [str] * len(self.pairs):
+            if isinstance(texts, str | Mapping) or [*map(type, texts)] != [str] * len(self.pairs):
                 raise InputError(f"{system} must have one sentence for each of the {len(self.pairs)} pairs")
 
     @classmethod

@@ -48,6 +48,10 @@ class Ratings:
 
     def save(self, rater: str, pair: int, places: Mapping[str, int]) -> None:
         """Store one answer, or replace it: each output's place, where 1 is best."""
+        if pair not in range(len(self.study.pairs)):
+            raise InputError(f"the study's pairs run from 0 to {len(self.study.pairs) - 1}, not to {pair!r}")
+        for text in {outputs[pair] for outputs in self.study.outputs.values()} - places.keys():
+            raise InputError(f"the answer for pair {pair} gives no place to {text!r}")
         path, scores = self._path(rater), self.study.scores(pair, places)
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / "lock"):  # a rater may have two tabs open
@@ -88,7 +92,7 @@ class Ratings:
                 int(pair): {name: float(row[name]) for name in self.study.outputs} for pair, row in given
             }
             rater = rater_id(fields["rater"])
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a whole synsem ratings file: {error!r}") from None
         for pair, scores in answers.items():
             in_range = all(1 <= score <= len(scores) for score in scores.values())

@@ -43,10 +43,13 @@ OPERATIONS = {  # a kind of work, by what the profiler's names hold
 Steps = Iterator[int]  # each `next` trains one step, and gives its batch's size
 
 
-def fast_steps(model: SentenceModel, examples: Sequence[Any], training: TrainingConfig) -> Steps:
-    """The training loop's own steps."""
+def fast_steps(
+    model: SentenceModel, examples: Sequence[Any], training: TrainingConfig, *, padded: bool = False
+) -> Steps:
+    """The training loop's own steps; if `padded`, on random batches."""
     encoded, stepper = model.prepare(examples), Stepper(model, training)
-    batches = endless_batches(encoded.lengths, np.ones(len(examples)), training.batch_size, training.seed)
+    even = endless_batches(encoded.lengths, np.ones(len(examples)), training.batch_size, training.seed)
+    batches = _random_batches(len(examples), training) if padded else even
     return _stepping(lambda indices, step: stepper(encoded.batch(indices, CPU), step), batches)
 
 
@@ -85,7 +88,8 @@ def time_pair_training(
         model = untrained(DecVAE, config.replace(normaliser="exact"), pairs)
         if name == "baseline":
             model.decoder.softmax = SeparateSoftmaxes(config.output_size, model.vocabulary.counts, False)
-        entrants[name] = _lap(_padded_steps(model, pairs, training.replace(precision="float32")), steps)
+        plain = fast_steps(model, pairs, training.replace(precision="float32"), padded=True)
+        entrants[name] = _lap(plain, steps)
     return race("DecVAE training", entrants)
 
 
@@ -159,12 +163,6 @@ def _ours(
     if uses_bfloat16(training.precision, CPU):
         settings["ours_float32"] = training.replace(precision="float32")
     return {name: _lap(fast_steps(build(), examples, each), FAST_STEPS) for name, each in settings.items()}
-
-
-def _padded_steps(model: SentenceModel, examples: Sequence[Any], training: TrainingConfig) -> Steps:
-    encoded, stepper = model.prepare(examples), Stepper(model, training)
-    batches = _random_batches(len(examples), training)
-    return _stepping(lambda indices, step: stepper(encoded.batch(indices, CPU), step), batches)
 
 
 def _random_batches(size: int, training: TrainingConfig) -> Iterator[Indices]:

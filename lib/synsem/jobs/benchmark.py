@@ -7,9 +7,11 @@ from typing import Any, cast
 import torch
 
 from synsem.config import unknown
+from synsem.corpora.corpus import stable_shuffle
 from synsem.corpora.registry import load_corpus
 from synsem.errors import InputError
 from synsem.evaluation import speed
+from synsem.evaluation.growth import SIZES, measure_growth
 from synsem.evaluation.training_speed import profile_training, time_pair_training, time_to_loss, time_training
 from synsem.jobs.experiments import corpus_for, keep, real_records
 from synsem.jobs.settings import Settings
@@ -75,6 +77,20 @@ def _time_pair_training(settings: Settings) -> dict[str, float]:
     config, training = settings.configs(DecVAE.name)
     pairs = training_sentences(corpus_for(settings, DecVAE.name), config)
     return time_pair_training(pairs, cast(DecVAEConfig, config), training)
+
+
+def benchmark_growth(settings: Settings, sizes: Sequence[int] = SIZES) -> Record:
+    """Measure reading, preparing, training and searching on files of these many sentences."""
+    corpus, cpu = load_corpus(settings.corpus), torch.device("cpu")
+    config, training = settings.configs(TAVAE.name)
+    record = Record(f"growth_{corpus.name}", "benchmark", TAVAE.name, corpus.name, corpus.digest)
+    record.config, record.training = config.model_dump(mode="json"), training.model_dump(mode="json")
+    record.hardware = hardware(cpu) | {"threads": 1, "bfloat16": uses_bfloat16(training.precision, cpu)}
+    texts = [sentence.text for sentence in stable_shuffle(corpus.train, "growth")]
+    for size in sizes:
+        record.scores[f"growth/{size}"] = measure_growth(texts, cast(TAVAEConfig, config), training, size)
+    keep(settings, record)
+    return record
 
 
 def benchmark_playground(settings: Settings) -> Record:

@@ -7,6 +7,7 @@ from pathlib import Path
 from synsem.evaluation import lu_rows
 from synsem.evaluation.claims import DECVAE_PAPER, THESIS
 from synsem.evaluation.li_rows import SHIPPING_ROWS, SWEEP_ROWS
+from synsem.jobs.estimates import estimate_table
 from synsem.jobs.experiments import tuning_records
 from synsem.jobs.project import committed_records, project_root
 from synsem.storage import write_atomically
@@ -69,6 +70,8 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "own-text": lambda _: own_tables.recorded_scores(*read_records([committed_records() / "own"])).markdown(),
     "playground": lambda records: tool_tables.playground_table(records).markdown(),
     "speed": lambda records: speed_tables.speed_table(records).markdown(),
+    "growth": lambda records: speed_tables.growth_table(records).markdown(),
+    "estimates": lambda records: estimate_table(records).markdown(),
     "time-to-loss": lambda records: speed_tables.loss_table(records).markdown(),
     "profile": lambda records: speed_tables.profile_table(records).markdown(),
 }

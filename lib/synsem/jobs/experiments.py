@@ -20,12 +20,10 @@ from synsem.jobs.settings import Settings
 from synsem.jobs.workers import Order, delegate
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class
-from synsem.storage import write_atomically
-from synsem.training.cards import card
 from synsem.training.devices import pick_device
 from synsem.training.memory import limit_kernel_caches
 from synsem.training.records import Record, read_records
-from synsem.training.runs import Run, run_name, train
+from synsem.training.runs import Run, run_name, train, update_record
 from synsem.training.team import Team, check_team, joining
 
 
@@ -51,6 +49,11 @@ def train_model(
     if settings.devices > 1:
         if start is not None:
             raise InputError("fine-tuning runs on one device: set devices to 1")
+        if ":" in settings.device:
+            raise InputError(
+                f"{settings.device} is one device: for several, set device to cuda, "
+                "and pick them with CUDA_VISIBLE_DEVICES"
+            )
         check_team(pick_device(settings.device), settings.devices)
         if not (settings.runs / run_name(kind, config, training, corpus) / "record.json").exists():
             delegate(Order(settings, name, changes), _show_progress, processes=settings.devices)
@@ -109,8 +112,7 @@ def run_scored(
 
 def store_scores(settings: Settings, run: Run[SentenceModel], corpus: AnyCorpus) -> None:
     """Write a run's record and card again, and keep the record."""
-    run.record.write(run.folder / "record.json")
-    write_atomically(run.folder / "card.md", card(run.record, corpus))
+    update_record(run, corpus)
     keep(settings, run.record)
 
 

@@ -38,6 +38,7 @@ class Habits(NamedTuple):
     training: Mapping[str, Any]
     widths: Sequence[str]  # the keys that shrink with the corpus
     like: str  # the shipped model whose settings serve a model that has none of its own
+    unpaired: Mapping[str, Any] = {}  # changes for fine-tuning on text without pairs
 
 
 HABITS = {
@@ -57,6 +58,7 @@ HABITS = {
         {"clip": 1.0, "weight_decay": 0.02, "warmup": 0.1},
         ("width", "memory"),
         "loom",
+        {"meaning_share": 0.0},  # clauses restated by rule have nothing to teach the content space
     ),
 }
 
@@ -102,7 +104,7 @@ def make_plan(
     longest = max(len(side) for example in examples.train for side in example.sides)
     values |= {"max_length": max(longest, values["max_length"]), "min_count": 2}
     if original and not text.is_paired:
-        values["meaning_share"] = 0.0  # clauses restated by rule have nothing to teach Loom's content space
+        values |= habits.unpaired
     budget = habits.fine_tuning if original else habits.from_scratch
     batch_size = 32 if len(examples.train) < LARGE else 96
     steps = min(max(budget.passes * len(examples.train) // batch_size, budget.least_steps), budget.most_steps)
@@ -119,12 +121,13 @@ def make_plan(
 
 
 def _from_scratch(kind: type[SentenceModel], habits: Habits, size: int) -> ModelConfig:
-    is_shipped = kind.name in shipped_models()
-    values = load(kind.name if is_shipped else habits.like).config.model_dump()
-    if not is_shipped:
-        values.pop("encoder", None)  # each model has its own kinds
+    lender = load(kind.name if kind.name in shipped_models() else habits.like).config
     share = 0.5 if size < SMALL else 0.75 if size < LARGE else 1
-    return kind.config_class.pick(values | {key: round(share * values[key]) for key in habits.widths})
+    values = lender.model_dump() | {key: round(share * x) for key, x in lender if key in habits.widths}
+    theirs = {key: about.annotation for key, about in type(lender).model_fields.items()}
+    # A key of another type, such as each model's own choice of encoders, keeps its default.
+    ours = kind.config_class.model_fields
+    return kind.config_class(**{key: values[key] for key in ours if ours[key].annotation == theirs.get(key)})
 
 
 def _examples(kind: type[SentenceModel], text: OwnText) -> tuple[Examples, list[str]]:

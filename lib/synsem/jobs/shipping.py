@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from synsem.config import unknown
@@ -21,7 +22,6 @@ from synsem.jobs.settings import Settings
 from synsem.models.registry import model_class, shipped_models
 from synsem.nn.trainable import SHIPPED, Trainable
 from synsem.parsing.bllip import bllip_available, parse_with_bllip
-from synsem.storage import write_atomically
 from synsem.training.cards import card
 from synsem.training.records import Record
 from synsem.training.runs import Run
@@ -47,7 +47,7 @@ def ship_model(settings: Settings, name: str) -> Record:
     family = FAMILIES[model_class(name).learns_from]
     run = run_scored(settings, name, splits=family.unrounded_splits, row=row, **changes)
     limits = family.finish(run.model, corpus)
-    model, record = _rounded(run, SHIPPED / name)
+    model, record = _rounded(run)
     score_model(model, record, corpus, fluency=settings.fluency)
     sentences = corpus.sentences() if isinstance(corpus, RewriteCorpus) else corpus
     if isinstance(sentences, Corpus) and bllip_available():  # a judge that no model has learnt from directly
@@ -55,13 +55,14 @@ def ship_model(settings: Settings, name: str) -> Record:
         record.scores["transfer-bllip/test"] = score_transfer(
             pairs, model_outputs(model, pairs), backend="bllip"
         ).scores
-    return _publish(settings, record, corpus, (*limits, *MODEL_LIMITS))
+    return _publish(settings, run.model, record, corpus, (*limits, *MODEL_LIMITS))
 
 
 def ship_parser(settings: Settings) -> Record:
     """Ship the parser. Its recipe is fixed; the settings give only the device and the folders."""
     corpus = load_corpus("treebanks")
-    parser, record = _rounded(train_parser(corpus, settings.runs, device=settings.device), SHIPPED / "parser")
+    run = train_parser(corpus, settings.runs, device=settings.device)
+    parser, record = _rounded(run)
     for source, group in groupby(corpus.test, key=lambda sentence: sentence.source):
         sentences, part = list(group), "" if source == "stanford/snli" else "-" + source.partition("/")[2]
         record.scores[f"parsing{part}/test"] = score_parser(parser.parse, sentences)
@@ -69,18 +70,21 @@ def ship_parser(settings: Settings) -> Record:
             record.scores["parsing-lower-case/test"] = score_parser(parser.parse, sentences, lower=True)
         if bllip_available():
             record.scores[f"bllip-parsing{part}/test"] = score_parser(parse_with_bllip, sentences)
-    return _publish(settings, record, corpus, PARSER_LIMITS)
+    return _publish(settings, run.model, record, corpus, PARSER_LIMITS)
 
 
-def _rounded(run: Run[Model], folder: Path) -> tuple[Model, Record]:
-    run.model.save(folder, int8=True)
+def _rounded(run: Run[Model]) -> tuple[Model, Record]:
     record = replace(
         run.record, name=f"{run.record.name}_shipped", kind="shipped", rows=[], scores={}, items={}
     )
-    return type(run.model).load(folder), record
+    with TemporaryDirectory() as folder:  # the package keeps its model until this one has its scores
+        run.model.save(folder, int8=True)
+        return type(run.model).load(Path(folder)), record
 
 
-def _publish(settings: Settings, record: Record, corpus: AnyCorpus, limits: tuple[str, ...]) -> Record:
-    write_atomically(SHIPPED / record.model / "card.md", card(record, corpus, limits))
+def _publish(
+    settings: Settings, model: Trainable, record: Record, corpus: AnyCorpus, limits: tuple[str, ...]
+) -> Record:
+    model.save(SHIPPED / record.model, card=card(record, corpus, limits), int8=True)
     keep(settings, record)
     return record

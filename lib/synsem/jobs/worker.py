@@ -3,10 +3,9 @@
 import sys
 from pathlib import Path
 
-from synsem.errors import InputError
+from synsem.errors import DivergedError, InputError
 from synsem.jobs.experiments import fit_as_member
 from synsem.jobs.workers import ERROR_MARK, Order
-from synsem.training.loop import DivergedError
 
 if __name__ == "__main__":
     order = Order.read(Path(sys.argv[1]))

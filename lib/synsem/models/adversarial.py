@@ -10,10 +10,10 @@ from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 
 from synsem.models.autoencoder import WordBatch
-from synsem.models.variational import VariationalAutoencoder, VariationalConfig, means
+from synsem.models.variational import VariationalAutoencoder, VariationalConfig
 from synsem.nn.bag_of_words import bag_of_words_accuracy, head_loss, mean_surprise
 from synsem.nn.gaussian import Gaussian
-from synsem.nn.trainable import Stage
+from synsem.nn.trainable import Stage, means
 
 
 class AdversarialConfig(VariationalConfig):
@@ -51,11 +51,13 @@ class Head(NamedTuple):
 @contextmanager
 def frozen(network: nn.Module) -> Iterator[None]:
     """What is computed within passes gradients through the network, and spends none on its weights."""
+    learning = [weight for weight in network.parameters() if weight.requires_grad]
     network.requires_grad_(False)
     try:
         yield
     finally:
-        network.requires_grad_(True)
+        for weight in learning:
+            weight.requires_grad_(True)
 
 
 class AdversarialVAE(VariationalAutoencoder):

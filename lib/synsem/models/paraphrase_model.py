@@ -15,8 +15,9 @@ from synsem.nn.component_heads import SphereHead, content_vector
 from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
 from synsem.nn.mega_batch import MegaBatch, average_dpl, hinge
 from synsem.nn.pooling import Reader
+from synsem.nn.queueing import needs_fixed_shapes
 from synsem.nn.ranks import joined, own, whole_batch, whole_size
-from synsem.nn.trainable import ModelConfig, Stage
+from synsem.nn.trainable import ModelConfig, Stage, means
 from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
 
 LENGTH_GROUPS = 3  # negatives come in all lengths, so they are encoded in a few groups with less padding
@@ -90,12 +91,14 @@ class ParaphraseModel(SentenceModel):
             terms["extra_dpl"] = average_dpl(self.content_reader.embedding, batch.extra, self.config.margin)
             extra = terms["extra_dpl"].sum() / whole_size(len(vectors))
             terms["loss"] = terms["loss"] + self.config.dpl * extra
-        yield Stage("model", terms["loss"].mean(), {name: value.mean() for name, value in terms.items()})
+        yield Stage("model", terms["loss"].mean(), means(terms))
 
     def discriminative_loss(self, batch: PairBatch, vectors: Tensor) -> Tensor:
         """DPL, (B,). The queue picks the negatives, which are then encoded again, with gradient."""
         negatives, found = self.queue.nearest(vectors, batch.identities, self.config.negatives == "semi-hard")
         negatives[:, 0].masked_fill_(~found, len(SPECIALS) - 1)  # any one token: its loss is not counted
+        if needs_fixed_shapes(negatives):
+            return hinge(vectors, self.content_mean(negatives), self.config.margin) * found
         lengths, order = (negatives != PAD).sum(-1).sort(stable=True)
         groups = zip(negatives[order].chunk(LENGTH_GROUPS), lengths.chunk(LENGTH_GROUPS), strict=True)
         encoded = torch.cat([self.content_mean(words[:, : int(longest[-1])]) for words, longest in groups])

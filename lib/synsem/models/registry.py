@@ -38,6 +38,8 @@ def load(name: str | PathLike[str]) -> SentenceModel:
     if not isinstance(name, str | PathLike):
         raise InputError(f"load takes a model's name or folder, not {type(name).__name__}")
     folder = SHIPPED / str(name) if name in shipped_models() else Path(name).expanduser()
+    if folder.is_file():
+        raise InputError(f"{folder} is a file: a model is a folder with a config.json, and never a pickle")
     if not folder.is_dir():
         raise InputError(
             f"there is no such folder, and {unknown('shipped model', str(name), shipped_models())}"

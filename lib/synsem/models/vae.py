@@ -6,9 +6,9 @@ from torch import Tensor, nn
 
 from synsem.models.autoencoder import WordBatch, last_state
 from synsem.models.base import SPACES
-from synsem.models.variational import VariationalAutoencoder, VariationalConfig, means
+from synsem.models.variational import VariationalAutoencoder, VariationalConfig
 from synsem.nn.gaussian import Gaussian, GaussianHead, reparameterise
-from synsem.nn.trainable import Stage
+from synsem.nn.trainable import Stage, means
 from synsem.text.vocabulary import Vocabulary
 
 

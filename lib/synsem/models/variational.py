@@ -12,6 +12,7 @@ from torch import Tensor
 from synsem.models.autoencoder import Autoencoder, AutoencoderConfig, WordBatch, halves
 from synsem.models.base import SPACES, Latents
 from synsem.nn.gaussian import Gaussian, kl_to_standard_normal
+from synsem.nn.trainable import means as means
 
 
 class VariationalConfig(AutoencoderConfig):
@@ -55,8 +56,3 @@ class VariationalAutoencoder(Autoencoder):
 
     def _prior(self, n: int, generator: torch.Generator) -> Latents:
         return halves(torch.randn(n, self.config.latent_size, generator=generator).numpy())
-
-
-def means(terms: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """Per-sentence terms, averaged over the batch."""
-    return {name: value.mean() for name, value in terms.items()}

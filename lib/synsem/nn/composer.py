@@ -41,8 +41,8 @@ class Composer(nn.Module):
             scores = candidate_scores(self.gates, self.query, leaves.flatten(0, 1), plan.levels)
         else:
             scores = self.scores(leaves, plan)
-        constants = self.query.new_tensor([0, -torch.inf])  # for a forced choice, and for no choice
-        return torch.cat([scores, constants])[plan.choices].log_softmax(-1)
+        forced, absent = self.query.new_zeros(1), self.query.new_full((1,), -torch.inf)  # as choices
+        return torch.cat([scores, forced, absent])[plan.choices].log_softmax(-1)
 
     def scores(self, leaves: Tensor, plan: MergePlan) -> Tensor:
         """q · h of every pair that the plan will ever offer."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, linear
+from torch.nn.functional import embedding, linear, pad
 
+from synsem.nn.queueing import needs_fixed_shapes
 from synsem.nn.ranks import joined, own
 
 
@@ -17,6 +18,12 @@ def log_normalisers(a: Tensor, b: Tensor) -> Tensor:
     a_peak, b_peak = a.detach().amax(-1, keepdim=True), b.detach().amax(-1, keepdim=True)
     totals = a.sub_(a_peak).exp_() @ b.sub_(b_peak).exp_().mT
     return totals.clamp(min=1e-30).log() + a_peak + b_peak.mT
+
+
+def _distinct(tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The words in order, each token's place among them, and which are repeats. Only a GPU keeps those."""
+    words = tokens.flatten().sort().values if needs_fixed_shapes(tokens) else tokens.unique()
+    return words, torch.searchsorted(words, tokens.contiguous()), pad(words[1:] == words[:-1], (1, 0))
 
 
 class SharedSoftmax(nn.Module):
@@ -43,9 +50,10 @@ class SharedSoftmax(nn.Module):
         weight: Tensor = self.weight
         bias, places = self.bias[None], targets
         if self.sampled and self.training:
-            words, places = joined(torch.cat([targets, related], dim=1)).unique(return_inverse=True)
+            words, places, is_repeat = _distinct(joined(torch.cat([targets, related], dim=1)))
             draws, places = places.numel() // 2, own(places)
             log_chance = torch.log(-torch.expm1(-draws * self.frequencies[words]))
+            log_chance = log_chance.masked_fill(is_repeat, torch.inf)  # which takes it out of the sum
             log_chance = log_chance.expand(len(targets), -1).scatter(1, places, 0)  # its own are certain
             weight, bias = weight.index_select(0, words), self.bias.index_select(0, words) - log_chance
             places = places[:, : targets.shape[1]]

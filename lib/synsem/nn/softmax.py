@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from synsem.nn.fused.softmax import word_surprise
+from synsem.nn.queueing import needs_fixed_shapes
 
 
 class WordSoftmax(nn.Module):
@@ -31,6 +32,8 @@ class WordSoftmax(nn.Module):
 
     def forward(self, states: Tensor, targets: Tensor) -> Tensor:
         """-log p(target | state) for states (N, H), touching a tail only where its words occur."""
+        if needs_fixed_shapes(targets) and self.tails:  # finding those rows would cost a GPU more
+            return -self.log_probs(states).gather(1, targets[:, None])[:, 0].float()
         in_head, tail_loss = targets, torch.zeros(len(targets), device=targets.device)
         for i, (tail, (low, high)) in enumerate(zip(self.tails, pairwise(self.edges), strict=True)):
             rows = ((targets >= low) & (targets < high)).nonzero()[:, 0]

@@ -10,7 +10,10 @@ from torch.distributions import Beta, Distribution, constraints, register_kl
 from torch.nn.functional import normalize
 
 from synsem.nn.bessel import bessel_terms
+from synsem.nn.queueing import needs_fixed_shapes
 from synsem.nn.ranks import joined, noise, own
+
+BLIND_ROUNDS = 32  # of proposals; each is accepted with a chance of over 0.6, so under 1e-12 are left
 
 
 class _Sphere(constraints.Constraint):
@@ -116,10 +119,17 @@ def _precise(values: Tensor) -> Tensor:
 def _accepted_proposals(kappa: Tensor, b: Tensor, n: int) -> Tensor:
     a = (n + 2 * kappa + torch.sqrt(4 * kappa**2 + n**2)) / 4
     d = 4 * a * b / (1 + b) - n * math.log(n)
-    proposal = Beta(kappa.new_tensor(n / 2), kappa.new_tensor(n / 2), validate_args=False)
+    proposal = Beta(kappa.new_full((), n / 2), kappa.new_full((), n / 2), validate_args=False)
+
+    def is_rejected(e: Tensor) -> Tensor:
+        t = 2 * a * b / (1 - (1 - b) * e)
+        return n * t.log() - t + d <= torch.rand_like(t).log()
+
+    if needs_fixed_shapes(kappa):  # all rounds at once, with no look at how they went
+        rounds = proposal.sample((BLIND_ROUNDS, *kappa.shape))
+        return rounds.take_along_dim(is_rejected(rounds).int().argmin(0, keepdim=True), 0)[0]
     e, waiting = torch.full_like(kappa, 0.5), kappa.isfinite()  # a NaN would never be accepted
     while waiting.any():
         e = torch.where(waiting, proposal.sample(kappa.shape), e)
-        t = 2 * a * b / (1 - (1 - b) * e)
-        waiting = waiting & (n * t.log() - t + d <= torch.rand_like(t).log())
+        waiting = waiting & is_rejected(e)
     return e

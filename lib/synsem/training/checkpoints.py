@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
+import torch
 from torch import Tensor
 
+from synsem.errors import InputError
 from synsem.nn.weights import read_tensors, write_tensors
 from synsem.storage import dump_document, load_document
 from synsem.training.stepper import Stepper
 
 CHECKPOINT_FORMAT = 1
+_IN_TENSORS = ("best_weights", "sums", "counts")
 
 
 @dataclass
@@ -25,6 +28,9 @@ class Progress:
     best_loss: float | None = None
     best_warnings: list[str] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict, repr=False)
+    # Since the last validation: each logged term's sum, and the number of sentences in it.
+    sums: dict[str, Tensor] = field(default_factory=dict, repr=False)
+    counts: dict[str, int] = field(default_factory=dict, repr=False)
 
 
 def save_checkpoint(path: Path, stepper: Stepper, progress: Progress) -> None:
@@ -35,12 +41,23 @@ def save_checkpoint(path: Path, stepper: Stepper, progress: Progress) -> None:
     for group, optimiser in stepper.optimisers.items():
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{group}/{index}/{name}": value for name, value in state.items()}
-    counters = {f.name: getattr(progress, f.name) for f in fields(progress) if f.name != "best_weights"}
+    tensors |= {f"sum/{name}": total for name, total in progress.sums.items()}
+    tensors |= {f"count/{name}": torch.tensor(count) for name, count in progress.counts.items()}
+    counters = {f.name: getattr(progress, f.name) for f in fields(progress) if f.name not in _IN_TENSORS}
     write_tensors(path, tensors, {"progress": dump_document("checkpoint", CHECKPOINT_FORMAT, counters)})
 
 
 def load_checkpoint(path: Path, stepper: Stepper) -> Progress:
     """Restore the model and its optimisers, and return the progress."""
+    try:
+        return _restore(path, stepper)
+    except InputError as error:
+        raise InputError(f"{error}; or delete it, to start the run again") from None
+    except (RuntimeError, AttributeError, TypeError) as error:
+        raise InputError(f"{path} is not this run's checkpoint: delete it, to start the run again") from error
+
+
+def _restore(path: Path, stepper: Stepper) -> Progress:
     tensors, metadata = read_tensors(path)
     counters = load_document("checkpoint", CHECKPOINT_FORMAT, metadata.get("progress", "{}"), path)
 
@@ -56,4 +73,6 @@ def load_checkpoint(path: Path, stepper: Stepper) -> Progress:
         states = {i: under(f"optimiser/{group}/{i}/") for i in range(len(stepper.groups[group]))}
         known = {index: state for index, state in states.items() if state}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": known})
-    return Progress(**counters, best_weights=under("best/"))
+    sums = {name: total.to(stepper.model.device) for name, total in under("sum/").items()}
+    counts = {name: int(count) for name, count in under("count/").items()}
+    return Progress(**counters, best_weights=under("best/"), sums=sums, counts=counts)

@@ -1,10 +1,9 @@
 """The training loop. It knows nothing about any one model."""
 
-import math
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,13 +17,17 @@ from synsem.config import unknown
 from synsem.errors import DivergedError as DivergedError
 from synsem.errors import InputError
 from synsem.nn.examples import Indices
+from synsem.nn.queueing import sent
 from synsem.nn.ranks import holding
 from synsem.nn.trainable import Parsed, Trainable
 from synsem.training.batches import endless_batches
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import own_noise
+from synsem.training.interrupts import deferring_stops
 from synsem.training.stepper import Stepper
+
+HOST = torch.device("cpu")  # where batches are made
 
 
 class Validation(NamedTuple):
@@ -45,7 +48,10 @@ def fit(
     validate: Validate,
     checkpoint: Path,
 ) -> Progress:
-    """Train, from `checkpoint` if it exists, and leave the model with its best validated weights."""
+    """Train, from `checkpoint` if it exists, and leave the model with its best validated weights.
+
+    An interrupt takes effect once the step is over and saved.
+    """
     examples = model.prepare(sentences)
     stepper = Stepper(model, config)
     progress = load_checkpoint(checkpoint, stepper) if checkpoint.exists() else Progress()
@@ -64,27 +70,26 @@ def fit(
     warned: set[str] = set()
     with bar, own_noise(model.device):
         while progress.step < config.steps:
-            clock, cpu_clock = time.perf_counter(), time.process_time()
-            row = _train_until_validation(stepper, examples.batch, batches, progress, bar)
-            verdict = validate(model.eval())
-            row |= {f"dev_{name}": value for name, value in {"loss": verdict.loss, **verdict.values}.items()}
-            if not all(map(math.isfinite, row.values())):
-                raise DivergedError(
-                    f"{model.name}'s loss is not finite by step {progress.step}. The last checkpoint is "
-                    "untouched; try a lower learning_rate, or precision: float32."
-                )
-            _note(progress, model, row, verdict)
-            progress.seconds += time.perf_counter() - clock
-            progress.cpu_seconds += time.process_time() - cpu_clock
-            if not team.leads:
-                continue
-            save_checkpoint(checkpoint, stepper, progress)
-            bar.set_postfix_str(f"dev loss {verdict.loss:.2f}", refresh=False)
-            if progress.step >= config.steps / 4:  # before that, an idle space is just an untrained one
-                for warning in verdict.warnings:
+            # The processes of a team would have to agree on the step at which to stop.
+            with deferring_stops(team.size == 1) as stops:
+                with _timed(progress):
+                    is_due = _train_until_validation(stepper, examples.batch, batches, progress, bar, stops)
+                    _check_finite(model, progress, *model.parameters())
+                    verdict = _validate(stepper, validate, progress) if is_due else None
+                _check_finite(model, progress, *progress.sums.values())
+                if team.leads:
+                    save_checkpoint(checkpoint, stepper, progress)
+                if stops:
+                    bar.write(
+                        f"Stopped at step {progress.step}, and saved: run it again to go on.", sys.stderr
+                    )
+            if verdict and team.leads:
+                bar.set_postfix_str(f"dev loss {verdict.loss:.2f}", refresh=False)
+                # Before a quarter of the steps, an idle space is just an untrained one.
+                for warning in verdict.warnings if progress.step >= config.steps / 4 else ():
                     if warning not in warned:
                         bar.write(f"Warning at step {progress.step}: {warning}", file=sys.stderr)
-                warned.update(verdict.warnings)
+                    warned.add(warning)
     model.load_state_dict(progress.best_weights)
     model.eval()
     return progress
@@ -96,25 +101,52 @@ def _train_until_validation(
     batches: Iterator[Indices],
     progress: Progress,
     bar: Any,
-) -> dict[str, float]:
-    """Returns each logged term's mean. Sums stay on the device until the end, so no step waits for it."""
+    stops: Sequence[int],
+) -> bool:
+    """False if a stop came first. Sums stay on the device until the end, so no step waits for it."""
     device, team = stepper.model.train().device, stepper.team
-    sums: dict[str, Tensor] = {}
-    counts: Counter[str] = Counter()
-    for indices in batches:
-        part = team.part_of(indices)
+    while not stops:
+        part = team.part_of(indices := next(batches))
         ours, weight = indices[part.start : part.stop] if part else indices, team.weight_of(part)
         with holding(part):
-            terms = stepper(make_batch(ours, device), progress.step, weight)
+            terms = stepper(sent(make_batch(ours, HOST), device), progress.step, weight)
         for name, value in terms.items():
-            sums[name] = sums.get(name, 0) + value * (weight * len(indices))
-            counts[name] += len(indices)
+            progress.sums[name] = progress.sums.get(name, 0) + value * (weight * len(indices))
+            progress.counts[name] = progress.counts.get(name, 0) + len(indices)
         progress.step += 1
         progress.sentences += len(indices)
         bar.update()
         if stepper.config.validates_after(progress.step):
-            break
-    return {name: team.mean(total).item() / counts[name] for name, total in sums.items()}
+            return True
+    return False
+
+
+def _validate(stepper: Stepper, validate: Validate, progress: Progress) -> Validation:
+    """Add a row to the curves: each logged term's mean since the last, and the dev figures."""
+    model, sums, counts = stepper.model, progress.sums, progress.counts
+    row = {name: stepper.team.mean(total).item() / counts[name] for name, total in sums.items()}
+    progress.sums, progress.counts = {}, {}
+    verdict = validate(model.eval())
+    row |= {f"dev_{name}": value for name, value in {"loss": verdict.loss, **verdict.values}.items()}
+    _check_finite(model, progress, torch.tensor([*row.values()]))
+    _note(progress, model, row, verdict)
+    return verdict
+
+
+def _check_finite(model: Trainable, progress: Progress, *values: Tensor) -> None:
+    if not all(value.isfinite().all() for value in values):
+        raise DivergedError(
+            f"{model.name}'s loss is not finite by step {progress.step}. The last checkpoint is "
+            "untouched; try a lower learning_rate, or precision: float32."
+        )
+
+
+@contextmanager
+def _timed(progress: Progress) -> Iterator[None]:
+    clock, cpu_clock = time.perf_counter(), time.process_time()
+    yield
+    progress.seconds += time.perf_counter() - clock
+    progress.cpu_seconds += time.process_time() - cpu_clock
 
 
 def _note(progress: Progress, model: Trainable, row: dict[str, float], verdict: Validation) -> None:

@@ -17,6 +17,7 @@ from synsem.corpora.corpus import digest
 from synsem.corpora.pair_corpus import AnyCorpus
 from synsem.errors import InputError
 from synsem.nn.trainable import ModelConfig, Trainable
+from synsem.storage import write_atomically
 from synsem.training.cards import card
 from synsem.training.checkpoints import Progress
 from synsem.training.config import TrainingConfig
@@ -84,8 +85,20 @@ def train(
                 return Run(folder, model, record)
             model.save(folder, card=card(record, corpus))
             record.write(folder / "record.json")
-            (folder / "checkpoint.safetensors").unlink()
+        if team.leads:
+            (folder / "checkpoint.safetensors").unlink(missing_ok=True)
     return Run(folder, kind.load(folder).to(where), Record.read(folder / "record.json"))
+
+
+def update_record(run: Run[Any], corpus: AnyCorpus) -> None:
+    """Store the run's record and card again, with whatever scores another process has added meanwhile."""
+    with _lock(run.folder):
+        ours, path = run.record, run.folder / "record.json"
+        stored = Record.read(path) if path.exists() else ours
+        ours.scores, ours.items = stored.scores | ours.scores, stored.items | ours.items
+        ours.rows = list(dict.fromkeys(stored.rows + ours.rows))
+        ours.write(path)
+        write_atomically(run.folder / "card.md", card(ours, corpus))
 
 
 def untrained(kind: type[Model], config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Model:
@@ -133,6 +146,8 @@ def _lock(folder: Path) -> Iterator[None]:
         tqdm.write(f"Another process is training {folder.name}; waiting for it.", file=sys.stderr)
         lock.acquire()
     try:
+        for leftover in folder.glob("*.partial"):  # of a process that was killed as it wrote
+            leftover.unlink(missing_ok=True)
         yield
     finally:
         lock.release()

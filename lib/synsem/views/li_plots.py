@@ -16,7 +16,7 @@ from synsem.models.decvae import DecVAE
 from synsem.training.records import Record
 from synsem.views.li_tables import NEIGHBOURS
 from synsem.views.style import COLOURS, GREY, SYSTEM_COLOURS, panels
-from synsem.views.systems import System
+from synsem.views.systems import TITLES, System
 
 LINES = ("-", "--", "-.")
 
@@ -27,14 +27,15 @@ def plot_training(record: Record) -> Figure:
     steps = [row["step"] for row in record.curves]
     for name in ("nll", "prl", "wpl", "dpl"):
         if name in record.curves[-1]:
-            losses.plot(steps, [row[name] for row in record.curves], marker=".", label=name.upper())
+            line = ".--" if name == "prl" else ".-"  # PRL may lie right on the NLL
+            losses.plot(steps, [row[name] for row in record.curves], line, label=name.upper())
     for space, colour in COLOURS.items():
         values = [row[f"dev_similarity_{space}"] for row in record.curves]
         similarity.plot(steps, values, color=colour, marker=".", label=space)
-    losses.set(xlabel="step", ylabel="nats per token; DPL in cosines", ylim=(0, None))
-    similarity.set(xlabel="step", ylabel="Pearson's r × 100 on dev")
+    losses.set(xlabel="step", ylabel="loss, nats per token\n(DPL: cosine)", ylim=(0, None))
+    similarity.set(xlabel="step", ylabel="cosine against rating on dev,\nPearson's r × 100")
     losses.legend(ncols=2), similarity.legend()
-    figure.suptitle(f"{record.model} on {record.corpus}")
+    figure.suptitle(f"{TITLES.get(record.model, record.model)} on {record.corpus}")
     return figure
 
 
@@ -71,7 +72,7 @@ def plot_usage(record: Record) -> Figure:
     sharpness.axhline(np.log(count), color=GREY, linestyle=":", label="an even split")
     sharpness.set(xlabel="step", ylabel="mask entropy, nats", ylim=(0, 1.1 * np.log(max(count, 2))))
     sharpness.legend()
-    figure.suptitle(f"{record.model} on {record.corpus} dev")
+    figure.suptitle(f"{TITLES.get(record.model, record.model)} on {record.corpus} dev")
     return figure
 
 
@@ -85,7 +86,7 @@ def plot_similarity(model: SentenceModel, pairs: Sequence[Rated]) -> Figure:
         axis.set(
             xlabel="rated similarity, jittered",
             ylabel="cosine",
-            title=f"{space}: r × 100 = {found[space]:.0f}",
+            title=f"{space}: r × 100 = {found[space]:z.0f}",
         )
     return figure
 

@@ -43,7 +43,7 @@ def other_systems(records: Iterable[Record], key: str = SIMILARITY) -> list[Syst
 def similarity_table(records: Sequence[Record], rows: Iterable[Row] | None = None) -> Table:
     """Table 1. With no `rows`, every row and then the shipped models."""
     found = named_systems(records, rows or ROWS) + (other_systems(records) if rows is None else [])
-    note = "Pearson's r × 100. Content should be high, and syntax near 0."
+    note = "Pearson's r × 100. Content should be high, and syntax near 0." + _stand_in(found)
     return _beside_published(found, "similarity", SIMILARITY_COLUMNS, note)
 
 
@@ -79,7 +79,7 @@ def summary_table(found: Sequence[System]) -> Table:
     note = (
         "The gap is syntax less content; the last column takes each query's own paraphrase out of the pool."
     )
-    return table_of(found, columns, f"{about(found, 'test')} {note}")
+    return table_of(found, columns, f"{about(found, 'test')} {note}{_stand_in(found)}")
 
 
 def ablation_table(records: Sequence[Record]) -> Table:
@@ -150,6 +150,11 @@ def study_cost_table(records: Sequence[Record]) -> Table:
 def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:
     """By how much the syntax vector parses better than the content vector."""
     return scores[f"syntax{variant}_f1"] - scores[f"content{variant}_f1"]
+
+
+def _stand_in(found: Sequence[System]) -> str:
+    is_built_in = any(row.records[0].corpus == "synthetic" for row in found)
+    return " On synthetic, its own rated pairs take the place of STS-B." * is_built_in
 
 
 def _cell(row: System, key: str, measure: str) -> str:

@@ -68,7 +68,8 @@ def strength_examples(model: Loom, content: str, exemplar: str, strengths: Seque
     """One transfer at each strength."""
     z = model.encode([content])._replace(syntax=model.encode([exemplar]).syntax)
     outputs = [texts[0] for texts in model.decode_along(z, strengths)]
-    return Table.of({"transfer": outputs}, index=strengths, note=f"Exemplar: {exemplar}")
+    note = f"By strength. Content sentence: {content} Exemplar: {exemplar}"
+    return Table.of({"transfer": outputs}, index=strengths, note=note)
 
 
 def plot_lessons(record: Record) -> Figure:
@@ -78,6 +79,7 @@ def plot_lessons(record: Record) -> Figure:
     for axis, (name, colour) in zip(axes, terms.items(), strict=True):
         steps, values = zip(*((row["step"], row[f"dev_{name}"]) for row in record.curves), strict=True)
         axis.plot(steps, values, color=colour)
-        axis.set(xlabel="step", ylabel="nats per sentence", title=f"Loss of the {name}")
+        title = "the language model" if name == "language" else f"the writer's {name}"
+        axis.set(xlabel="step", ylabel="loss, nats per sentence", title=title)
     figure.suptitle(f"Loom on {record.corpus} dev")
     return figure

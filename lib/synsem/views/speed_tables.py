@@ -7,6 +7,7 @@ import pandas as pd
 
 from synsem.training.records import Record
 from synsem.views.run_tables import machine_note
+from synsem.views.systems import NOT_COMPUTED
 from synsem.views.table import Table
 
 
@@ -34,6 +35,12 @@ RACES = (
     Race("Loom's content vectors, sentences", "content-vectors", "all-MiniLM-L6-v2", 5),
 )
 START_GOAL, LOSS_GOAL = 2.5, 6
+STAGES = {
+    "reading": "Read, sift, parse and split",
+    "preparing": "Vocabulary, merges and batches",
+    "training": "Some steps of TA-VAE",
+    "searching": "Encode all, and find neighbours",
+}
 
 
 def speed_table(records: Iterable[Record]) -> Table:
@@ -97,6 +104,22 @@ def profile_table(records: Iterable[Record]) -> Table:
     )
     shares = [f"{100 * share:.0f}" for share in found["shares"].values()]
     return Table.of({"% of a step": shares}, index=[*found["shares"]], note=note)
+
+
+def growth_table(records: Iterable[Record]) -> Table:
+    """Each stage's cost for a sentence and its peak of memory, at each size of file."""
+    record = next((r for r in records if any(key.startswith("growth/") for key in r.scores)), None)
+    if record is None:
+        return Table(pd.DataFrame())
+    sizes = {f"{int(key.partition('/')[2]):,}": stages for key, stages in record.scores.items()}
+    columns = {}
+    for size, stages in sizes.items():
+        found = [stages[name] for name in STAGES]
+        columns[f"{size}: seconds"] = [f"{stage['seconds']:,.0f}" for stage in found]
+        columns[f"{size}: µs a sentence"] = [f"{1e6 * s['seconds'] / s['sentences']:,.0f}" for s in found]
+        columns[f"{size}: peak GB"] = [f"{s['peak']:.1f}" if "peak" in s else NOT_COMPUTED for s in found]
+    note = f"Core-seconds, of one run each. A peak is the process's highest so far. {machine_note(record)}"
+    return Table.of(columns, index=[*STAGES.values()], note=note)
 
 
 def _benchmark(records: Iterable[Record]) -> Record | None:

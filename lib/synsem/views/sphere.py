@@ -36,7 +36,7 @@ def plot_kl(dimensions: Sequence[int] = (3, 10, 50)) -> Figure:
         q = VonMisesFisher(torch.eye(size)[0], kappa)
         nearness.semilogx(kappa, q.mean[:, 0], label=f"m = {size}")
         kl.semilogx(kappa, q.kl_to_uniform())
-    nearness.set(xlabel="concentration κ", ylabel="A = E[μ·y]")
+    nearness.set(xlabel="concentration κ", ylabel="$A$, the mean of $\\mu \\cdot z_c$")
     kl.set(xlabel="concentration κ", ylabel="KL to the uniform prior, nats")
     nearness.legend()
     return figure
@@ -57,5 +57,5 @@ def gradient_bias_table(
 ) -> Table:
     """`gradient_bias` over a grid."""
     columns = {f"κ = {k}": [f"{gradient_bias(m, k, 30_000):+.1%}" for m in dimensions] for k in kappas}
-    note = "The error of the sampled gradient of E[μ·y] with respect to κ, from 30,000 samples each."
+    note = "The relative error of the sampled gradient of A with respect to κ, from 30,000 samples each."
     return Table.of(columns, index=[f"m = {m}" for m in dimensions], note=note)

@@ -17,6 +17,7 @@ SYSTEM_COLOURS = ("#009e73", "#a23b8f", "#c8352b", "#333333", "#8c6d31", "#56b4e
 def model_colour(model: str) -> str:
     """A registered model's colour, in every figure; grey for a baseline."""
     colours = [*(SYSTEM_COLOURS[i] for i in (4, 1, 2, 0, 5, 3, 4)), "#5b2fd1"]  # in the registry's order
+    colours += ["#e377c2", "#7a9a01", "#00696b"]  # for models to come
     return colours[[*MODELS].index(model) % len(colours)] if model in MODELS else GREY
 
 

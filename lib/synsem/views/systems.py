@@ -1,7 +1,7 @@
 """Sorting records into a table's rows: runs that differ only in their seed are one system."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +16,24 @@ from synsem.models.registry import MODELS
 from synsem.training.records import Record
 from synsem.views.table import Table
 
-TITLES = {name: kind.title for name, kind in MODELS.items()} | BASELINES
 OURS = "loom"
 NOT_COMPUTED = "not computed"
+
+
+class _Titles(Mapping[str, str]):
+    """It follows the registry, so that a model which a notebook adds has its rows too."""
+
+    def __getitem__(self, name: str) -> str:
+        return MODELS[name].title if name in MODELS else BASELINES[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*MODELS, *BASELINES])
+
+    def __len__(self) -> int:
+        return len(MODELS) + len(BASELINES)
+
+
+TITLES = _Titles()
 
 
 class System(NamedTuple):

@@ -13,6 +13,7 @@ from synsem.corpora.rewrite_corpus import RESTATED, Rewrite
 from synsem.models.loom.lessons import Lesson, Others, View, from_pair, from_sentence
 from synsem.models.loom.words import Lexicon, Word
 from synsem.nn.examples import Examples, Indices, Ragged
+from synsem.nn.queueing import sent
 from synsem.nn.slot_code import OPENS, slot_ids
 from synsem.text.vocabulary import EOS
 from synsem.trees.brackets import read_tree, words_of
@@ -80,7 +81,7 @@ class PairPool:
     def draw(self, count: int, device: torch.device) -> list[Tensor]:
         """Both sides of up to `count` different pairs, (N, T) each."""
         drawn = torch.multinomial(self.chances, min(count, len(self.chances))).numpy()
-        return [torch.from_numpy(side.padded(drawn)).to(device) for side in self.sides]
+        return sent([torch.from_numpy(side.padded(drawn)) for side in self.sides], device)
 
 
 def numbered(lesson: Lesson, lexicon: Lexicon) -> tuple[list[Word], dict[str, int]]:

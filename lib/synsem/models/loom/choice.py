@@ -9,7 +9,7 @@ from nltk import Tree
 from torch import Tensor
 
 from synsem.models.loom.batches import padded
-from synsem.models.loom.faults import Faults, torn, word_faults
+from synsem.models.loom.faults import Faults, Wording, torn, wording_faults
 from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.search import Draft
 from synsem.models.loom.words import Word
@@ -57,7 +57,7 @@ def measure(job: Job, drafts: Sequence[Draft], trees: Sequence[Tree]) -> list[Fa
     outlines = tree_distances(tops, [_outline(job.wanted)] * len(trees)).tolist()
     wanted_voice = looks_passive(job.wanted)
     keeps_voice = is_open and wanted_voice is None and job.is_passive is not None
-    found = []
+    source, found = Wording(job.source), []
     for draft, tree, shape, distance, outline in zip(drafts, trees, shapes, distances, outlines, strict=True):
         parsed = zip(draft.words, tree.pos(), roles(tree), strict=True)
         words = [word._replace(tag=tag, role=role) for word, (_, tag), role in parsed]
@@ -65,7 +65,7 @@ def measure(job: Job, drafts: Sequence[Draft], trees: Sequence[Tree]) -> list[Fa
             (looks_passive(tree), job.is_passive) if keeps_voice else (looks_passive(shape), wanted_voice)
         )
         found.append(
-            word_faults(job.source, words)._replace(
+            wording_faults(source, Wording(words))._replace(
                 distance=distance,
                 excess=max(0, distance - NEAR_MISS),
                 outline=outline,

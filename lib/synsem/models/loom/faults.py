@@ -46,47 +46,57 @@ class Faults(NamedTuple):
     doubt: float = 0  # the writer's own surprise
 
 
+class Wording:
+    """What one sentence's words show. A source's serves for all its drafts."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        self.words = words
+        self.lemmas = _lemmas(words)
+        self.details = {word.lemma for word in words if word.is_detail}
+        self.repeats = repeats_at_once([word.spelling.lower() for word in words])
+        self.content = [word for word in words if word.is_content]
+        self.small = [word for word in words if not (word.is_content or is_glue(word))]
+        self.agents, self.patients = _nouns(words, Role.AGENT), _nouns(words, Role.PATIENT)
+        self.core = self.agents | self.patients | {word.lemma for word in words if word.role == Role.VERB}
+        self.numbers = {(word.lemma, word.form) for word in words if word.tag in ("NN", "NNS")}
+        self.classes = {(word.lemma, _is_noun(word)) for word in self.content}
+        self.is_past = any(word.tag == "VBD" for word in words)
+        self.slips, self.links, self.led_verbs = _slips(words), _links(words), _led_verbs(words)
+        self.bare, self.alone = _unsupported(words)
+
+
 def word_faults(source: Sequence[Word], words: Sequence[Word]) -> Faults:
     """The faults that the two sentences' words show. A source with no tags is a bag, and shows fewer."""
-    is_bag = not source[0].tag
+    return wording_faults(Wording(source), Wording(words))
+
+
+def wording_faults(source: Wording, draft: Wording) -> Faults:
+    """`word_faults` of sentences that are analysed already."""
+    is_bag = not source.words[0].tag
     # A word counts as content wherever the source has it as such, however the draft is tagged.
-    theirs = _lemmas(word for word in source if word.is_content or is_bag)
-    ours = _lemmas(word for word in words if word.is_content or is_bag or word.lemma in theirs)
-    details = {word.lemma for word in (*source, *words) if word.is_detail}
-    said, known = (repeats_at_once([word.spelling.lower() for word in side]) for side in (words, source))
+    theirs = source.lemmas if is_bag else _lemmas(source.content)
+    ours = _lemmas(word for word in draft.words if is_bag or word.lemma in theirs or word.is_content)
     found = Faults(
         content=1 - 2 * (ours & theirs).total() / (ours.total() + theirs.total()) if ours or theirs else 0,
-        details=_differing(*(_lemmas(w for w in side if w.lemma in details) for side in (source, words))),
-        grammar=len(_slips(words) - _slips(source)),
-        stutter=len(said - known)
+        details=sum(abs(source.lemmas[x] - draft.lemmas[x]) for x in source.details | draft.details),
+        grammar=len(draft.slips - source.slips),
+        stutter=len(draft.repeats - source.repeats)
         + sum(n > max(1, theirs[lemma]) for lemma, n in ours.items()) * (not is_bag),
-        length=len(words),
+        length=len(draft.words),
     )
     if is_bag:
         return found
-    lemmas = {word.lemma for word in source} | {role.name for role in Role}
-    their_small, our_small = (
-        _lemmas(w for w in side if not (w.is_content or is_glue(w) or w.lemma in theirs))
-        for side in (source, words)
-    )
-    core = (
-        _nouns(source, Role.AGENT)
-        | _nouns(source, Role.PATIENT)
-        | {w.lemma for w in source if w.role == Role.VERB}
-    )
-    tenses = {any(word.tag == "VBD" for word in side) for side in (source, words)}
+    known = {*source.lemmas, *Role.__members__}
+    their_small, our_small = (_lemmas(w for w in s.small if w.lemma not in theirs) for s in (source, draft))
     return found._replace(
-        core=len(core - {word.lemma for word in words}),
+        core=len(source.core - draft.lemmas.keys()),
         small_words=(their_small - our_small).total(),
         new_small_words=(our_small - their_small).total(),
-        roles=_swapped(source, words, Role.AGENT, Role.PATIENT)
-        + _swapped(source, words, Role.PATIENT, Role.AGENT)
-        + _reversed(source, words),
-        grammar=found.grammar + _stripped(source, words),
-        links=sum(a in lemmas and b in lemmas for a, b in _links(words) - _links(source))
-        + _recast(source, words),
-        number=_renumbered(source, words),
-        tense=len(tenses) - 1,
+        roles=_demoted(source, draft) + _demoted(draft, source) + _reversed(source, draft),
+        grammar=found.grammar + _stripped(source, draft),
+        links=sum(a in known and b in known for a, b in draft.links - source.links) + _recast(source, draft),
+        number=len({x for x, _ in draft.numbers - source.numbers} & {x for x, _ in source.numbers}),
+        tense=int(source.is_past != draft.is_past),
     )
 
 
@@ -116,10 +126,6 @@ def _lemmas(words: Iterable[Word]) -> Counter[str]:
     return Counter(word.lemma for word in words)
 
 
-def _differing(a: Counter[str], b: Counter[str]) -> int:
-    return (a - b).total() + (b - a).total()
-
-
 def _is_noun(word: Word) -> bool:
     return word.tag.startswith("NN") or word.tag == "PRP"
 
@@ -128,17 +134,18 @@ def _nouns(words: Sequence[Word], role: Role) -> set[str]:
     return {word.lemma for word in words if word.role == role and _is_noun(word)}
 
 
-def _swapped(source: Sequence[Word], words: Sequence[Word], a: Role, b: Role) -> int:
-    return len((_nouns(source, a) - _nouns(source, b)) & (_nouns(words, b) - _nouns(words, a)))
+def _demoted(first: Wording, second: Wording) -> int:
+    """The nouns that are only agents in the first sentence, and only patients in the second."""
+    return len((first.agents - first.patients) & (second.patients - second.agents))
 
 
-def _reversed(source: Sequence[Word], words: Sequence[Word]) -> int:
+def _reversed(source: Wording, draft: Wording) -> int:
     """Conjunctions that now lead the other clause: "when we left, it rained" for "we left as it rained"."""
-    theirs, lemmas = _led_verbs(source), _lemmas(source)
+    theirs, lemmas = source.led_verbs, source.lemmas
     led = {verb for conjunction, verb in theirs if conjunction not in _COORDINATORS}
     return sum(
         (conjunction, verb) not in theirs if conjunction in lemmas else bool(led) and verb not in led
-        for conjunction, verb in _led_verbs(words)
+        for conjunction, verb in draft.led_verbs
         if verb in lemmas and theirs and conjunction != "but"
     )
 
@@ -158,12 +165,11 @@ def _led_verbs(words: Sequence[Word]) -> set[tuple[str, str]]:
     return found
 
 
-def _stripped(source: Sequence[Word], words: Sequence[Word]) -> int:
+def _stripped(source: Wording, draft: Wording) -> int:
     """Singular nouns left without an article, and adjectives left without their noun."""
-    (bare, alone), (was_bare, was_alone) = _unsupported(words), _unsupported(source)
-    nouns = {word.lemma for word in source if word.tag in ("NN", "NNS")}
-    adjectives = {word.lemma for word in source if word.tag.startswith("JJ")}
-    return len((bare & nouns) - was_bare) + len((alone & adjectives) - was_alone)
+    nouns = {lemma for lemma, _ in source.numbers}
+    adjectives = {word.lemma for word in source.words if word.tag.startswith("JJ")}
+    return len((draft.bare & nouns) - source.bare) + len((draft.alone & adjectives) - source.alone)
 
 
 def _unsupported(words: Sequence[Word]) -> tuple[set[str], set[str]]:
@@ -181,15 +187,9 @@ def _unsupported(words: Sequence[Word]) -> tuple[set[str], set[str]]:
     return bare, alone
 
 
-def _renumbered(source: Sequence[Word], words: Sequence[Word]) -> int:
-    theirs, ours = ({(w.lemma, w.form) for w in side if w.tag in ("NN", "NNS")} for side in (source, words))
-    return len({lemma for lemma, _ in ours - theirs} & {lemma for lemma, _ in theirs})
-
-
-def _recast(source: Sequence[Word], words: Sequence[Word]) -> int:
+def _recast(source: Wording, draft: Wording) -> int:
     """The lemmas that are a noun in one sentence only."""
-    theirs, ours = ({(w.lemma, _is_noun(w)) for w in side if w.is_content} for side in (source, words))
-    return sum((lemma, not is_noun) in theirs for lemma, is_noun in ours - theirs)
+    return sum((lemma, not is_noun) in source.classes for lemma, is_noun in draft.classes - source.classes)
 
 
 def _links(words: Sequence[Word]) -> set[tuple[str, str]]:

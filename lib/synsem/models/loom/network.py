@@ -15,7 +15,7 @@ from synsem.models.loom.batches import LoomBatch, Sources, lesson_examples, padd
 from synsem.models.loom.words import Lexicon, lemma_vocabulary
 from synsem.nn.examples import Examples
 from synsem.nn.slot_code import OPENS, WIDTH, SlotCode, slot_ids
-from synsem.nn.trainable import ModelConfig, Stage
+from synsem.nn.trainable import ModelConfig, Stage, means
 from synsem.nn.word_sum import WordSum, matching_loss
 from synsem.nn.writer import Given, Memory, Writer
 from synsem.text.irregular import AUXILIARIES
@@ -28,7 +28,7 @@ class LoomConfig(ModelConfig):
     """Sizes, and the switches of the ablations. `vocabulary_size` counts the content space's lemmas."""
 
     content_size: PositiveInt = 256
-    slots: PositiveInt = 40  # a template with more is cut lower until it fits
+    slots: int = Field(default=40, gt=0, le=10_000)  # a template with more is cut lower until it fits
     width: int = Field(default=192, gt=0, multiple_of=4)
     memory: PositiveInt = 256  # the width of the writer's LSTMs
     readable: int = Field(default=8192, gt=len(SPECIALS))  # lemmas with a vector of their own in the writer
@@ -95,11 +95,7 @@ class LoomNetwork(SentenceModel):
         """Write the targets; now and then, also tell paraphrases from other sentences."""
         terms = self.losses(batch)
         words = (batch.lemmas != PAD).sum()
-        yield Stage(
-            "writing",
-            torch.stack([*terms.values()]).sum() / words,
-            {name: t.mean() for name, t in terms.items()},
-        )
+        yield Stage("writing", torch.stack([*terms.values()]).sum() / words, means(terms))
         if len(batch.pairs.chances) > 1 and torch.rand(()) < self.config.meaning_share:
             first, second = map(self.content, batch.pairs.draw(self.config.meaning_pairs, self.device))
             loss = matching_loss(first, second, self.config.meaning_temperature)
