@@ -17,9 +17,9 @@
 # says*, its **content**, from *how it is built*, its **syntax**. **Can a neural network keep the two
 # apart?**
 #
-# This book builds sentence autoencoders that try. Each turns a sentence into two vectors, and writes a
-# sentence back from any two. The tour uses a model that comes with the package, so nothing is trained or
-# downloaded here.
+# This book builds sentence autoencoders that try. Each has an *encoder*, which turns a sentence into two
+# vectors, and a *decoder*, which writes a sentence from any such pair. The tour uses a model that comes with
+# the package, so nothing is trained or downloaded here.
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from
@@ -27,6 +27,7 @@ output_dir = None  # where to look for records of your own, besides the project'
 
 # %%
 import numpy as np
+from IPython.display import Markdown
 
 import synsem
 from synsem.jobs.experiments import real_records
@@ -43,7 +44,7 @@ settings = Settings.from_notebook(globals())
 # ## Two vectors for each sentence
 #
 # The model is Loom, this project's own. It has learnt from photo captions, everyday sentences and
-# paraphrases.
+# paraphrases. We encode two sentences, and get a row for each in the syntax *space* and in the content space.
 
 # %%
 model = synsem.load("loom")
@@ -52,8 +53,9 @@ z = model.encode([content, exemplar])
 z.syntax.shape, z.content.shape
 
 # %% [markdown]
-# Loom can write a sentence back from those two vectors alone. It does better if it may also copy from the
-# sentence's words, which `encode` returns beside them.
+# Loom can write from those two vectors alone, but its content vector has no word order, so it may mix up who
+# did what to whom. It does better if it may also copy from the sentence's words, which `encode` returns
+# beside them.
 
 # %%
 alone = model.decode(z._replace(words=None))
@@ -62,8 +64,9 @@ Table.of({"sentence": [content, exemplar], "from the vectors": alone, "with the 
 # %% [markdown]
 # ## Swap one of them
 #
-# Now give the decoder the content vector of the first sentence and the syntax vector of the second, the
-# *exemplar*. That is **syntax transfer**, and `transfer` is only a short way to write it.
+# Now give the decoder the content vector and the words of the first, the *content sentence*, and the syntax
+# vector of the second, the *exemplar*. That is **syntax transfer**, and `transfer` is only a short way to
+# write it.
 
 # %%
 [output] = model.decode(synsem.Latents(syntax=z.syntax[1:], content=z.content[:1], words=z.words[:1]))
@@ -71,7 +74,8 @@ assert [output] == model.transfer(content=[content], syntax=[exemplar])
 output
 
 # %% [markdown]
-# Did the shape move? The package has a parser, so we can look.
+# Did the shape move? The package has a parser, so we can look. S is a clause, and NP, VP and PP are noun,
+# verb and prepositional phrases. [02_trees](02_trees.ipynb) explains such trees.
 
 # %%
 trees = dict(zip(("content", "exemplar", "output"), synsem.parse([content, exemplar, output]), strict=True))
@@ -86,7 +90,8 @@ distances = [synsem.tree_distance(trees[name], trees["exemplar"]) for name in ("
 Table.of({"edits from the exemplar": distances}, index=["content", "output"])
 
 # %% [markdown]
-# A bracketed template can stand in for the exemplar, and with neither, Loom offers rewrites of its own.
+# A *template*, the top of a tree in brackets, can stand in for the exemplar. This one asks for a
+# prepositional phrase and a comma in front. With neither, Loom offers rewrites of its own.
 
 # %%
 model.transfer(content=["Ingrid sold 47 paintings in Tromsø."], template="(S (PP) (,) (NP) (VP) (.))")
@@ -114,7 +119,8 @@ Table.of({f"moving the {space}": path for space, path in paths.items()}, index=n
 # %% [markdown]
 # ## Sentences from nothing
 #
-# Each model with a *prior* can draw a random pair of vectors, and those decode to sentences too.
+# A model can also make up a pair of vectors, and decode those. Most models here draw them from a bell curve,
+# as [03_vae](03_vae.ipynb) explains. Loom takes them from sentences that its own language model makes up.
 
 # %%
 model.sample(5, seed=0)
@@ -130,13 +136,45 @@ model.sample(5, seed=0)
 transfer_examples({"DSS-VAE": synsem.load("dss-vae"), "TA-VAE": synsem.load("ta-vae"), "Loom": model})
 
 # %% [markdown]
-# The table below scores 1,000 such pairs from SNLI's test set. Like every result in this book it is
-# computed from the records of real runs, in `outputs/records/`. *Exemplar gain* is 0 for a system that
-# ignores the exemplar and 100 for one that copies its tree; *content F1* is 1 when exactly the content's
-# words are kept.
+# The table below scores 1,000 such pairs from the test set of SNLI, a corpus of sentences about photographs.
+# Like every result in this book it is computed from the *records* of real runs, in `outputs/records/`. The
+# last three rows are ways to cheat.
+#
+# - *BLEU* is 100 when two sentences have the same words in the same order.
+# - *Closure* is how much of the tree distance to the exemplar is gone.
+# - *Exemplar gain* is 0 for a system that ignores the exemplar, and 100 for one that copies its tree.
+# - *Content F1* is 1 when exactly the content sentence's nouns, verbs and other content words are kept.
 
 # %%
-tables.headline_table(real_records(settings))
+headline = tables.headline_table(real_records(settings))
+headline
+
+# %% [markdown]
+# ## Notation
+#
+# In every figure, blue is syntax and orange is content. *The thesis* is Lu's *Disentangled Syntax and
+# Semantics for Stylized Text Generation* (2020). A *profile* is a file of settings in `params/`; the stored
+# outputs are those of `quick`, which trains small models on a made-up corpus.
+#
+# | Symbol | Meaning | First in |
+# | --- | --- | --- |
+# | $x = x_1 \dots x_n$ | A sentence of $n$ tokens; $x_{<t}$ are those before position $t$ | 03 |
+# | $w$, $V$ | A word, and the vocabulary | 03, 05 |
+# | $h$, $e$ | A network's state, and a word's embedding | 03, 11 |
+# | $z$; $z_s$, $z_c$ | The latent vector; its syntax part and its content part | 03 |
+# | $p(z)$, $q(z \mid x)$, $p(x \mid z)$ | The prior, the encoder's posterior, and the decoder | 03 |
+# | $\mu$, $\sigma^2$, $\kappa$ | A posterior's mean, and its variance or, on a sphere, its concentration | 03, 11 |
+# | $\mathbb E_q$, $\text{KL}$, $I(x; z)$ | A mean over draws from $q$, a divergence, and mutual information | 03 |
+# | $\text{NLL}$, $J$ | The decoder's loss $-\log p(x \mid z)$, and a whole training loss | 03 |
+# | $\lambda_s$, $\lambda_c$, $a$ | The weights of the two KL terms, and their annealing factor | 03 |
+# | $m_s$, $m_c$; $a_s$, $a_c$ | The weights of the heads that pull information into a space; and push it out | 04 |
+# | $K$, $f_t^k$ | DecVAE's number of components, and token $t$'s share in component $k$ | 12 |
+# | $\text{TED}$ | Tree edit distance, in edits | 02 |
+# | $[u; v]$, $u \odot v$ | Two vectors joined end to end, and multiplied entry by entry | 04, 05 |
+# | `B`, `T`, `V`, `H`, `Z` | In the code's shapes: batch, tokens, vocabulary, state and latent | 03 |
+#
+# Logarithms are natural unless they show a base, so losses are in *nats*. Other letters belong to the section
+# that defines them.
 
 # %% [markdown]
 # ## Where next
@@ -162,3 +200,19 @@ tables.headline_table(real_records(settings))
 # | [17_your_own_text](17_your_own_text.ipynb) | How do I train one on my own files? |
 # | [18_speed](18_speed.ipynb) | Where does the time go? |
 # | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |
+#
+# ## Findings and limits
+
+# %%
+shipped = headline.frame.filter(like="shipped", axis=0)
+gain, kept = (shipped[column].astype(float) for column in ("exemplar gain %", "content F1"))
+Markdown(
+    f"The model that follows the exemplar best is **{gain.idxmax()}**, with a gain of {gain.max():.1f}%. "
+    f"The one that keeps the most content is **{kept.idxmax()}**, with an F1 of {kept.max():.2f}."
+)
+
+# %% [markdown]
+# - A network can keep syntax and content apart, in part. Swapping one vector changes the shape and keeps many
+#   of the words.
+# - No model does both jobs perfectly, and any of them can change the meaning. Read what it writes.
+# - The scores count trees and words. No person has rated the outputs.

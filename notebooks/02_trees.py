@@ -27,6 +27,7 @@ import math
 from itertools import combinations
 
 import numpy as np
+from IPython.display import Markdown
 
 import synsem
 from synsem.corpora.builtin import sentences_of_one_meaning
@@ -50,17 +51,17 @@ settings = Settings.from_notebook(globals())
 # %% [markdown]
 # ## A tree is a set of spans
 #
-# Just above each word is its part-of-speech tag: DT for a determiner, NN for a noun, VBZ for a verb like
-# "chases". Above those are phrases: NP for a noun phrase, VP for a verb phrase, PP for a prepositional
-# phrase, S for a clause.
+# Just above each word is its part-of-speech tag: DT for a determiner, JJ for an adjective, NN and NNS for a
+# singular and a plural noun, VBZ and VBP for verbs like "chases" and "chase". Above those are phrases: NP for
+# a noun phrase, VP for a verb phrase, PP for a prepositional phrase, S for a clause.
 
 # %%
 [tree] = synsem.parse(["An old dog chases the cats."])
 draw_trees({"the parser's tree": tree})
 
 # %% [markdown]
-# Number the gaps between words from 0. A phrase is then a label, a start and an end, and the tree is
-# nothing more than these *spans*, no two of which cross.
+# Number the gaps between words from 0. A phrase is then a label, a start and an end. Above the tags, the tree
+# is nothing more than these *spans*. No two of them cross: either one holds the other, or they are apart.
 
 # %%
 phrases(tree)
@@ -70,8 +71,8 @@ phrases(tree)
 #
 # That suggests a parser: score every span on its own, then pick the best set that does not cross. Ours
 # reads the sentence with a bidirectional LSTM. It describes each gap by the states on both sides of it, and
-# each span by its two gaps. A softmax then gives $p(\ell \mid i, j)$ over the labels $\ell$ and one more
-# choice, $\varnothing$, for "not a phrase".
+# each span by its two gaps. For the span from gap $i$ to gap $j$, a softmax then gives $p(\ell \mid i, j)$
+# over the labels $\ell$ and one more choice, $\varnothing$, for "not a phrase".
 
 # %%
 show(SpanParser.forward)
@@ -79,13 +80,15 @@ show(SpanParser.forward)
 # %% [markdown]
 # A tree's log-probability is the sum of $\log p(\ell \mid i, j)$ over its phrases, plus
 # $\log p(\varnothing \mid i, j)$ over all other spans. Subtract the sum of $\log p(\varnothing \mid i, j)$
-# over *all* spans, which is the same for every tree. Only the phrases are left, each worth
+# over *all* spans, which is the same for every tree. Only the phrases are left. With its best label, each is
+# worth the *gain*
 #
 # $$g(i, j) = \max_{\ell \ne \varnothing} \log p(\ell \mid i, j) - \log p(\varnothing \mid i, j).$$
 #
 # Any set of spans that do not cross fits inside some binary tree. So the best total within a span is its
-# own gain, if that is positive, plus the best over the ways to split it in two. This is the CKY algorithm,
-# and it takes $O(n^3)$ steps:
+# own gain, if that is positive, plus the best over the ways to split it in two. A single word has no split,
+# and only the first term. Working from short spans to long ones is the CKY algorithm, which takes $O(n^3)$
+# steps for $n$ words:
 #
 # $$\text{best}(i, j) = \max\big(g(i, j), 0\big) + \max_{i < k < j} \big[\text{best}(i, k) + \text{best}(k, j)\big].$$
 
@@ -106,8 +109,8 @@ found = best_phrases(gains, np.zeros(10, np.int64), 4)
 assert math.isclose(sum(gain[i, j] for i, j, _ in found), brute_force, rel_tol=1e-6)
 
 # %% [markdown]
-# We will run this parser on what models write, which is often not English. A chart always has a best entry,
-# so it cannot fail. Unknown words are read by their endings, and letter case is never seen at all.
+# We will run this parser on what models write, which is often not English. Some set of spans is always the
+# best, so it cannot fail. Unknown words are read by their endings, and letter case is never seen at all.
 
 # %%
 odd = ["The glorpish snarks were vorbling quietly.", "cats the chases dog dog ."]
@@ -115,9 +118,10 @@ draw_trees(dict(zip(odd, synsem.parse(odd), strict=True)))
 
 # %% [markdown]
 # How often is it right? *Bracket F1* is the harmonic mean of the share of its spans that are in the
-# corpus's tree and the share of the corpus's spans that it finds. The parser was not trained on the
-# built-in corpus, whose clefts and inversions are rare in real text. Its scores on real test sets close
-# this notebook.
+# corpus's tree and the share of the corpus's spans that it finds, in percent. *Tags* is the share of words
+# with the right tag. The check confirms that lower-casing changes neither. The parser was not trained on the
+# built-in corpus, whose rarer constructions ("It was the dog that...") seldom occur in real text. Its scores
+# on real test sets close this notebook.
 
 # %%
 sample = load_corpus(settings.corpus).dev[:1000]
@@ -128,16 +132,17 @@ Table.of({"bracket F1": [scores["f1"]], "tags %": [scores["tags"]]}, index=[f"{s
 # %% [markdown]
 # ## A tree as a series of merges
 #
-# TA-VAE learns a tree by rebuilding it, merging two neighbours at a time. That needs a binary tree. We drop
-# the labels, and group the children of a wide phrase from the right, which keeps an adjective with its
-# noun.
+# The model of [05_ta_vae](05_ta_vae.ipynb) learns a tree by rebuilding it, merging two neighbours at a time.
+# That needs a binary tree. We drop the labels, and group the children of a wide phrase from the right, which
+# keeps an adjective with its noun.
 
 # %%
 write_binary(binarise(tree))
 
 # %% [markdown]
 # Several merges are often possible at once: "old dog" and "the cats" are both ready at the start. To have
-# one right answer, we always take the leftmost. A tree over $n$ words is then just $n - 1$ small integers.
+# one right answer, we always take the leftmost. A tree over $n$ words is then just $n - 1$ small integers:
+# the place of each merged pair in the row of nodes that remain, counted from 0.
 
 # %%
 show(merge_order)
@@ -153,8 +158,8 @@ merge_table(tree.leaves(), merges)
 # %% [markdown]
 # ## The distance between two trees
 #
-# To compare shapes we remove the words, and keep the tags. What is left is a *template*. Cut at a height,
-# it names a construction.
+# To compare shapes we remove the words, and keep the tags. What is left is a *template*. Cut at a *height*, a
+# number of levels from the root, it names a construction.
 
 # %%
 Table.of(
@@ -174,9 +179,13 @@ Table.of(
 # $$d(F, G) = \min \begin{cases} d(F - v,\ G) + 1 \\ d(F,\ G - w) + 1 \\
 #   d(F_v - v,\ G_w - w) + [\,v \ne w\,] + d(F - F_v,\ G - G_w). \end{cases}$$
 #
-# Number the nodes in post-order. Every forest that this recursion meets is then a run of consecutive nodes
-# that starts at some leaf, so one table per pair of starting leaves holds them all. A *keyroot* is the
-# highest node over such a leaf.
+# Here $F - v$ is $F$ with the node $v$ deleted, $F - F_v$ is $F$ without its last tree, and $[\,v \ne w\,]$
+# is 1 if the labels differ and else 0. The recursion ends at an empty forest, whose distance from another is
+# that one's number of nodes.
+#
+# Number the nodes in *post-order*: from left to right, children before their parent. Every forest that this
+# recursion meets is then a run of consecutive nodes that starts at some leaf, so one table per pair of
+# starting leaves holds them all. A *keyroot* is the highest node over such a leaf.
 
 # %%
 show(zhang_shasha)
@@ -207,19 +216,32 @@ plot_distances(forms)
 # ## On real data
 #
 # The shipped parser beside BLLIP, a classic statistical parser trained on the Wall Street Journal. SNLI's
-# own trees are automatic, from the Stanford parser, so that row measures agreement and not truth. Ours has
-# seen training trees from each of these corpora, and BLLIP none.
+# own trees are automatic, from the Stanford parser, so its rows measure agreement and not truth. GUM and MASC
+# are treebanks of mixed genres, and QuestionBank is one of questions. A blank was not measured.
 
 # %%
 real = real_records(settings)
-tool_tables.parser_table(real)
+parsers = tool_tables.parser_table(real)
+parsers
 
 # %% [markdown]
 # Scoring one transfer table takes thousands of parses and tens of thousands of distances, so speed matters.
 # [18_speed](18_speed.ipynb) times both.
 #
 # ## Findings and limits
-#
+
+# %%
+f1 = parsers.frame["ours", "bracket F1"].astype(float)
+Markdown(
+    f"The parser's bracket F1 is **{f1['SNLI test']:.1f}** on SNLI, where we use it most, and "
+    f"**{f1.min():.1f}** on {f1.idxmin()}, its hardest test set."
+)
+
+# %% [markdown]
+# - We have the three tools: a parser that always answers, a tree as $n - 1$ merges, and a distance. The
+#   search and the distance are exact, so any error is in the parser's scores.
+# - Ours has seen training trees from each of these corpora, and BLLIP none. So the table does not show which
+#   is the better parser of new text.
 # - Two parsers give slightly different trees for the very same sentence. Always parse outputs and
 #   references with one.
 # - The parser gives a tidy tree to nonsense, so a small distance does not show that a sentence is

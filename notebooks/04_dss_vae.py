@@ -16,8 +16,8 @@
 # must spell out the sentence's tree, and the other must name its words, do syntax and content come apart?**
 #
 # That is DSS-VAE (Bao et al. 2019, *Generating Sentences from Disentangled Syntactic and Semantic Spaces*),
-# the model that TA-VAE sets out to beat. We derive its loss, check that its adversaries really play their
-# game, and train it.
+# the model that the TA-VAE of Lu's thesis sets out to beat. We derive its loss, check that its adversaries
+# really play their game, and train it.
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from; "cpu" trains on real SNLI
@@ -42,6 +42,7 @@ runs_dir = None
 # %%
 import torch
 from IPython.display import Markdown
+from torch import Tensor
 from torch.testing import assert_close
 
 import synsem
@@ -53,13 +54,14 @@ from synsem.jobs.settings import Settings
 from synsem.models.dss_vae import DSSVAE, DSSVAEConfig, SplitLinear
 from synsem.text.vocabulary import BOS, EOS
 from synsem.training.runs import untrained
-from synsem.trees.brackets import read_tree
+from synsem.trees.brackets import phrases, read_tree
 from synsem.trees.templates import linearise
 from synsem.views import run_tables, tables
 from synsem.views.curves import plot_heads, plot_spaces
 from synsem.views.diagrams import dss_vae_diagram
 from synsem.views.drawings import draw_trees
 from synsem.views.examples import example_pairs, transfer_examples
+from synsem.views.exercises import check
 from synsem.views.source import show
 from synsem.views.table import Table
 from synsem.views.verdicts import verdict
@@ -70,9 +72,10 @@ _ = torch.manual_seed(0)
 # %% [markdown]
 # ## The plan
 #
-# Blue is syntax and orange is content. Solid heads work *with* the encoder: they pull information into a
-# space. Dashed heads are *adversaries*: they try to read from a space what should not be there, and the
-# encoder works against them.
+# A *head* is a small network that predicts something from one space, and is used only in training. It has the
+# colour of the space that it reads: blue is syntax and orange is content. The solid ones, the *multitask
+# heads*, work *with* the encoder, and pull information into a space. The dashed ones are *adversaries*: they
+# try to read from a space what should not be there, and the encoder works against them.
 
 # %%
 dss_vae_diagram()
@@ -95,10 +98,11 @@ draw_trees({sentences[0].text: tree})
 #
 # The encoder's last state is cut in two, $r = [r_s; r_c]$, and each half gives one Gaussian posterior:
 # $q(z_s \mid r_s)$ for syntax and $q(z_c \mid r_c)$ for content. Each sample is mapped back to half a state,
-# $h_s = W_s z_s + b_s$ and $h_c = W_c z_c + b_c$, and the decoder starts from $[h_s; h_c]$.
+# $h_s = W_s z_s + b_s$ and $h_c = W_c z_c + b_c$, and the decoder starts from $[h_s; h_c]$. The heads read
+# these two.
 #
 # The posteriors are independent given $x$, and so are their priors, so the ELBO's KL term falls into two.
-# Each gets its own weight $\lambda$, and $a$ is the annealing factor:
+# As in [03_vae](03_vae.ipynb), each has its own weight $\lambda$, and $a$ is the annealing factor:
 #
 # $$J_\text{vae} = -\mathbb E_q\big[\log p(x \mid z_s, z_c)\big] + a\,\big(\lambda_s \text{KL}_s + \lambda_c \text{KL}_c\big).$$
 
@@ -106,8 +110,8 @@ draw_trees({sentences[0].text: tree})
 show(DSSVAE.posteriors, SplitLinear.forward)
 
 # %% [markdown]
-# Two separate maps are one block-diagonal matrix. So the Jacobian of the decoder's first state should have
-# nothing outside its two blocks.
+# Two separate maps are one block-diagonal matrix. So the Jacobian of the decoder's first state with respect
+# to $z$ should have nothing outside its two blocks.
 
 # %%
 jacobian = torch.autograd.functional.jacobian(toy.decoder.start, torch.randn(8))  # (H, Z)
@@ -130,13 +134,13 @@ show(linearise)
 # is about twice as long as the sentence, and a phrase's end may stand far from its start. That is TA-VAE's
 # complaint against it.
 #
-# With symbols $y_1 \dots y_m$ and an end symbol $y_{m+1}$, a small GRU predicts each from those before it and
-# from $h_s$:
+# With symbols $y_1 \dots y_L$ and an end symbol $y_{L+1}$, a small GRU predicts each from those before it and
+# from a vector $h$, here $h_s$. Its loss is an NLL like the decoder's:
 #
-# $$\text{Seq}(h) = -\sum_{t=1}^{m+1} \log p(y_t \mid y_{<t}, h).$$
+# $$\text{Seq}(h) = -\sum_{t=1}^{L+1} \log p(y_t \mid y_{<t}, h).$$
 #
 # Training scores all positions of a padded batch at once. The check takes one tree, feeds it in a symbol at a
-# time, and adds up the surprise.
+# time, and adds up the *surprise*, $-\log p$, of each.
 
 # %%
 _, sides = toy.sides(batch.sentences)
@@ -149,8 +153,11 @@ for before, after in zip([BOS, *symbols], [*symbols, EOS], strict=True):
 assert_close(toy.tree_loss(head, sides["syntax"], batch)[0], surprise)
 
 # %% [markdown]
+# ## A bag of words
+#
 # The content side gets the opposite job: to name the words, in no order. One linear layer and a softmax read
-# $h_c$, and for a sentence of $n$ words
+# $h_c$, and give one distribution over the vocabulary, which has to serve at every position. For a sentence
+# of $n$ words, the *bag-of-words* loss is
 #
 # $$\text{BoW}(h) = -\frac1n \sum_{t=1}^n \log p(x_t \mid h).$$
 #
@@ -162,11 +169,14 @@ assert_close(toy.tree_loss(head, sides["syntax"], batch)[0], surprise)
 #
 # $$J = J_\text{vae} + m_s \text{Seq}(h_s) + m_c \text{BoW}(h_c) - a_s \text{Seq}_\text{adv}(h_c) - a_c \text{BoW}_\text{adv}(h_s).$$
 #
-# An adversary is named for what it predicts, so $a_s$ weighs the one that reads the *content* side. Bao et
-# al. add two more, which try to rebuild the whole sentence from one space. The thesis does not mention them,
-# so `adversary_rebuild` is 0 unless you set it.
+# The weights $m$ are for the multitask heads, and $a_s, a_c$ for the adversaries; the plain $a$ is still the
+# annealing factor. The minus signs make the game: the encoder gains when an adversary does badly. An
+# adversary is named for what it predicts, so $a_s$ weighs the one that reads the *content* side. Bao et al.
+# add two more, which try to rebuild the whole sentence from one space. The thesis does not mention them, so
+# `adversary_rebuild` is 0 unless you set it.
 #
 # In the code, each `yield` hands a loss to the training loop, which moves that group's weights and no others.
+# `confusion` is the sum of the two subtracted terms, with a cap that we come to next.
 
 # %%
 show(DSSVAE.stages, DSSVAE.confusion)
@@ -175,11 +185,13 @@ show(DSSVAE.stages, DSSVAE.confusion)
 # ### How wrong is wrong enough?
 #
 # A cross-entropy has no upper limit, so the encoder could gain for ever by making an adversary confidently
-# wrong, which hides nothing. We cap each adversary's loss at its value with no information.
+# wrong. That hides nothing: a reader who is always wrong about a coin has only to swap its answers. So in $J$
+# we cap each adversary's loss at its value with no information, which the code calls `chance`.
 #
 # For the words, that is the surprise under the corpus's word frequencies. For a tree it has no formula, since
-# much of the string follows from grammar alone. So we measure it. One row in eight of the adversary's lessons
-# has a blank vector, which teaches it to guess unaided, and the cap is its own loss on a blank.
+# much of the string follows from grammar alone. So we measure it. One sentence in eight that the adversary
+# learns from has a vector of zeros, a *blank*, which teaches it to guess unaided, and the cap is its own loss
+# on a blank.
 
 # %%
 show(DSSVAE.lesson, DSSVAE.chance)
@@ -188,9 +200,9 @@ show(DSSVAE.lesson, DSSVAE.chance)
 # ### Do they really play?
 #
 # In Bao et al.'s released code they do not: the adversaries are never updated, and their term sends no
-# gradient to the encoder. Setting $a_s = a_c = 0$ gives that variant. Here, with the caps off, a small step
-# of the encoder *along* the gradient of the adversaries' term should raise that term by the step's size times
-# the gradient's squared length.
+# gradient to the encoder. Setting $a_s = a_c = 0$ gives that variant. Ours should play. Let $g$ be the
+# gradient of `confusion` in one of the encoder's matrices, with the caps off. To first order, adding
+# $0.01\,g$ to the matrix should raise `confusion` by $0.01\,\|g\|^2$.
 
 # %%
 game = untrained(DSSVAE, toy.config.replace(clamp_adversaries=False), sentences)
@@ -207,29 +219,39 @@ assert_close(values[1] - values[0], 0.01 * gradient.square().sum(), rtol=0.05, a
 # %% [markdown]
 # ## Training
 #
-# These are the settings in force, beside the thesis's, which are the library's defaults.
+# These are the settings in force, beside the library's defaults, whose loss weights are the thesis's. The
+# keys `kl_*` are the $\lambda$, `multitask_*` the $m$, and `adversary_*` the $a_s$ and $a_c$ of the loss.
 
 # %%
 run_tables.config_table(settings.configs("dss-vae", **row_changes(settings, lu_rows.DSS_VAE))[0])
 
 # %% [markdown]
-# First, is either space dead? A collapsed space has its KL, its information about the sentence and its active
-# units all near zero.
+# We train, and ask three questions. First, has either space collapsed? If so, its KL, its information about
+# the sentence and its active units are all near zero. The information may sit flat at its estimate's ceiling.
 
 # %%
 runs = run_row(settings, lu_rows.DSS_VAE, protocols=[])
 plot_spaces(runs[0].record)
 
 # %% [markdown]
-# Second, are the spaces apart? Each panel sets a head against the adversary with the same task. The tree
-# adversary scores high even when it learns nothing from $h_c$, because it is shown the true symbols so far,
-# and most of the next ones follow from them.
+# Second, are the spaces apart? Each panel sets a head against the adversary with the same task, and a gap
+# between them is separation. A *decision* is one symbol of the string. *Words found* is the share of a
+# sentence's $k$ distinct words that are among the head's $k$ likeliest.
 
 # %%
 plot_heads(runs[0].record)
 
 # %% [markdown]
-# A harder test is to let the tree head write on its own, from the syntax vector alone.
+# The left panel says little. Both readers are shown the true symbols so far, and most of the next ones follow
+# from those, so both would score high on a blank. Their losses say more, beside the loss with no information.
+# An adversary that does better than that has found a leak.
+
+# %%
+run_tables.heads_table(runs[0].record)
+
+# %% [markdown]
+# A harder test is to let the tree head write on its own, from the syntax vector alone. The *gold* string is
+# the corpus's.
 
 # %%
 model = runs[0].model
@@ -237,11 +259,15 @@ strings = {"gold": linearise(tree), "from the syntax vector": model.predict_symb
 Table.of({"tree": [" ".join(symbols) for symbols in strings.values()]}, index=[*strings])
 
 # %% [markdown]
-# Last, the point of it all: decode one sentence's $z_c$ with the $z_s$ of another, the *exemplar*.
-# [09_transfer](09_transfer.ipynb) explains the scores.
+# Third, the point of it all: decode the *content sentence*'s $z_c$ with the $z_s$ of another, the *exemplar*.
 
 # %%
 transfer_examples({"DSS-VAE": model}, example_pairs(settings.corpus))
+
+# %% [markdown]
+# A good transfer scores high in both groups of columns below. *Closure* is how much of the tree distance to
+# the exemplar is gone, and *exemplar gain* is 0 for a model that ignores the exemplar. BLEU and F1 compare
+# the output's words with the content sentence's. [09_transfer](09_transfer.ipynb) derives them all.
 
 # %%
 tables.transfer_table([run.record for run in runs])
@@ -256,21 +282,91 @@ tables.transfer_table([run.record for run in runs])
 transfer_examples({"DSS-VAE": synsem.load("dss-vae")})
 
 # %% [markdown]
-# These rows come from the project's records: three models of one size, with the same data and steps.
+# These rows come from the project's records: three models of one size, with the same data and steps. Under
+# them are three ways to cheat, each of which does well on some columns.
 
 # %%
 real = real_records(settings)
 tables.transfer_table(real, rows=lu_rows.TRANSFER)
 
+# %% [markdown]
+# ## Findings and limits
+
 # %%
-Markdown(verdict(real, "dss-vae", "vae"))
+Markdown(verdict(real, "dss-vae", "vae") + "\n\n" + run_tables.heads_verdict(real, lu_rows.DSS_VAE))
 
 # %% [markdown]
-# ## Limits
-#
+# - On real text, spelling out the tree makes the syntax vector steer the output, but the content does not
+#   come through whole.
 # - The string holds a tag for every word, so the syntax vector fixes the sentence's length and each word's
 #   part of speech. A content with other parts has to be cut or padded to fit.
 # - Our encoder is the thesis's one small GRU, not Bao et al.'s two bidirectional layers.
 # - A failed adversary shows only that *it* cannot read the information.
 #   [08_latent_spaces](08_latent_spaces.ipynb) tries fresh readers, and [05_ta_vae](05_ta_vae.ipynb) another
 #   way to teach the tree.
+#
+# ## Exercises
+#
+# **1. No structure is lost.** Prove it by reading the string back. Return the set of the tree's phrases, each
+# as (label, start, end), as in [02_trees](02_trees.ipynb). A symbol is a slash, one of the `phrase_labels`,
+# or else the tag of one word.
+
+
+# %% tags=["exercise"]
+def read_phrases(symbols: list[str], phrase_labels: set[str]) -> set[tuple[str, int, int]] | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+hint = "Count the tags as they pass, and keep the open phrases on a stack."
+check(read_phrases(linearise(tree), {"S", "NP", "VP", "PP"}), set(phrases(tree)), hint=hint)
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def read_phrases(symbols, phrase_labels):
+#     found, stack, position = set(), [], 0
+#     for symbol in symbols:
+#         if symbol == "/":
+#             found.add((*stack.pop(), position))
+#         elif symbol in phrase_labels:
+#             stack.append((symbol, position))
+#         else:
+#             position += 1
+#     return found
+# ```
+#
+# The tree head has no stack, and must imitate one in its state. Note too that `position` ends at the number
+# of words: whatever can spell the string knows the sentence's length. </details>
+
+# %% [markdown]
+# **2. The best possible adversary.** Say that $h$ takes only three values, and the adversary must guess one
+# of four symbols $y$. `joint[h, y]` is the probability of each pair. What is the lowest mean loss, $\mathbb
+# E[-\log p(y \mid h)]$, that any adversary can reach? The check trains one.
+
+
+# %% tags=["exercise"]
+def lowest_loss(joint: Tensor) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+joint = torch.tensor([[9.0, 1, 1, 1], [1, 6, 2, 1], [2, 2, 5, 9]]) / 40
+logits = torch.zeros(3, 4, requires_grad=True)
+for _ in range(200):
+    loss = -(joint * logits.log_softmax(-1)).sum()
+    logits.data -= 5 * torch.autograd.grad(loss, logits)[0]
+check(lowest_loss(joint), loss, hint="The best guess for each h is the true distribution of y, given that h.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def lowest_loss(joint):
+#     return -(joint * torch.log(joint / joint.sum(-1, keepdim=True))).sum()
+# ```
+#
+# This is the *conditional entropy* of $y$: its loss with no information, less $I(y; h)$. So no encoder can
+# push the best adversary above the cap, and a loss above it shows only that the adversary is behind.
+# </details>

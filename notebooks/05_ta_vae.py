@@ -42,12 +42,14 @@ runs_dir = None
 
 # %%
 import copy
+from itertools import product
 
 import torch
 from IPython.display import Markdown
 from torch.testing import assert_close
 
 from synsem.corpora.builtin import sentences_of_one_meaning
+from synsem.evaluation import lu_rows
 from synsem.jobs.experiments import real_records, run_seeds
 from synsem.jobs.settings import Settings
 from synsem.models.adversarial import AdversarialVAE
@@ -58,11 +60,13 @@ from synsem.training.config import TrainingConfig
 from synsem.training.plain_step import PlainStep, layer_by_layer
 from synsem.training.runs import untrained
 from synsem.training.stepper import Stepper
+from synsem.trees.merges import Binary, merge_layers
 from synsem.views import run_tables, tables
 from synsem.views.curves import plot_heads, plot_spaces
 from synsem.views.diagrams import ta_vae_diagram
 from synsem.views.drawings import merge_table
 from synsem.views.examples import example_pairs, transfer_examples
+from synsem.views.exercises import check
 from synsem.views.source import show
 from synsem.views.systems import outside_studies
 from synsem.views.verdicts import verdict
@@ -73,9 +77,10 @@ _ = torch.manual_seed(0)
 # %% [markdown]
 # ## The plan
 #
-# Blue is syntax and orange is content, here and in every figure. Solid heads work *with* the encoder.
-# Dashed heads are adversaries: they try to read from a space what should not be there, and the encoder
-# works against them.
+# Each head has the colour of the space that it reads: blue is syntax and orange is content. The solid
+# multitask heads work *with* the encoder. The dashed ones are adversaries: they try to read from a space what
+# should not be there, and the encoder works against them. What is new is the *composer*, a head that builds
+# the tree.
 
 # %%
 ta_vae_diagram()
@@ -102,9 +107,9 @@ sentences[0].text
 # $$q(z_s \mid x) = \mathcal N\big(\mu_s(\bar s),\, \sigma_s^2(\bar s)\big), \quad \bar s = \tfrac1n \sum_t s_t,
 # \qquad q(z_c \mid x) = \mathcal N\big(\mu_c(c_n),\, \sigma_c^2(c_n)\big).$$
 #
-# The two are independent given $x$, and so are their standard normal priors. The logarithm of a product is
-# a sum, so the ELBO's KL term falls into two, and each can have its own weight $\lambda$. With the
-# annealing factor $a$,
+# Each $\mu$ and $\log \sigma^2$ is a linear map. The two posteriors are independent given $x$, and so are
+# their standard normal priors. The logarithm of a product is a sum, so the ELBO's KL term falls into two, and
+# each can have its own weight $\lambda$. With the annealing factor $a$,
 #
 # $$J_\text{vae} = -\mathbb E_q\big[\log p(x \mid z_s, z_c)\big] + a\,\big(\lambda_s \text{KL}_s + \lambda_c \text{KL}_c\big).$$
 
@@ -117,13 +122,13 @@ show(TAVAE.spaces, TAVAE.summarise, TAVAE.elbo_terms)
 # ## Pulling words into the content space
 #
 # What is left of a sentence when its structure is gone? Roughly, its *bag of words*: the share
-# $t_w = \text{count}(w) / n$ of each word $w$. A linear layer and a softmax predict it from $z_c$, and the
-# loss is the cross-entropy
+# $t_w = \text{count}(w) / n$ of each word $w$ in the vocabulary $V$. A linear layer and a softmax predict
+# this target from $z_c$, and the loss is the cross-entropy
 #
-# $$\text{BoW}(z) = -\sum_{w \in V} t_w \log p(w \mid z) = -\frac1n \sum_{t=1}^n \log p(x_t \mid z).$$
+# $$\text{BoW}(z) = -\sum_{w \in V} t_w \log p(w \mid z) = -\frac1n \sum_{i=1}^n \log p(x_i \mid z).$$
 #
 # The two forms are equal because word $w$ turns up $\text{count}(w)$ times in the second sum. That one
-# touches $n$ words, not the whole vocabulary $V$, so it is the one that we implement.
+# touches $n$ words, not the whole vocabulary, so it is the one that we implement.
 
 # %%
 show(bag_of_words_loss, mean_surprise)
@@ -141,7 +146,8 @@ assert_close(bag_of_words_loss(logits, words), expected)
 # ## Pulling the tree into the syntax space
 #
 # A binary tree over $n$ words is $n - 1$ merges of neighbours. Predicting the tree is therefore a series of
-# small choices: *which neighbouring pair merges next?* Here are the right answers for our sentence.
+# small choices: *which neighbouring pair merges next?* Here are the right, or *gold*, answers for our
+# sentence. Pairs are counted from 0.
 
 # %%
 tokens = sentences[0].tokens
@@ -149,8 +155,10 @@ merge_table(tokens, batch.merges[0, : len(tokens) - 1].tolist())
 
 # %% [markdown]
 # To choose, the *composer* builds the parent of every neighbouring pair, and asks how good a phrase each
-# is. A node is a state $h$ and a memory cell $c$, as in an LSTM; leaves start with $c = 0$. A parent has
-# two children, so it has two forget gates:
+# is. A node is a state $h$ and a memory cell $c$, as in an LSTM; these are the composer's own, not the
+# encoder's $h_t$ and $c_t$. There is one leaf for each word, with $c = 0$. A parent has an input gate $i$, an
+# output gate $o$ and new content $g$. It has a left and a right child, $l$ and $r$, so it has two forget
+# gates. With $\odot$ for the product entry by entry, and $\sigma$ here the sigmoid:
 #
 # $$[\,i;\ f_l;\ f_r;\ o;\ g\,] = W [h_l; h_r] + b,$$
 # $$c = \sigma(f_l) \odot c_l + \sigma(f_r) \odot c_r + \sigma(i) \odot \tanh g, \qquad h = \sigma(o) \odot \tanh c.$$
@@ -171,7 +179,8 @@ assert_close(tree_lstm(gates, c_left, torch.zeros(1, 4)), cell(h_right, (h_left,
 
 # %% [markdown]
 # A learned query vector $u$ scores each candidate parent, and a softmax over the row turns scores into a
-# choice. At layer $k$, with $j_k$ the gold pair,
+# choice. A *layer* is one row of the table above. At layer $k$, with $h_j$ the state of pair $j$'s parent and
+# $j_k$ the gold pair,
 #
 # $$p_k(j) = \frac{\exp(u \cdot h_j)}{\sum_{j'} \exp(u \cdot h_{j'})}, \qquad \text{Tree} = -\sum_{k=1}^{n-2} \log p_k(j_k).$$
 #
@@ -189,10 +198,11 @@ show(layer_by_layer)
 # merge changes only the two pairs that touch it. So a sentence has fewer than $3n$ *distinct* candidates.
 # And since training follows the gold merges, we know them all before doing any arithmetic. A plan lists
 # them for the whole batch, grouped by height so that children come before their parents. Each decision is
-# then only a look-up of scores and a softmax.
+# then only a look-up of scores and a softmax. (The `fusing` branch is a faster form of `scores`, which
+# [18_speed](18_speed.ipynb) explains.)
 
 # %%
-show(Composer.forward, merge_loss)
+show(Composer.scores, Composer.forward, merge_loss)
 
 # %% [markdown]
 # The two must agree, in value and in gradient.
@@ -210,8 +220,9 @@ assert_close(torch.autograd.grad(fast.sum(), leaves), torch.autograd.grad(plain.
 # The thesis says two things. Its prose gives the composer the token states $s_t$, while its loss conditions
 # the tree on $z_s$. The difference matters. The states can parse perfectly while their *mean* keeps almost
 # none of the tree, and only the mean reaches the decoder. So there is a switch. With `leaves: states` we
-# follow the prose. With `leaves: latent`, leaf $t$ is $\text{MLP}([z_s; t; n])$: the tree has to pass
-# through $z_s$ itself.
+# follow the prose. With `leaves: latent`, as in the diagram, a small network makes leaf $t$
+# from $z_s$, the position $t$ and the length $n$: the tree has to pass through $z_s$ itself. The `quick`
+# profile uses `latent`. The runs on real data use `states`.
 #
 # ## Pushing the wrong information out
 #
@@ -221,9 +232,10 @@ assert_close(torch.autograd.grad(fast.sum(), leaves), torch.autograd.grad(plain.
 # or at least not in a form that it can read. The encoder therefore wants their losses *high*.
 #
 # The thesis simply subtracts them. But a cross-entropy has no upper limit: an encoder can gain for ever by
-# making an adversary confidently wrong, which hides nothing. We cap each loss at its value under no
-# information. For the tree that is a uniform guess among $n-1$ pairs, then $n-2$, and so on, $\ln (n-1)!$
-# in all. For the words it is the surprise under the corpus's word frequencies.
+# making an adversary confidently wrong, which hides nothing. As in [04_dss_vae](04_dss_vae.ipynb), we cap
+# each loss at its value under no information. For the tree that is a uniform guess among $n-1$ pairs, then
+# $n-2$, and so on, which costs $\log (n-1) + \log (n-2) + \dots = \log\,(n-1)!$ in all. For the words it is
+# the surprise under the corpus's word frequencies.
 
 # %%
 show(TAVAE.confusion, TAVAE.chance)
@@ -246,8 +258,9 @@ assert_close(merge_loss(composer(leaves, batch.plan), batch.plan.leftmost), toy.
 # $$J = J_\text{vae} + m_s \text{Tree}(\text{syntax}) + m_c \text{BoW}(z_c)
 #   - a_s \text{Tree}_\text{adv}(\text{content}) - a_c \text{BoW}_\text{adv}(z_s).$$
 #
-# In the code, each `yield` hands a loss to the training loop, which moves that group's weights and no
-# others before the function goes on. The first two updates leave the encoder as it is, so it runs only
+# The weights are DSS-VAE's: $m$ for the multitask heads, and $a_s, a_c$ for the adversaries, named for what
+# they predict. In the code, each `yield` hands a loss to the training loop, which moves that group's weights
+# and no others before the function goes on. The first two updates leave the encoder as it is, so it runs only
 # once.
 
 # %%
@@ -267,7 +280,8 @@ assert_close(fast_step.model.state_dict(), plain_step.model.state_dict(), atol=1
 # %% [markdown]
 # ## Training
 #
-# These are the settings in force, beside the thesis's, which are the library's defaults.
+# These are the settings in force, beside the library's defaults, whose loss weights are the thesis's. The
+# keys `kl_*` are the $\lambda$, `multitask_*` the $m$, and `adversary_*` the $a_s$ and $a_c$ of the loss.
 
 # %%
 run_tables.config_table(settings.configs("ta-vae")[0])
@@ -283,8 +297,8 @@ run = ta_vae_runs[0]
 records = [each.record for each in vae_runs + ta_vae_runs]
 
 # %% [markdown]
-# First, is either space dead? A collapsed space has its KL, its mutual information with the sentence, and
-# its count of active units all near zero. The estimate of the information cannot exceed the logarithm of
+# First, has either space collapsed? A collapsed space has its KL, its mutual information with the sentence,
+# and its count of active units all near zero. The estimate of the information cannot exceed the logarithm of
 # the number of dev sentences that it uses (7.6 nats for 2,000), so a healthy space may sit flat at that
 # ceiling.
 
@@ -294,10 +308,17 @@ plot_spaces(run.record)
 # %% [markdown]
 # Second, are the spaces apart? Each panel sets a multitask head against the adversary with the same task.
 # The gap between them is the separation. No adversary falls to zero: frequent words and the commonest
-# merges can be guessed with no information at all.
+# merges can be guessed with no information at all. A *decision* is now one merge.
 
 # %%
 plot_heads(run.record)
+
+# %% [markdown]
+# Here are their losses, beside the caps. The tree's cap is a uniform guess, which an adversary can beat just
+# by knowing what trees are usually like. So its lead over the cap overstates the leak.
+
+# %%
+run_tables.heads_table(run.record)
 
 # %% [markdown]
 # The composer was only ever shown gold merges. Left to itself, it takes its likeliest pair at every layer.
@@ -329,21 +350,28 @@ Markdown(verdict(records, "ta-vae", "vae"))
 # Everything below is read from the records of the project's runs on SNLI, which `synsem run params/cpu.yaml
 # 05_ta_vae` makes. They train on `snli-partial`, about a quarter of the thesis's sentences, and
 # are scored on the official test set. These are the long runs that ship, with one seed each;
-# [09_transfer](09_transfer.ipynb) compares the models at one size, with three.
+# [09_transfer](09_transfer.ipynb) compares the models at one size, with three. A *shipped* row is its run
+# with the weights rounded, as `synsem.load` gives them.
 
 # %%
-real = outside_studies(real_records(settings))
+all_real = real_records(settings)
+real = [record for record in outside_studies(all_real) if record.model != "loom"]
 tables.reconstruction_table(real)
 
 # %%
 tables.transfer_table(real)
 
+# %% [markdown]
+# ## Findings and limits
+#
+# The verdicts are on the short runs with three seeds, and on the long ones above.
+
 # %%
-Markdown(verdict(real, "ta-vae", "vae"))
+Markdown(verdict(all_real, "ta-vae", "vae") + "\n\n" + run_tables.heads_verdict(all_real, lu_rows.TA_VAE))
 
 # %% [markdown]
-# ## Limits
-#
+# - On real text, what the extra losses buy is content kept. The output moves only a small part of the way to
+#   the exemplar's tree, however well the composer parses.
 # - The composer predicts brackets without labels. Two trees of one shape look alike to it, although tree
 #   edit distance counts their different tags.
 # - A bag of words holds function words too. The word adversary therefore pushes "is" and "by" out of the
@@ -351,3 +379,105 @@ Markdown(verdict(real, "ta-vae", "vae"))
 # - A failed adversary shows that *it* cannot read the information. The decoder is a stronger reader.
 # - The thesis leaves out its optimiser, its schedules and how trees become merges. `docs/models.md` lists
 #   what we chose, and where the recorded runs depart from the thesis.
+#
+# ## Exercises
+#
+# **1. The floor of the word loss.** Even a head that knows the sentence cannot bring $\text{BoW}$ to 0. What
+# is the lowest loss for a sentence with these word ids? The check trains a row of logits on that sentence
+# alone.
+
+
+# %% tags=["exercise"]
+def lowest_word_loss(ids: list[int]) -> float | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+row, free = words[:1, : lengths[0]], torch.zeros(1, len(toy.vocabulary), requires_grad=True)
+for _ in range(300):
+    loss = bag_of_words_loss(free, row).sum()
+    free.data -= 5 * torch.autograd.grad(loss, free)[0]
+hint = "A cross-entropy is lowest when the prediction is the target. Some words occur more than once."
+check(lowest_word_loss(row[0].tolist()), loss, tolerance=0.01, hint=hint)
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# import math
+#
+#
+# def lowest_word_loss(ids):
+#     return -sum(math.log(ids.count(word) / len(ids)) for word in ids) / len(ids)
+# ```
+#
+# This is the entropy of the bag, which is $\log n$ if no word repeats. Judge the word head's loss in the
+# table above against that, not against 0. </details>
+
+# %% [markdown]
+# **2. Fewer than $3n$.** Count exactly how many distinct parents the composer scores for one sentence, from
+# its $n - 1$ gold merges. The last merge has no rival, so its parent is never built. The check counts those
+# in the library's plan, for every sentence of the batch.
+
+
+# %% tags=["exercise"]
+def count_parents(merges: list[int]) -> int | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+answers = [count_parents(gold[: n - 1].tolist()) for gold, n in zip(batch.merges, lengths, strict=True)]
+planned = [len(choices[choices >= 0].unique()) for choices in batch.plan.choices]
+hint = "A merge makes a new pair on each side that has a neighbour. Stop when two nodes are left."
+check(None if None in answers else answers, planned, hint=hint)
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def count_parents(merges):
+#     pairs = len(merges)  # in the first layer; each layer has one fewer
+#     return pairs + sum((j > 0) + (j < pairs - k - 1) for k, j in enumerate(merges[:-2]))
+# ```
+#
+# There are $n - 1$ pairs at first, and each of the next $n - 3$ layers brings one or two more: $3n - 7$ at
+# most. </details>
+
+# %% [markdown]
+# **3. One tree, many orders.** The gold order always takes the leftmost pair that is ready, and the loss
+# counts any other as wrong. How many of the $(n-1)!$ orders of merges build a given tree? A tree is a word,
+# or a pair of trees. The check plays every order.
+
+
+# %% tags=["exercise"]
+def count_orders(tree: Binary) -> int | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+target = (("The", ("old", "dog")), (("chased", ("the", "cats")), "."))
+orders = product(*(range(pairs) for pairs in range(6, 0, -1)))
+built = [merge_layers(["The", "old", "dog", "chased", "the", "cats", "."], order)[-1][0] for order in orders]
+hint = "The root merges last. Before that, the two children's merges may be interleaved in any way."
+check(count_orders(target), built.count(target), hint=hint)
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# import math
+#
+#
+# def count_merges(tree):
+#     return 0 if isinstance(tree, str) else 1 + sum(map(count_merges, tree))
+#
+#
+# def count_orders(tree):
+#     if isinstance(tree, str):
+#         return 1
+#     left, right = map(count_merges, tree)
+#     return math.comb(left + right, left) * count_orders(tree[0]) * count_orders(tree[1])
+# ```
+#
+# So part of what the composer learns is our convention, not the tree. With `merge_target: valid`, any pair
+# that is ready counts as right. </details>

@@ -43,8 +43,10 @@ runs_dir = None
 import math
 
 import numpy as np
+from IPython.display import Markdown
 
 from synsem.evaluation import lu_rows
+from synsem.evaluation.claims import THESIS
 from synsem.evaluation.reconstruction import score_reconstruction
 from synsem.jobs.experiments import keep_figure, real_records
 from synsem.jobs.lu_study import run_row, run_study
@@ -54,6 +56,7 @@ from synsem.text.tokens import lower_tokens
 from synsem.views import run_tables, tables
 from synsem.views.examples import example_pairs, reconstruction_examples, shipped_tree_models
 from synsem.views.lu_plots import plot_bleu_by_length
+from synsem.views.scoreboard import claims_summary
 from synsem.views.source import show
 from synsem.views.systems import named_systems, outside_studies
 
@@ -63,12 +66,13 @@ settings = Settings.from_notebook(globals())
 # ## The protocol
 #
 # We encode a test sentence, take the posterior's *mean* with no noise, and decode greedily. Then we count the
-# output's $n$-grams that stand in the input. With $p_n$ their share over the whole test set, and $c$ and $r$
-# the total lengths of outputs and inputs,
+# output's $n$-grams, or runs of $n$ tokens, that stand in the input; each of the input's can be matched once.
+# With $p_n$ their share over the whole test set, and $c$ and $r$ the total lengths of outputs and inputs,
 #
 # $$\text{BLEU-}N = 100 \cdot \min\big(1,\ e^{1 - r/c}\big) \Big(\prod_{n=1}^N p_n\Big)^{1/N}.$$
 #
-# The thesis reports BLEU-1 to BLEU-4 and their mean.
+# The minimum is a penalty for writing too little, which would make the shares easy to win. The thesis reports
+# BLEU-1 to BLEU-4 and their mean. In our tables of its experiments, plain "BLEU" is that mean.
 
 # %%
 show(score_reconstruction)
@@ -89,13 +93,20 @@ bleu.round(1)
 #
 # ## What to expect
 #
-# A VAE pays for what its vector holds. The KL term is an upper bound on the information, in nats, that $z$
-# carries about $x$, and the loss is $\text{NLL} + \lambda\,\text{KL}$. One more nat in $z$ can save about one
-# nat of NLL at best. At $\lambda = 1$ that is no gain, and the model is free to forget the sentence. Below 1
-# it is a gain, and the DAE pays nothing at all.
+# A VAE pays for what its vector holds. Let $q(z)$ be the average of all sentences' posteriors, as in
+# [03_vae](03_vae.ipynb). Add and subtract $\log q(z)$ inside the KL term, and average over sentences:
+#
+# $$\mathbb E_x\, \text{KL}\big(q(z \mid x) \,\|\, p(z)\big) = I(x; z) + \text{KL}\big(q(z) \,\|\, p(z)\big) \ge I(x; z).$$
+#
+# So the KL term is an upper bound on the information, in nats, that $z$ carries about $x$, and the loss is
+# $\text{NLL} + \lambda\,\text{KL}$. One more nat in $z$ can save about one nat of NLL at best. At
+# $\lambda = 1$ that is no gain, and the model is free to forget the sentence. Below 1 it is a gain, and the
+# DAE pays nothing at all.
 #
 # So we expect the DAE to lead, and the KL weight to matter more than anything else about a model. The table
-# after the scores shows the nats that each one spends.
+# after the scores shows the nats that each half of the VAE's vector spends; the DAE has no posterior, so its
+# cells are blank. Read the KL there, since the estimate of $I(x; z)$ stops at the logarithm of the number of
+# sentences that it uses.
 
 # %%
 live = (lu_rows.DAE, lu_rows.VAE)
@@ -113,7 +124,7 @@ reconstruction_examples({name: seeds[0].model for name, seeds in runs.items()}, 
 # %% [markdown]
 # A record keeps each test sentence's counts, so we can score each length apart without the model. A vector
 # has one size, so the score should fall when a sentence has more to put in it. In the built-in corpus, longer
-# sentences mostly add function words, which cost little.
+# sentences mostly add function words, which cost little, so there the lines are nearly flat.
 
 # %%
 plot_bleu_by_length(records, live)
@@ -131,31 +142,35 @@ real = real_records(settings)
 # %% [markdown]
 # ### Table 4.1: SNLI
 #
-# These four models have the same sizes, data and steps. The three VAEs have the low KL weights that we chose
-# for transfer, so they are not like-for-like with the published ones.
+# The first four models have the same sizes, data and steps. The three VAEs have the low KL weights that we
+# chose for transfer, so they are not like-for-like with the published ones. Loom, the model of
+# [15_loom](15_loom.ipynb), stands in the SNLI tables as a landmark. It may copy words from its input, so its
+# figure from the vectors alone, under the table, is the one to compare.
 
 # %%
 tables.reconstruction_table(real, rows=lu_rows.RECONSTRUCTION)
 
 # %% [markdown]
-# The next three rows are nearer to the thesis: its latent of 64, its word dropout, its loss weights, and a KL
-# weight of 0.25. The last is TA-VAE at the weight that the thesis states, 1.
+# The next three rows are nearer to the thesis: its 64 dimensions for $z$, its word dropout, its loss weights,
+# and a KL weight of 0.25. The fourth is TA-VAE at the weight that the thesis states, 1.
 
 # %%
 tables.reconstruction_table(real, rows=[*lu_rows.GENERATION, lu_rows.KL_SWEEP[0]])
 
 # %% [markdown]
-# That last row is far under the published one. Is it a bug? The DAE, which shares the encoder, the decoder
-# and the scoring, lands on its published figure. What differs is the price of information. The table below
-# shows how few nats the vector keeps at that price: far too few to name a sentence's words. The thesis does
-# not say how it scales NLL against KL, and its figures suggest a lower price than the one that it states.
+# That fourth row is far under the published one. Is it a bug? The DAE, which shares the encoder, the decoder
+# and the scoring, lands near its published figure. What differs is the price of information. The table below
+# shows how few nats the vector keeps at that price: far too few to name a sentence's words, and next to none
+# in the content space, which has collapsed. Its last row is the TA-VAE of Table 4.1. The thesis does not say
+# how it scales NLL against KL, and its figures suggest a lower price than the one that it states.
 
 # %%
 sweep = named_systems(real, [*lu_rows.KL_SWEEP, lu_rows.TA_VAE], "reconstruction/test")
 run_tables.health_table([row.records[0] for row in sweep], [row.records[0].rows[0] for row in sweep])
 
 # %% [markdown]
-# Our runs are short. The shipped models are wider and train for longer, which shows what that costs.
+# The recorded runs are short. The shipped models are wider and train for longer: set them beside Table 4.1 to
+# see what the short runs lose.
 
 # %%
 tables.reconstruction_table(record for record in outside_studies(real) if record.kind == "shipped")
@@ -164,8 +179,8 @@ tables.reconstruction_table(record for record in outside_studies(real) if record
 # ### Table 4.2: the Penn Treebank
 #
 # Its sentences are newspaper text, twice as long as SNLI's, and there are far fewer of them. Rare words are
-# already `<unk>` in the corpus, so writing `<unk>` there counts as right. Our models have half the thesis's
-# hidden size here, and see each sentence under five times.
+# already `<unk>` in the corpus, so writing `<unk>` there counts as right. The recorded models have half the
+# thesis's hidden size here, and see each sentence under five times.
 
 # %%
 tables.reconstruction_table(real, rows=lu_rows.PTB)
@@ -199,8 +214,14 @@ reconstruction_examples(shipped_tree_models(), ours)
 # %% [markdown]
 # ## Findings and limits
 #
+# The records give these verdicts on the thesis's claims. [19_scoreboard](19_scoreboard.ipynb) has the rules
+# and the grounds.
+
+# %%
+Markdown(claims_summary(real, THESIS, "reconstruction"))
+
+# %% [markdown]
 # - Length and the KL weight decide reconstruction. The choice among the three VAEs matters less.
 # - Reconstruction says nothing about whether the spaces are apart. A model that copies well may hold
 #   everything in one of them.
 # - BLEU treats "a man" for "a woman" like "a" for "the".
-# - [19_scoreboard](19_scoreboard.ipynb) tests the thesis's claims about these tables.

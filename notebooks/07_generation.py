@@ -41,9 +41,11 @@ runs_dir = None
 
 # %%
 import numpy as np
+from IPython.display import Markdown
 
 from synsem.corpora.builtin import sentences as builtin_sentences
 from synsem.evaluation import lu_rows
+from synsem.evaluation.claims import THESIS
 from synsem.evaluation.generation import reverse_perplexity, score_samples
 from synsem.jobs.experiments import keep_figure, real_records
 from synsem.jobs.lu_study import run_row, run_study, score_real
@@ -53,6 +55,7 @@ from synsem.metrics.kneser_ney import KneserNey, discounts, smooth
 from synsem.views import lu_tables
 from synsem.views.examples import shipped_tree_models
 from synsem.views.lu_plots import plot_kl_sweep
+from synsem.views.scoreboard import claims_summary
 from synsem.views.source import show
 from synsem.views.table import Table
 
@@ -63,9 +66,9 @@ settings = Settings.from_notebook(globals())
 #
 # Let a language model $p$ judge the samples. Over $N$ tokens in all, their *perplexity* is
 #
-# $$\text{PPL} = \exp\Big(-\frac1N \sum_t \log p(x_t \mid x_{<t})\Big):$$
+# $$\text{PPL} = \exp\Big(-\frac1N \sum_t \log p(x_t \mid x_{<t})\Big).$$
 #
-# the number of equally likely choices that would leave the judge as surprised. Lower is more fluent.
+# It is the number of equally likely choices that would leave the judge as surprised. Lower is more fluent.
 #
 # The thesis's judge was trained on the One Billion Word corpus. **We use distilgpt2 in its place**, which has
 # other training text and other tokens. So our forward perplexities compare with each other and with our real
@@ -79,9 +82,10 @@ settings = Settings.from_notebook(globals())
 # So we swap the roles. Fit a language model to the *samples*, and let it predict the *training set*. Whatever
 # the generator never says will surprise it.
 #
-# This second model is a 5-gram model. It must give some probability to what it has not seen, and Kneser-Ney
-# smoothing does so by taking a discount $D$ from each count $c$. What that sets free goes to a model with a
-# shorter history $h'$:
+# This second model is a 5-gram model: it predicts a word $w$ from its *history* $h$, the four words before
+# it, by the count $c(hw)$ of how often $w$ followed $h$. It must give some probability to what it has not
+# seen, and Kneser-Ney smoothing does so by taking a discount $D$ from each count. What that sets free goes to
+# a model whose history $h'$ is $h$ without its first word. With $v$ running over all words,
 #
 # $$p(w \mid h) = \underbrace{\frac{c(hw) - D(c(hw))}{\sum_v c(hv)}}_{u(w \mid h)} + \underbrace{\frac{\sum_v D(c(hv))}{\sum_v c(hv)}}_{\gamma(h)}\; p(w \mid h').$$
 #
@@ -98,11 +102,11 @@ settings = Settings.from_notebook(globals())
 show(discounts, smooth)
 
 # %% [markdown]
-# We check a bigram model of two sentences by hand. So little text cannot give an estimate, so
-# $D(1) = \frac12$ and $D(2) = 1$.
+# We check a bigram model by hand. It learns from "dogs bark" and "dogs sleep", and scores the first. So
+# little text cannot give an estimate, so the library falls back on $D(1) = \frac12$ and $D(2) = 1$.
 #
-# - "dogs", "bark" and "sleep" each follow one word, and the end follows two: 5 in all, of which the discounts
-#   free 2.5. With the unknown word there are 5 symbols. So
+# - "dogs", "bark" and "sleep" each follow one symbol (for "dogs", the start), and the end follows two: 5 in
+#   all, of which the discounts free 2.5. With the unknown word there are 5 symbols. So
 #   $p(\text{dogs}) = p(\text{bark}) = \frac{0.5}{5} + \frac12 \cdot \frac15 = 0.2$, and
 #   $p(\text{end}) = 0.3$.
 # - Every history frees half of its counts. So
@@ -110,7 +114,8 @@ show(discounts, smooth)
 #   $p(\text{bark} \mid \text{dogs}) = \frac14 + \frac12 \cdot 0.2$, and
 #   $p(\text{end} \mid \text{bark}) = \frac12 + \frac12 \cdot 0.3$.
 #
-# The tests also hold the model equal to KenLM, which the thesis uses.
+# The sentence's probability is the product of those three. The tests also hold the model equal to KenLM, the
+# $n$-gram toolkit that the thesis uses.
 
 # %%
 bigrams = KneserNey([["dogs", "bark"], ["dogs", "sleep"]], order=2)
@@ -124,7 +129,8 @@ assert np.isclose(10 ** bigrams.log10_probs([["dogs", "bark"]])[0], 0.6 * 0.35 *
 #
 # Both have a trap. KenLM treats all unseen words as *one* symbol, and gives it a share of the uniform guess
 # over the model's own words. A generator with few words therefore pays little for all that it lacks. Our
-# third figure spreads the guess over the reference's words too, so that every system faces one vocabulary.
+# third figure, marked *one vocabulary*, spreads the guess over the reference's words too, so that every
+# system faces one vocabulary.
 
 # %%
 show(reverse_perplexity)
@@ -140,7 +146,7 @@ show(reverse_perplexity)
 show(sentence_diversity, ngram_diversity, copy_share)
 
 # %% [markdown]
-# Three cheats on the built-in corpus show why we need them all. Each is caught by another column.
+# Three cheats on the built-in corpus show why we need them all. The first row is honest.
 
 # %%
 train, fresh = builtin_sentences("train")[:10_000], [s.text for s in builtin_sentences("dev")]
@@ -152,14 +158,21 @@ cheats = {
 }
 scores = [score_samples(samples, train).scores for samples in cheats.values()]
 names = ["reverse_perplexity", "reverse_perplexity_shared", "sentence_diversity", "copy_share"]
-Table.of({name: [f"{row[name]:.2f}" for row in scores] for name in names}, index=[*cheats])
+headings = ["reverse PPL", "reverse PPL, one vocabulary", "sentence diversity", "share of copies"]
+columns = [[f"{row[name]:.2f}" for row in scores] for name in names]
+Table.of(dict(zip(headings, columns, strict=True)), index=[*cheats])
 
 # %% [markdown]
+# One sentence for ever hardly moves the first column, which is the trap, but the second and third catch it.
+# Words backwards are as diverse as any, and only a language model objects. Reciting *beats* the honest row on
+# both perplexities, and only the copies give it away.
+#
 # ## A model's samples
 #
-# The decoder learns only from vectors that the posteriors give it. The KL term is what makes those look like
-# draws from the prior, so a low KL weight should mean poor samples. Here is the profile's VAE, beside one
-# with a higher weight and the thesis's word dropout.
+# To sample, we draw $z$ from the prior and decode it greedily. The decoder learns only from vectors that the
+# posteriors give it. The KL term is what makes those look like draws from the prior, so a low KL weight
+# should mean garbled samples. Here is the profile's VAE, beside one with a higher weight and the thesis's
+# word dropout.
 
 # %%
 live = (lu_rows.VAE, lu_rows.GENERATION[0])
@@ -189,7 +202,8 @@ real = real_records(settings)
 #
 # The thesis reports each model's best run and does not give its KL weight. The diversity of those runs is
 # that of its own sweep at 0.25, so we train all three there, with its other settings. Our training sentences
-# are longer than the thesis's, which by itself raises a figure per sentence.
+# are longer than the thesis's, which by itself raises a figure per sentence. The last row is the model of
+# [15_loom](15_loom.ipynb), as a landmark.
 
 # %%
 lu_tables.generation_table(real)
@@ -200,7 +214,8 @@ lu_tables.generation_table(real)
 # More weight pulls the posteriors onto the prior, so the decoder knows the vectors that it is given. But it
 # also leaves less in $z$, and greedy decoding has no other source of variety. Compare the three reverse
 # columns: the first two hardly notice when the samples lose their variety, just as the published one does
-# not. That is the trap above.
+# not. That is the trap above. Forward perplexity is fooled too: at high weights, it rates the samples
+# *better* than real sentences.
 
 # %%
 lu_tables.kl_sweep_table(real)
@@ -211,8 +226,9 @@ keep_figure(settings, "kl_sweep", plot_kl_sweep(real))
 # %% [markdown]
 # ### The price of tuning for transfer
 #
-# The models of the transfer tables have KL weights under 0.1. They remember sentences well, and these are
-# their scores as generators.
+# The recorded models of the transfer tables in [09_transfer](09_transfer.ipynb) have KL weights under 0.1.
+# They remember sentences well, and these are their scores as generators. Set their forward perplexities
+# beside those of Table 4.4.
 
 # %%
 lu_tables.generation_table(real, lu_rows.TRANSFER)
@@ -226,10 +242,16 @@ Table.of({name: model.sample(6) for name, model in shipped_tree_models().items()
 # %% [markdown]
 # ## Findings and limits
 #
+# The records give these verdicts on the thesis's claims. [19_scoreboard](19_scoreboard.ipynb) has the rules
+# and the grounds.
+
+# %%
+Markdown(claims_summary(real, THESIS, "generation"))
+
+# %% [markdown]
 # - The KL weight trades fluency against variety, and moves both more than the choice of model does.
 # - Forward perplexity alone would crown the model with the least to say. Read it beside the diversity and the
 #   copies.
 # - A copy is an exact one. A sample that differs from a training sentence in one word counts as new, and a
 #   short caption can be a copy by chance.
-# - The rows with the thesis's settings have one seed each. [19_scoreboard](19_scoreboard.ipynb) says what
-#   they can and cannot show.
+# - The rows with the thesis's settings have one seed each, which is too few to refute a claim.

@@ -41,9 +41,11 @@ runs_dir = None
 
 # %%
 import numpy as np
+from IPython.display import Markdown
 
 import synsem
 from synsem.evaluation import lu_rows
+from synsem.evaluation.claims import THESIS
 from synsem.evaluation.probes import probe
 from synsem.jobs.experiments import keep_figure, real_records
 from synsem.jobs.lu_study import run_row, run_study
@@ -54,6 +56,7 @@ from synsem.views import lu_tables
 from synsem.views.examples import ENGLISH_PAIRS, example_pairs, interpolation_table, variation_table
 from synsem.views.interpolation_widget import interpolation_widget
 from synsem.views.lu_plots import plot_maps
+from synsem.views.scoreboard import claims_summary
 from synsem.views.source import show
 from synsem.views.systems import named_systems
 
@@ -62,8 +65,9 @@ settings = Settings.from_notebook(globals())
 # %% [markdown]
 # ## Hold one, draw the other (Table 4.6)
 #
-# Keep a sentence's content vector, and draw its syntax vector from the prior. If the spaces are apart, we
-# should get the same words in new shapes. The other way round, we should get the same shape with new words.
+# Keep a sentence's content vector $z_c$, and draw its syntax vector $z_s$ from the prior. If the spaces are
+# apart, we should get the same words in new shapes. The other way round, we should get the same shape with
+# new words.
 
 # %%
 show(SentenceModel.vary)
@@ -88,8 +92,8 @@ variation_table(ta_vae, a)
 # %% [markdown]
 # ## Walk between two sentences (Table 4.7)
 #
-# A straight line between two sentences' vectors stays nearer to what the decoder knows. At a share $t$ of the
-# way,
+# A straight line between two sentences' vectors stays nearer to what the decoder knows than a draw from the
+# prior does. Write $z(a)$ for the mean of the posterior of sentence $a$. At a share $t$ of the way,
 #
 # $$z(t) = (1 - t)\, z(a) + t\, z(b).$$
 #
@@ -115,15 +119,18 @@ interpolation_widget(ta_vae, a, b)
 # t-SNE places vectors in a plane so that neighbours stay neighbours. Only that can be read from it: the sizes
 # of islands and the gaps between them mean nothing.
 #
-# The thesis sees six clusters in its syntax space, and reads them by eye. We let k-means find six among the
-# *vectors*, not on the map, and name each by its commonest *template*: the top three levels of a tree.
+# The thesis sees six clusters in its syntax space, and reads them by eye. We let k-means, which puts each
+# point with the nearest of $k$ centres, find six among the *vectors*, not on the map. We name each by its
+# commonest *template*. That is a tree without its words, as in [02_trees](02_trees.ipynb), here cut to its
+# top three levels:
 
 # %%
 outline(synsem.parse([a])[0])
 
 # %% [markdown]
-# A sentence has the colour of its syntax cluster in both panels. If the content space knew nothing of syntax,
-# its panel would be confetti.
+# A sentence has the colour of its syntax cluster in both panels. If the content space knew nothing of the
+# syntax vector, its panel would be confetti. The legend says how many of each cluster's sentences have its
+# commonest template.
 
 # %%
 plot_maps(runs[0].record)
@@ -131,8 +138,9 @@ plot_maps(runs[0].record)
 # %% [markdown]
 # k-means finds clusters even in noise, so we add two numbers. With $d$ a point's mean distance to its own
 # cluster and $d'$ that to the next nearest, its *silhouette* is $(d' - d) / \max(d, d')$: near 1 for clear
-# clusters, and near 0 for none. And adjusted mutual information says how far the clusters agree with the
-# templates, beyond chance.
+# clusters, and near 0 for none. And *adjusted mutual information* says how far the clusters agree with the
+# templates: 1 if they are the same groups, and 0 if they agree only by chance. For this table, k-means runs
+# in each space on its own.
 
 # %%
 records = [run.record for run in runs]
@@ -187,10 +195,16 @@ keep_figure(settings, "spaces", plot_maps(mapped))
 # %% [markdown]
 # The VAE is the control in the next two tables: its spaces are only the two halves of one vector. *sc_mul* is
 # TA-VAE with no adversaries, and *cmul+sc_adv* is TA-VAE with no tree loss; [09_transfer](09_transfer.ipynb)
-# has all such rows.
+# has all such rows, and explains *no trees*, a TA-VAE that never sees a parse. Loom is the model of
+# [15_loom](15_loom.ipynb).
 
 # %%
 lu_tables.cluster_table(real)
+
+# %% [markdown]
+# The map misled us. Its content panel looked like confetti, yet TA-VAE's *content* clusters agree with the
+# templates more than its syntax clusters do. The colours showed only that the two spaces group the sentences
+# differently. The probes ask about the tree itself.
 
 # %%
 lu_tables.probe_table(real)
@@ -198,9 +212,16 @@ lu_tables.probe_table(real)
 # %% [markdown]
 # ## Findings and limits
 #
-# - On real text the spaces lean the right way, but are far from apart: in the thesis's three models, each
-#   probe is well above chance in the *wrong* space too. [Loom](15_loom.ipynb), whose encoders are blind to
-#   the other side, comes near chance there.
+# The records give these verdicts on the thesis's claims. [19_scoreboard](19_scoreboard.ipynb) has the rules
+# and the grounds.
+
+# %%
+Markdown(claims_summary(real, THESIS, "probes", "clusters"))
+
+# %% [markdown]
+# - On real text the probes of DSS-VAE and TA-VAE lean the right way, but the spaces are far from apart: in
+#   the thesis's three models, each probe is well above chance in the *wrong* space too.
+#   [Loom](15_loom.ipynb), whose encoders are blind to the other side, comes much nearer to chance there.
 # - Of the three, DSS-VAE's spaces are the furthest apart. TA-VAE's syntax vector, the mean of its token
 #   states, keeps about as much of the words as half of a plain VAE's does.
 # - An adversary that fails in training proves little. It reads a noisy sample, from an encoder that keeps

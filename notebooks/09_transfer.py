@@ -12,8 +12,8 @@
 # %% [markdown]
 # # Syntax transfer, and how not to be fooled by it
 #
-# Take a *content* sentence and an *exemplar*. Decode the content vector of the first with the syntax vector
-# of the second. **Does the result say what the first says, in the shape of the second?**
+# Take a *content* sentence and an *exemplar*. Decode the content vector $z_c$ of the first with the syntax
+# vector $z_s$ of the second. **Does the result say what the first says, in the shape of the second?**
 #
 # Real text offers no right answer to compare with, so we must measure the two halves of that question
 # apart. Each half alone can be won by cheating. We define the scores, try to cheat them, and only then
@@ -43,6 +43,7 @@ runs_dir = None
 # %%
 import math
 
+import numpy as np
 import torch
 from IPython.display import Markdown
 from sacrebleu import BLEU
@@ -52,6 +53,7 @@ import synsem
 from synsem.corpora.builtin import right_answers
 from synsem.corpora.registry import load_corpus
 from synsem.evaluation import lu_rows
+from synsem.evaluation.claims import THESIS
 from synsem.evaluation.exact_match import exact_match
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.transfer import Outputs, score_transfer
@@ -65,6 +67,8 @@ from synsem.text.tokens import lower_tokens
 from synsem.views import lu_tables, run_tables, tables
 from synsem.views.drawings import draw_trees
 from synsem.views.examples import example_pairs, shipped_tree_models, transfer_examples
+from synsem.views.exercises import check
+from synsem.views.scoreboard import claims_summary
 from synsem.views.source import show
 from synsem.views.systems import outside_studies
 from synsem.views.table import Table
@@ -89,11 +93,12 @@ draw_trees({"content": content_tree, "exemplar": exemplar_tree, "ideal output": 
 # %% [markdown]
 # ## Were the words kept?
 #
-# The thesis uses BLEU. Let $p_n$ be the share of the outputs' $n$-grams that also stand in their reference,
-# where a reference $n$-gram can be matched only as often as it occurs. Short outputs would find that easy,
-# so with $c$ and $r$ the total lengths of outputs and references,
+# The thesis uses BLEU, as in [06_reconstruction](06_reconstruction.ipynb), with the content sentence as the
+# reference. Let $p_n$ be the share of the outputs' $n$-grams that also stand in their reference, where a
+# reference $n$-gram can be matched only as often as it occurs. Short outputs would find that easy, so with
+# $c$ and $r$ the total lengths of outputs and references,
 #
-# $$\text{BLEU-}N = \min\big(1,\ e^{1 - r/c}\big) \Big(\prod_{n=1}^N p_n\Big)^{1/N}.$$
+# $$\text{BLEU-}N = 100 \cdot \min\big(1,\ e^{1 - r/c}\big) \Big(\prod_{n=1}^N p_n\Big)^{1/N}.$$
 #
 # The thesis does not say which $N$ its transfer tables use. Its unrelated sentences score about 6, and only
 # the mean of BLEU-1 to BLEU-4 gives that on SNLI, so "BLEU" here is that mean. We keep each sentence's
@@ -116,7 +121,7 @@ ours.round(1)
 # %% [markdown]
 # The *ideal* answer scores far below 100. BLEU rewards keeping the word order, which is the very thing that
 # a transfer must change. So we also compare the bags of content-word stems, $O$ for the output and $C$ for
-# the content:
+# the content. A *stem* is a word less its ending, and a *bag* counts repeats but has no order:
 #
 # $$\text{precision} = \frac{|O \cap C|}{|O|}, \qquad \text{recall} = \frac{|O \cap C|}{|C|}, \qquad
 #   F_1 = \frac{2\,|O \cap C|}{|O| + |C|}.$$
@@ -140,13 +145,15 @@ assert content_overlap(exemplar_tree, content_tree) == (0, 0, 0)
 #
 # $$\text{closure} = 1 - \frac{\overline{\text{TED}}(\text{output}, \text{exemplar})}{\overline{\text{TED}}(\text{content}, \text{exemplar})}.$$
 #
-# It has a flaw. Two random trees are further apart than either is from a *typical* tree, so a model that
-# drifts towards bland sentences gains closure without reading the exemplar at all. **Exemplar gain**
-# cancels that, by asking whether the output is nearer to its own exemplar than to other pairs' exemplars:
+# It has a flaw. On average, two random trees are further apart than either is from a *typical* tree, so a
+# model that drifts towards bland sentences gains closure without reading the exemplar at all. **Exemplar
+# gain** cancels that, by asking whether the output is nearer to its own exemplar than to other pairs'
+# exemplars:
 #
 # $$\text{gain} = 1 - \frac{\overline{\text{TED}}(\text{output}, \text{its exemplar})}{\overline{\text{TED}}(\text{output}, \text{another exemplar})}.$$
 #
-# If the output does not depend on the exemplar, the two means have one expectation, and the gain is 0.
+# If the output does not depend on the exemplar, the two means have one expectation, and the gain is 0, give
+# or take the luck of the pairs. The tables give both scores in percent.
 
 # %%
 show(closure, exemplar_gain)
@@ -182,15 +189,25 @@ tables.transfer_table(baselines)
 # Look at the constant sentence's closure: that much is to be had for nothing. Read closure only beside the
 # gain.
 #
+# The last column, *fluency*, is the outputs' forward perplexity ([07_generation](07_generation.ipynb)) over
+# that of the content sentences. 1 is as fluent as the input, and more is worse. It needs a download, so only
+# the real-data profiles compute it.
+#
 # What would a *perfect* system score? On the built-in corpus we can say, because its grammar writes the
 # right answer for every pair. Even that answer falls short of 100% closure, since it must keep the
-# content's adjectives and plurals, which show in the tree.
+# content's adjectives and plurals, which show in the tree. Its content F1 falls a little short too, since
+# stems do not make "threw" and "thrown" one word.
 
 # %%
 toy_pairs = transfer_pairs(load_corpus("synthetic"), "test")
 perfect = score_transfer(toy_pairs, Outputs(right_answers(*toy_pairs), toy_pairs.texts()[0])).scores
-measures = ["closure", "exemplar_gain", "bleu_trans_content", "content_f1"]
-Table.of({name: [perfect[name]] for name in measures}, index=["the right answers, on the built-in corpus"])
+columns = {
+    "closure %": [100 * perfect["closure"]],
+    "exemplar gain %": [100 * perfect["exemplar_gain"]],
+    "BLEU to the content": [perfect["bleu_trans_content"]],
+    "content F1": [perfect["content_f1"]],
+}
+Table.of(columns, index=["the right answers, on the built-in corpus"])
 
 # %% [markdown]
 # ## The models
@@ -210,8 +227,8 @@ tables.transfer_table(records)
 # %% [markdown]
 # A model is better only if it moves more syntax *and* keeps more content, so we plot one against the other.
 # Up and to the right is good. The dotted line joins the two copy baselines: a system that tosses a coin to
-# choose between them lands near it, and never writes a new sentence. A model has truly kept syntax apart
-# from content only when it is *above* that line.
+# choose between them lands near it, and never writes a new sentence. Only a model *above* that line does
+# better on these scores than the coin.
 
 # %%
 plot_trade_off(records)
@@ -219,6 +236,7 @@ plot_trade_off(records)
 # %% [markdown]
 # Is the difference between the models more than the luck of these pairs? We redraw the 1,000 pairs with
 # replacement a thousand times, the same draw for both models, and keep the middle 95% of the differences.
+# This is a *paired bootstrap* interval. Each figure below is TA-VAE's less the VAE's.
 
 # %%
 Markdown(verdict(records, "ta-vae", "vae"))
@@ -253,6 +271,7 @@ real = real_records(settings)
 #
 # Trans is the transfer, Rec is the content sentence's plain reconstruction, and Δ is the gap between them:
 # the effect of swapping the syntax vector. A good system keeps BLEU to ConT high and brings TED to SynT down.
+# Loom, the model of [15_loom](15_loom.ipynb), stands in these tables as a landmark.
 
 # %%
 tables.thesis_table(real, "bleu", rows=lu_rows.TRANSFER)
@@ -268,7 +287,8 @@ tables.thesis_table(real, "ted", rows=lu_rows.TRANSFER)
 
 # %% [markdown]
 # A bootstrap cannot see the luck of the seed, so here a difference must also stand out from the seeds'
-# spread. The second verdict is for the longer runs that ship, which have one seed.
+# spread. That is why one can be "within noise" although its interval leaves out 0. The second verdict is for
+# the longer runs that ship, which have one seed.
 
 # %%
 Markdown(verdict(real, "ta-vae", "vae") + "\n\n" + verdict(real, "ta-vae", "dss-vae"))
@@ -277,7 +297,8 @@ Markdown(verdict(real, "ta-vae", "vae") + "\n\n" + verdict(real, "ta-vae", "dss-
 # ### Tables 4.11 and 4.12: which loss does what?
 #
 # The thesis names each ablation of TA-VAE for what it *keeps*: s is syntax, c content, mul a multitask loss,
-# and adv an adversary.
+# and adv an adversary. An adversary is named for what it tries to predict, not for the space that it reads:
+# cadv names the words, and sadv builds the tree.
 #
 # | Row | What is switched off |
 # | --- | --- |
@@ -295,13 +316,17 @@ tables.thesis_table(real, "bleu", rows=ablations)
 tables.thesis_table(real, "ted", rows=ablations)
 
 # %% [markdown]
-# ### All rows, on scores that cheating cannot win
+# ### All rows, on our own scores
 #
 # Two rows are ours. *Unclamped* subtracts the adversaries' losses with no cap, as the thesis prints it. *No
-# trees* is explained below.
+# trees* is explained below. The unclamped run shows how fluency is cheated: a figure far *under* 1 means text
+# that is far too easy to predict.
 
 # %%
 tables.transfer_table(real, rows=lu_rows.ALL_TRANSFER)
+
+# %% [markdown]
+# What does each change do to TA-VAE? Look for a row that gains on one side without losing on the other.
 
 # %%
 difference_table(real, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE)
@@ -309,10 +334,13 @@ difference_table(real, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE)
 # %% [markdown]
 # Here is all of it at once, with a point for each seed. A hollow marker is the thesis's figure for the row of
 # that shape and colour. Ask of each loss whether it moves a model *towards the upper right*, or only along
-# the trade-off.
+# the trade-off. Loom has a dial, `strength`, that chooses its place on the trade-off, so it draws a line.
 
 # %%
 keep_figure(settings, "transfer", plot_trade_off(real, rows=lu_rows.ALL_TRANSFER))
+
+# %% [markdown]
+# The rows that move the most syntax mostly also take on the exemplar's length.
 
 # %%
 lu_tables.length_table(real, lu_rows.ALL_TRANSFER)
@@ -338,7 +366,7 @@ lu_tables.adversary_table(real)
 transfer_examples(shipped_tree_models())
 
 # %%
-tables.transfer_table(outside_studies(real))
+tables.transfer_table(record for record in outside_studies(real) if record.kind != "run")
 
 # %% [markdown]
 # ## Exactly right
@@ -353,7 +381,8 @@ f"Copying the content: {exact_match(toy_pairs, toy_pairs.texts()[0])['all']:.1f}
 
 # %% [markdown]
 # A minute's training gets almost none right, so these are recorded runs, with the settings and steps of the
-# rows above. They were not tuned for this corpus.
+# rows above. They were not tuned for this corpus. Compare the last row, *all*, with that floor, and then with
+# the second table: a model can have a high closure and still seldom write the right sentence.
 
 # %%
 recorded = run_study(settings, lu_rows.BUILT_IN) or real
@@ -370,15 +399,18 @@ tables.transfer_table([record for record in recorded if record.kind == "run"], r
 # are useful. `composer: gumbel` switches that on. Both tree losses go, and the word head and its adversary
 # stay.
 #
-# The obstacle is that a choice has no gradient. The *Gumbel-max* trick moves the randomness aside: if each
-# $g_j = -\log(-\log u_j)$ for a uniform $u_j$, then $\arg\max_j (s_j + g_j)$ is a draw from
-# $\operatorname{softmax}(s)$. The *straight-through* estimator uses that hard choice going forward, and the
-# gradient of its soft version going back:
+# The obstacle is that a choice has no gradient. Let $s_j$ be the composer's score for merging pair $j$. The
+# *Gumbel-max* trick moves the randomness aside: if each $g_j = -\log(-\log U_j)$ for a $U_j$ that is uniform
+# between 0 and 1, then $\arg\max_j (s_j + g_j)$ is a draw from $\operatorname{softmax}(s)$. The
+# *straight-through* estimator uses that hard choice going forward, and the gradient of its soft version going
+# back:
 #
 # $$y = \text{onehot}\big(\arg\max (s + g)\big) + \tilde y - \operatorname{stopgrad}(\tilde y), \qquad \tilde y = \operatorname{softmax}(s + g).$$
 #
-# The merge must then be written as arithmetic on $y$. With $Y_j = y_1 + \dots + y_j$, place $j$ of the next
-# row is
+# Here stopgrad is PyTorch's `detach`, so the last two terms cancel in value and leave only a gradient. The
+# merge must then be written as arithmetic on $y$. The running sum $Y_j = y_1 + \dots + y_j$ is 0 to the left
+# of the chosen pair, and 1 from there on. Nodes to its left stay, the pair becomes its parent, and nodes to
+# its right move up by one. So place $j$ of the next row is
 #
 # $$(1 - Y_j)\,\text{node}_j + y_j\,\text{parent}_j + (Y_j - y_j)\,\text{node}_{j+1}.$$
 
@@ -410,10 +442,13 @@ lu_tables.induction_table(real)
 # The models were tuned on the dev pairs alone, mostly by short runs, and each column here is one. In every
 # model the ratio of the two KL weights decides which half carries the sentence, so it moves a model along its
 # own trade-off. Compare columns with about the same exemplar gain: that is the fair test of what the extra
-# losses buy.
+# losses buy. The rows under the scores are the settings that differ, by their keys in `docs/parameters.md`.
 
 # %%
 tables.tuning_table(tuning_records())
+
+# %% [markdown]
+# This is what the rows of the transfer tables cost to train.
 
 # %%
 run_tables.cost_table(
@@ -421,15 +456,90 @@ run_tables.cost_table(
 )
 
 # %% [markdown]
-# ## Limits
+# ## Findings and limits
 #
+# The records give these verdicts on the thesis's claims. [19_scoreboard](19_scoreboard.ipynb) has the rules
+# and the grounds.
+
+# %%
+Markdown(claims_summary(real, THESIS, "transfer"))
+
+# %% [markdown]
+# - In the recorded SNLI runs of one size, none of the thesis's three models is above the coin toss. DSS-VAE
+#   comes nearest: it moves the tree, and loses many words. TA-VAE keeps more words, and moves the tree
+#   little.
+# - Taking a loss out of TA-VAE mostly slides it along that trade-off. Taking the cap off its adversaries
+#   ruins it.
+# - With no trees, the composer parses worse than the right-branching tree does, and the output all but
+#   ignores the exemplar.
 # - Random pairs are often unfair. A three-word exemplar has no room for a twenty-word content, so no output
 #   can score well on both sides.
 # - Content F1 ignores who did what to whom, and BLEU punishes a good paraphrase. Neither is a judgement of
 #   meaning, and no person has rated these outputs. [10_human_ranking](10_human_ranking.ipynb) is the tool for
 #   that.
-# - The trees come from a parser, which gives even a garbled sentence a tidy tree. Fluency, the outputs'
-#   perplexity under distilgpt2 over that of the content sentences, is the guard against that. It needs a
-#   download, so only the real-data profiles compute it.
+# - The trees come from a parser, which gives even a garbled sentence a tidy tree. Fluency is only a rough
+#   guard against that.
 # - The published columns come from other pairs, another parser and four times the training text. Compare
 #   their pattern with ours, not their decimals.
+
+# %% [markdown]
+# ## Exercises
+#
+# **1. What does BLEU charge for moving a phrase?** A sentence has $n$ different tokens. An output cuts it
+# once, at least three tokens from either end, and swaps the two parts, as in "in the garden a dog chases
+# cats". It keeps every word, so its content F1 is 1. Give its BLEU-4 as a formula in $n$.
+
+
+# %% tags=["exercise"]
+def bleu_after_a_swap(n: int) -> float | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+words = [f"w{i}" for i in range(8)]
+by_counting = cumulative_bleu(bleu_counts([words[5:] + words[:5]], [words]))[-1]
+check(bleu_after_a_swap(8), by_counting, hint="How many of the output's k-grams lie across the join?")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def bleu_after_a_swap(n: int) -> float:
+#     return 100 * math.prod(1 - (k - 1) / (n - k + 1) for k in (1, 2, 3, 4)) ** (1 / 4)
+# ```
+#
+# Of the $n - k + 1$ $k$-grams, $k - 1$ lie across the join, and the lengths are equal, so there is no
+# penalty. The shorter the sentence, the more BLEU charges for one move, even a perfect one.
+# </details>
+
+# %% [markdown]
+# **2. A bland system that sometimes copies.** With probability $p$ a system copies the exemplar, and
+# otherwise it answers with the constant sentence. On average, two random sentences are a distance $D$ apart,
+# and the constant one is $T$ from a random one. Give its closure and its exemplar gain, as shares of 1. The
+# check plays the game with points on a line in place of trees, where $D = 1/3$ and $T = 1/4$.
+
+
+# %% tags=["exercise"]
+def closure_and_gain(p: float, random_distance: float, typical_distance: float) -> tuple[float, float] | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+contents, exemplars, others, coins = np.random.default_rng(0).random((4, 200_000))
+outputs = np.where(coins < 0.3, exemplars, 0.5)
+to_own = abs(outputs - exemplars)
+played = closure(to_own, abs(contents - exemplars)), exemplar_gain(to_own, abs(outputs - others))
+check(closure_and_gain(0.3, 1 / 3, 1 / 4), played, tolerance=0.01, hint="A copy is D from another exemplar.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def closure_and_gain(p: float, random_distance: float, typical_distance: float) -> tuple[float, float]:
+#     to_own = (1 - p) * typical_distance
+#     return 1 - to_own / random_distance, 1 - to_own / (p * random_distance + to_own)
+# ```
+#
+# At $p = 0$ the gain is 0, while closure is already $1 - T/D$. At $p = 1$ both are perfect and no content is
+# left: the gain shows that a system reads the exemplar, and only a content score shows that it transfers.
+# </details>

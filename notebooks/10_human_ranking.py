@@ -88,7 +88,8 @@ show(Study.scores)
 
 # %% [markdown]
 # Do the raters agree? For one system, each rater has given a list of scores, one for each pair. Spearman's
-# $\rho$ is the correlation of two such lists once each is replaced by its ranks $R$:
+# $\rho$ is the correlation of two such lists once each is replaced by its ranks, $R_1$ and $R_2$. With
+# $\sigma$ for the standard deviation,
 #
 # $$\rho = \frac{\operatorname{cov}(R_1, R_2)}{\sigma(R_1)\, \sigma(R_2)}.$$
 #
@@ -99,8 +100,9 @@ show(agreement)
 
 # %% [markdown]
 # We check both on a made-up study with scripted answers, which rate nothing real. Without ties,
-# $\rho = 1 - 6 \sum d^2 / (n^3 - n)$, where $d$ is the difference between the two ranks of a pair. For system
-# A the scripts give 3, 2, 1 and 3, 1, 2. So $\sum d^2 = 2$, $\rho = \frac12$, and its mean score is 2.
+# $\rho = 1 - 6 \sum d^2 / (n^3 - n)$, where $n$ is the number of pairs, and $d$ the difference between the
+# two ranks of a pair. For system A the scripts give 3, 2, 1 and 3, 1, 2. So $\sum d^2 = 2$, $\rho = \frac12$,
+# and its mean score is 2.
 
 # %%
 toy = Study([("content", "exemplar")] * 3, {"A": ["a"] * 3, "B": ["b"] * 3, "C": ["c"] * 3})
@@ -126,9 +128,12 @@ assert toy.scores(0, {"a": 1, "b": 1, "c": 2}) == {"A": 2.5, "B": 2.5, "C": 1}
 ranking_table(ratings)
 
 # %% [markdown]
-# ## Limits
+# ## Findings and limits
 #
-# - 25 pairs are few. A score's 95% interval is about 0.3 each way, so only a large lead will show.
+# - We have no finding of our own until someone rates. The thesis's raters put TA-VAE first and the VAE last,
+#   and agreed only in part. Its models are not ours, so that order need not carry over.
+# - 25 pairs are few. Random scores of 1, 2 and 3 have a standard deviation of $\sqrt{2/3}$. A 95% interval
+#   for their mean is then $1.96 \sqrt{2/3} / \sqrt{25} \approx 0.3$ each way, so only a large lead will show.
 # - A ranking says which output is least bad, not that any is good.
 # - This agreement asks whether raters like a system on *the same pairs*. Two raters who both put it first
 #   every time agree fully, yet have no correlation, and the cell stays empty.

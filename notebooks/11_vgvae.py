@@ -36,8 +36,10 @@ output_dir = None
 runs_dir = None
 # %%
 import torch
-from scipy import stats
-from torch.nn.functional import cosine_similarity, normalize
+from IPython.display import Markdown
+from scipy import optimize, stats
+from torch import Tensor
+from torch.nn.functional import cosine_similarity, cross_entropy, normalize
 from torch.testing import assert_close
 
 from synsem.evaluation.li_rows import VGVAE as FULL_VGVAE
@@ -54,7 +56,9 @@ from synsem.views import li_tables, sphere
 from synsem.views.corpus_views import pair_table
 from synsem.views.diagrams import vgvae_diagram
 from synsem.views.examples import example_pairs, transfer_examples
+from synsem.views.exercises import check
 from synsem.views.li_plots import plot_training
+from synsem.views.li_verdicts import vgvae_verdict
 from synsem.views.run_tables import config_table
 from synsem.views.source import show
 
@@ -65,9 +69,12 @@ _ = torch.manual_seed(0)
 # ## The plan
 #
 # Two encoders read the sentence, each with word embeddings of its own. The content encoder *averages* its
-# embeddings, so it cannot see word order at all. The syntax encoder is a bidirectional LSTM (or, in the
-# cheapest variant, another average). Three extra losses then tell the two latents what to hold. Following
-# the papers, we write $y$ for the content and $z$ for the syntax.
+# embeddings, so it cannot see word order at all. The syntax encoder is a bidirectional LSTM, or BiLSTM (in
+# the cheapest variant, another average). Three extra losses, PRL, DPL and WPL, then tell the two latents
+# what to hold. The dashed box is no adversary here: it comes from the pair's other sentence.
+#
+# As before, $z_c$ is the content and $z_s$ the syntax. The papers call them $y$ and $z$, and so does the
+# code in this notebook and the next.
 
 # %%
 vgvae_diagram()
@@ -75,15 +82,16 @@ vgvae_diagram()
 # %% [markdown]
 # ## Content lives on a sphere
 #
-# We will compare meanings by cosine, which ignores a vector's length. So let $y$ have no length to learn:
+# We will compare meanings by cosine, which ignores a vector's length. So let $z_c$ have no length to learn:
 # make it a unit vector in $m$ dimensions. The sphere's counterpart of the Gaussian is the von Mises-Fisher
 # (vMF) distribution, with a mean direction $\mu$ and a concentration $\kappa > 0$:
 #
-# $$q(y) = C_m(\kappa)\, e^{\kappa\, \mu \cdot y}, \qquad
+# $$q(z_c) = C_m(\kappa)\, e^{\kappa\, \mu \cdot z_c}, \qquad
 # C_m(\kappa) = \frac{\kappa^{m/2-1}}{(2\pi)^{m/2}\, I_{m/2-1}(\kappa)}.$$
 #
-# $C_m$ makes the density integrate to 1, and $I_\nu$ is the modified Bessel function of order $\nu$. Here
-# are samples for $m = 3$. The arrow is $\mu$.
+# The encoder gives both $\mu$ and $\kappa$ for each sentence. $C_m$ makes the density integrate to 1, and
+# $I_\nu$ is the modified Bessel function of order $\nu$, of which we need only one property, below. Here are
+# samples for $m = 3$. The arrow is $\mu$.
 
 # %%
 sphere.plot_sphere()
@@ -91,16 +99,21 @@ sphere.plot_sphere()
 # %% [markdown]
 # ### Its KL, step by step
 #
-# The prior is uniform: one over the sphere's area, $p(y) = \Gamma(m/2) \,/\, 2\pi^{m/2}$.
+# The prior is uniform: one over the sphere's area, $p(z_c) = \Gamma(m/2) \,/\, (2\pi^{m/2})$, where $\Gamma$
+# is the gamma function.
 #
-# **1. Put both densities into the definition.** Only $\mu \cdot y$ depends on $y$, so with
-# $A = \mathbb E_q[\mu \cdot y]$,
+# **1. Put both densities into the definition.** Only $\mu \cdot z_c$ depends on $z_c$. Call its mean
+# $A = \mathbb E_q[\mu \cdot z_c]$: the average cosine between a sample and $\mu$. Then
 #
-# $$\text{KL} = \mathbb E_q[\ln q(y) - \ln p(y)] = \kappa A + \ln C_m(\kappa) + \ln \frac{2\pi^{m/2}}{\Gamma(m/2)}.$$
+# $$\text{KL} = \mathbb E_q[\ln q(z_c) - \ln p(z_c)] = \kappa A + \ln C_m(\kappa) + \ln \frac{2\pi^{m/2}}{\Gamma(m/2)}.$$
 #
-# **2. Find $A$ without integrating.** We know that $1/C_m(\kappa) = \int e^{\kappa\, \mu \cdot y}\, dy$.
-# Differentiating in $\kappa$ brings down a factor $\mu \cdot y$, so $A = -\frac{d}{d\kappa} \ln C_m(\kappa)$.
-# Bessel functions obey $I_\nu' = I_{\nu+1} + \frac{\nu}{\kappa} I_\nu$. With $\nu = m/2 - 1$,
+# **2. Find $A$ without integrating.** We know that $1/C_m(\kappa) = \int e^{\kappa\, \mu \cdot z_c}\, dz_c$.
+# Differentiating in $\kappa$ brings down a factor $\mu \cdot z_c$, so
+#
+# $$\frac{d}{d\kappa} \ln \frac1{C_m(\kappa)} = C_m(\kappa) \int (\mu \cdot z_c)\, e^{\kappa\, \mu \cdot z_c}\, dz_c = A.$$
+#
+# By the formula for $C_m$, that logarithm is $\ln I_\nu(\kappa) - \nu \ln \kappa$ plus a constant, with
+# $\nu = m/2 - 1$. Bessel functions obey $I_\nu' = I_{\nu+1} + \frac{\nu}{\kappa} I_\nu$, so
 #
 # $$A = -\frac{\nu}{\kappa} + \frac{I_\nu'(\kappa)}{I_\nu(\kappa)} = \frac{I_{m/2}(\kappa)}{I_{m/2-1}(\kappa)}.$$
 #
@@ -109,7 +122,8 @@ sphere.plot_sphere()
 # $$\text{KL} = \kappa A + \big(\tfrac m2 - 1\big) \ln \frac\kappa2 - \ln I_{m/2-1}(\kappa) - \ln \Gamma\big(\tfrac m2\big).$$
 #
 # Note that $\mu$ is gone. Sentences may spread over the sphere for free, and pay only for being precise.
-# The code uses step 1, read as the sphere's log-area less the entropy.
+# The code uses step 1, read as the sphere's log-area less the entropy $-\mathbb E_q[\ln q]$. There `ratio` is
+# $A$, and `log_peak` is $\ln q(\mu) = \ln C_m(\kappa) + \kappa$.
 
 # %%
 show(VonMisesFisher.kl_to_uniform, VonMisesFisher._entropy)
@@ -122,8 +136,8 @@ show(VonMisesFisher.kl_to_uniform, VonMisesFisher._entropy)
 mu = normalize(torch.randn(10, dtype=torch.float64), dim=0)
 q, flat = VonMisesFisher(mu, 10.0), VonMisesFisher(mu, 1e-6)
 assert_close(q.entropy().item(), float(stats.vonmises_fisher(mu.numpy(), 10.0).entropy()))
-y = q.sample((50_000,))
-assert_close(q.kl_to_uniform(), (q.log_prob(y) - flat.log_prob(y)).mean(), atol=0.03, rtol=0)
+z_c = q.sample((50_000,))
+assert_close(q.kl_to_uniform(), (q.log_prob(z_c) - flat.log_prob(z_c)).mean(), atol=0.03, rtol=0)
 
 # %% [markdown]
 # $I_\nu(\kappa)$ overflows for large $\kappa$ and underflows for large $m$, which is where most
@@ -137,48 +151,57 @@ for size in (3, 1024):
     total = corner.kl_to_uniform().sum() + corner.rsample().sum()
     assert total.isfinite() and torch.autograd.grad(total, kappa)[0].isfinite().all()
 
+# %% [markdown]
+# Here are $A$ and the KL for three sizes of sphere. Precision costs more in more dimensions.
+
 # %%
 sphere.plot_kl()
 
 # %% [markdown]
-# The left panel matters in practice. In 50 dimensions, a sample only begins to resemble $\mu$ once $\kappa$
-# passes 50. Chen et al. set $\kappa = 1 + \text{softplus}(\cdot)$, which starts below 2, so for a long time
-# the decoder receives pure noise. Our short runs cannot wait, and multiply the softplus by
+# The left panel matters in practice: a sample resembles $\mu$ only once $\kappa$ is about as large as $m$.
+# Chen et al. have $m = 50$ and set $\kappa = 1 + \text{softplus}(\cdot)$, which starts below 2, so for a long
+# time the decoder receives little but noise. Our short runs cannot wait, and multiply the softplus by
 # `concentration_scale`.
 #
 # ### Sampling with a gradient
 #
-# A sample is $y = w\mu + \sqrt{1 - w^2}\, v$, where $v$ is a random unit vector at right angles to $\mu$.
-# Only the scalar $w = \mu \cdot y$ is hard. It comes from a Beta variable $e$ by rejection (Wood 1994),
-# through a formula that is smooth in $\kappa$, so the gradient can flow with $e$ held fixed.
+# As with the Gaussian, we must move the randomness aside. A sample is $z_c = w\mu + \sqrt{1 - w^2}\, v$,
+# where $v$ is a random unit vector at right angles to $\mu$. Only the scalar $w = \mu \cdot z_c$ is hard.
+# Wood (1994) draws a number $e$ from a Beta distribution, and sets
+#
+# $$w = \frac{1 - (1 + b)\, e}{1 - (1 - b)\, e}, \qquad b = \frac{m - 1}{2\kappa + \sqrt{4\kappa^2 + (m - 1)^2}}.$$
+#
+# That is nearly the right distribution, and a random test that *rejects* some $e$, to be drawn again, makes
+# it exact. The formula is smooth in $\kappa$, so the gradient can flow with $e$ held fixed. (In the code,
+# `joined` and `own` do nothing unless several devices share a batch.)
 
 # %%
 show(VonMisesFisher.rsample)
 
 # %% [markdown]
 # That gradient ignores one thing: *which* $e$ get accepted also depends on $\kappa$. How much does this cost?
-# We know $\mathbb E[\mu \cdot y] = A$ exactly, so we can compare the sampled gradient with $dA/d\kappa$.
+# We know $\mathbb E[w] = A$ exactly, so we can compare the gradient of the samples' mean with $dA/d\kappa$.
 
 # %%
 sphere.gradient_bias_table()
 
 # %% [markdown]
-# Entries under 1% are within sampling noise. The gradient is too small where $\kappa$ is near $m$, but never
-# of the wrong sign, and the error fades as $m$ grows.
+# Errors of about 1% or less are sampling noise. The gradient is too small where $\kappa$ is near $m$, but it
+# still points the right way, and the error fades as $m$ grows.
 #
 # ## Three losses that part the spaces
 #
 # So far we have a VAE with two latents and no reason to use them differently. For a pair of paraphrases
-# $x_1, x_2$, VGVAE adds three.
+# $x_1, x_2$, VGVAE adds three. We write $z_c(x_1)$ for the content of $x_1$, and so on.
 #
 # ### PRL: swap the contents
 #
-# If $y$ holds only what the two sentences share, then $x_2$'s content should serve to rebuild $x_1$. The
+# If $z_c$ holds only what the two sentences share, then $x_2$'s content should serve to rebuild $x_1$. The
 # *paraphrase reconstruction loss* asks for just that:
 #
-# $$\text{PRL} = \text{NLL}(x_1 \mid y_2, z_1) + \text{NLL}(x_2 \mid y_1, z_2).$$
+# $$\text{PRL} = \text{NLL}\big(x_1 \mid z_c(x_2), z_s(x_1)\big) + \text{NLL}\big(x_2 \mid z_c(x_1), z_s(x_2)\big).$$
 #
-# Anything that differs between the two is now useless in $y$, and has to move to $z$. A batch holds all
+# Anything that differs between the two is now useless in $z_c$, and has to move to $z_s$. A batch holds all
 # first sides and then all second sides, so the swap is one rotation.
 
 # %%
@@ -188,9 +211,10 @@ show(partners)
 # ### DPL: paraphrases lie close
 #
 # The *discriminative paraphrase loss* wants each sentence nearer to its paraphrase than to a *negative*
-# $n_i$, some other sentence, by a margin $\delta = 0.4$. It compares mean directions, not samples:
+# $x_i^-$, some other sentence, by a margin $\delta = 0.4$. It compares mean directions, not samples. Each
+# term is a *hinge*, which is 0 once the margin is won:
 #
-# $$\text{DPL} = \sum_{i=1,2} \max\big(0,\ \delta - \cos(\mu_1, \mu_2) + \cos(\mu_i, \mu(n_i))\big).$$
+# $$\text{DPL} = \sum_{i=1,2} \max\Big(0,\ \delta - \cos\big(\mu(x_1), \mu(x_2)\big) + \cos\big(\mu(x_i), \mu(x_i^-)\big)\Big).$$
 
 # %%
 show(hinge)
@@ -221,10 +245,11 @@ show(MegaBatch.nearest)
 #
 # ### WPL: where does each word stand?
 #
-# Nothing yet draws anything *into* $z$. The *word position loss* gives a small network $h$ one word's syntax
-# embedding $e_t$, with no context, and $z$. It has to name the word's position among the sentence's $n$:
+# Nothing yet draws word order *into* $z_s$ in particular. The *word position loss* gives a small network $f$
+# one word's syntax embedding $e_t$, with no context, and $z_s$. It has to name the word's position $t$ among
+# the sentence's $n$:
 #
-# $$\text{WPL} = -\frac1n \sum_{t=1}^n \log \text{softmax}\big(h([e_t; z])\big)_t.$$
+# $$\text{WPL} = -\frac1n \sum_{t=1}^n \log \text{softmax}\big(f([e_t; z_s])\big)_t.$$
 
 # %%
 show(WordPosition.forward)
@@ -245,19 +270,27 @@ assert_close(head(torch.randn(3, 9, 4), torch.randn(3, 4), real), lengths.log())
 #
 # With the NLL in nats *per token*, and so with very small weights $\lambda$ on the KL terms,
 #
-# $$J = \text{NLL} + \lambda_y \text{KL}_y + \lambda_z \text{KL}_z + w_\text{prl} \text{PRL} + w_\text{dpl} \text{DPL} + w_\text{wpl} \text{WPL}.$$
+# $$J = \text{NLL} + \lambda_c \text{KL}_c + \lambda_s \text{KL}_s + w_\text{prl} \text{PRL} + w_\text{dpl} \text{DPL} + w_\text{wpl} \text{WPL}.$$
 #
-# A weight of 0 switches a loss off. The decoder is either a bag of words, or an LSTM that reads $z$ and the
-# previous word at each step while $y$ joins only at the output. Both readings of a sentence, with $y_1$ and
-# with $y_2$, therefore share one pass of the LSTM.
+# Every term is averaged over the batch's sentences, which halves the sums over a pair above. A weight of 0
+# switches a loss off. The decoder is either a bag of words, or an LSTM that reads $z_s$ and the previous word
+# at each step while $z_c$ joins only at the output. So the NLL and PRL of a sentence, which differ only in
+# $z_c$, share one pass of the LSTM.
+#
+# In the code, `penalty` is 0 until DecVAE fills it in, and `extra` holds further pairs that get DPL alone, if
+# `extra_pairs` asks for any.
 
 # %%
 show(VGVAE.losses, VGVAE.stages)
 
 # %% [markdown]
 # One shortcut makes this affordable. In training, the softmax's denominator is summed over the batch's own
-# words, each divided by its chance of being there. That is right on average if the batch's words are drawn
-# by frequency, as we can check against the exact sum. Validation and decoding always use the exact one.
+# words only. With $\ell_v$ the logit of word $v$, and $\pi_v$ its chance of being in a batch,
+#
+# $$\sum_{v \in V} e^{\ell_v} \approx \sum_{v \in \text{batch}} \frac{e^{\ell_v}}{\pi_v}.$$
+#
+# Each term turns up with chance $\pi_v$ and is divided by it, so the sum is right on average, as we can
+# check. Validation and decoding always use the exact one.
 
 # %%
 softmax = SharedSoftmax(8, counts=[10_000 // rank for rank in range(1, 2001)], sampled=True)
@@ -271,8 +304,8 @@ assert abs(sum(ratios) / len(ratios) - 1) < 0.05
 # %% [markdown]
 # ## Training
 #
-# Here are the pairs, and the settings in force beside the library's defaults, which are Chen et al.'s. In the
-# built-in corpus, a pair is one meaning in two constructions.
+# Here is the corpus, and then the settings in force beside the library's defaults, which are mostly Chen et
+# al.'s. In the built-in corpus, a pair is one meaning in two constructions.
 
 # %%
 pair_table([describe_pairs(settings)])
@@ -285,8 +318,9 @@ config_table(settings.configs("vgvae")[0])
 # learnt to count, which takes longer than our runs. With `pooling: positions`, each state is first
 # multiplied by a learned vector for its position. DecVAE gets the same help.
 #
-# As in the papers, we keep the weights whose content vectors best follow dev's similarity ratings.
-# [13_similarity](13_similarity.ipynb) explains that score.
+# Dev has pairs that are rated for how alike their meanings are. We score a space by how well its cosines
+# follow those ratings: by their correlation $r$, which [13_similarity](13_similarity.ipynb) explains. As in
+# the papers, we keep the weights whose content vectors score best.
 
 # %%
 runs = run_row(settings, FULL_VGVAE)
@@ -298,7 +332,7 @@ plot_training(runs[0].record)
 # spaces if the orange line is high and the blue one near zero.
 #
 # With the LSTM decoder, the model can also write. It was never asked to combine *unrelated* sentences, but
-# we can try.
+# we can try. Expect the exemplar's shape to come through better than the content sentence's words.
 
 # %%
 transfer_examples({"VGVAE": runs[0].model}, example_pairs(settings.corpus))
@@ -306,6 +340,10 @@ transfer_examples({"VGVAE": runs[0].model}, example_pairs(settings.corpus))
 # %% [markdown]
 # Li et al. also list two *lone encoders*: a word average and a BiLSTM average, with no syntax vector and no
 # decoder, trained with DPL alone. With `full_study`, the next cell trains those and VGVAE's cheaper variants.
+#
+# The rows have the paper's names. *WordAvg* and *BLSTMAvg* are the lone encoders, and *ALL* means PRL, DPL
+# and WPL. *WordAvg e&d* has word-average encoders and the bag-of-words decoder, *LSTM enc* a BiLSTM for
+# syntax, and *LSTM e&d* the LSTM decoder as well. *STS-B* and *2012-16* are test sets of rated pairs.
 
 # %%
 records = run_study(settings, VGVAE_ROWS) or [run.record for run in runs]
@@ -338,10 +376,74 @@ li_tables.similarity_table(real, VGVAE_ROWS)
 # | The LSTM decoder sees no previous word | It does, as in Li et al.; `previous_word_dropout: 1` hides it | So that it can write |
 # | An exact softmax | A sampled denominator in training; `normaliser: exact` undoes it | Speed |
 # | All three weights are 1, the nearest negative, plain pooling | The settings above | Short runs on looser pairs |
-#
-# ## Limits
-#
-# - PRL sends *everything* that two paraphrases do not share into $z$. With loose pairs, that includes words.
+
+# %% [markdown]
+# ## Findings and limits
+
+# %%
+Markdown(vgvae_verdict(real))
+
+# %% [markdown]
+# - Paraphrases can stand in for trees as a teacher of *vectors*. Nothing in the loss asks for a transfer
+#   between unrelated sentences, and VGVAE writes one poorly.
+# - PRL sends *everything* that two paraphrases do not share into $z_s$. With loose pairs, that includes
+#   words.
 # - WPL can be solved by remembering which word stands where, which is more than syntax.
 # - An average cannot tell "the dog chases the cat" from "the cat chases the dog". Who does what is left to
-#   $z$.
+#   $z_s$.
+
+# %% [markdown]
+# ## Exercises
+#
+# **1. Read $\kappa$ off a cloud of samples.** For $m = 3$ there is no need of Bessel functions:
+# $1/C_3(\kappa) = 2\pi\,(e^\kappa - e^{-\kappa})/\kappa$. Use step 2 to find $A$, and drop $e^{-\kappa}$,
+# since $\kappa$ is large here. Then estimate $\kappa$ from samples of shape $(N, 3)$. You are not told $\mu$.
+
+
+# %% tags=["exercise"]
+def concentration_of(samples: Tensor) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+cloud = VonMisesFisher(normalize(torch.randn(3), dim=0), 17.0).sample((50_000,))
+check(concentration_of(cloud), 17.0, tolerance=0.5, hint="The samples' mean is A μ. How long is it?")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def concentration_of(samples: Tensor) -> Tensor:
+#     return 1 / (1 - samples.mean(0).norm())
+# ```
+#
+# $\ln(1/C_3) \approx \kappa - \ln \kappa$ plus a constant, so $A \approx 1 - 1/\kappa$. The tighter the
+# cloud, the nearer to the surface its mean lies. </details>
+
+# %% [markdown]
+# **2. How low can WPL go?** Suppose that $z_s$ holds the whole sentence, and that the network is as strong as
+# you like. The loss still cannot always reach 0. Give its lowest value in closed form, for a row of word ids.
+# The check searches for it numerically.
+
+
+# %% tags=["exercise"]
+def lowest_wpl(words: Tensor) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+ids, places = torch.tensor([0, 1, 2, 0, 3, 4, 0, 3]), torch.arange(8)
+best = optimize.minimize(lambda x: cross_entropy(torch.tensor(x).view(5, 8)[ids], places).item(), [0.0] * 40)
+check(lowest_wpl(ids), best.fun, tolerance=0.01, hint="What does the network see of two equal words?")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def lowest_wpl(words: Tensor) -> Tensor:
+#     return words.bincount()[words].log().mean()
+# ```
+#
+# Equal words give the network equal inputs, so it can only split its bet evenly among their places. A word
+# that occurs $c$ times costs $\ln c$ each time.
+# </details>

@@ -36,6 +36,8 @@ runs_dir = None
 # %%
 import torch
 from IPython.display import Markdown
+from torch import Tensor
+from torch.distributions import Dirichlet, MultivariateNormal, kl_divergence
 from torch.testing import assert_close
 
 from synsem import load
@@ -52,8 +54,9 @@ from synsem.nn.shared_softmax import log_normalisers
 from synsem.nn.total_correlation import mixture_weights, split_kl
 from synsem.views import li_tables
 from synsem.views.diagrams import decvae_diagram
+from synsem.views.exercises import check
 from synsem.views.li_plots import plot_masks, plot_training, plot_usage
-from synsem.views.li_verdicts import decvae_verdict
+from synsem.views.li_verdicts import decvae_verdict, loss_verdict
 from synsem.views.run_tables import config_table
 from synsem.views.source import show
 
@@ -66,7 +69,8 @@ _ = torch.manual_seed(0)
 #
 # Follow component $k$ from left to right. Each space has an attention layer of its own, which gives every
 # token $t$ a share $f_t^k$ in that component. The encoder reads the embeddings $e_t$ weighted by those
-# shares. The decoder has to give back both the words and the shares.
+# shares. The decoder has to give back both the words and the shares. As in the last notebook, the paper
+# and the code write $y$ for the content $z_c$, and $z$ for the syntax $z_s$.
 
 # %%
 decvae_diagram()
@@ -100,19 +104,20 @@ for convolution in (False, True):
 # %% [markdown]
 # ## Local and global latents
 #
-# Component $k$'s summary $r^k$ is the weighted average of its tokens, or the pooled states of a BiLSTM that
-# reads $f_t^k e_t$. It gives the posterior of a *local* latent. The mean of all $K$ summaries gives that of a
-# *global* one, which tells the component about the rest of the sentence. Content latents $y^k, y_0^k$ are
-# vMF, and syntax latents $z^k, z_0^k$ are Gaussian. With $K = 5$ and ten dimensions each, a space has 50, as
-# in VGVAE.
+# Each space sums up component $k$ in a vector $r^k$. For content that is the average of the embeddings,
+# weighted by $f_t^k$. For syntax it is the pooled states of a BiLSTM that reads $f_t^k e_t$. A linear map of
+# $r^k$ gives the posterior of a *local* latent, $z_c^k$ or $z_s^k$. A map of the mean of all $K$ summaries
+# gives that of a *global* one, $z_{c,0}^k$ or $z_{s,0}^k$, which tells the component about the rest of the
+# sentence. As in VGVAE, content latents are vMF, and syntax latents Gaussian.
 
 # %%
 show(weighted_average, ComponentLinear.forward)
 
 # %% [markdown]
-# Li et al. join the content latents by a product, $y^k \odot y_0^k$. We join the syntax latents by a sum, and
-# let the decoder read only the joined vectors. Then the two vectors that `encode` returns are all that the
-# decoder gets, and can be swapped, sampled and decoded like any other model's.
+# Li et al. join the content latents by an elementwise product, $z_c^k \odot z_{c,0}^k$. We join the syntax
+# latents by a sum, $z_s^k + z_{s,0}^k$. The $K$ results in a row are $z_c$ and $z_s$: by default five
+# components of ten dimensions, so 50, as in VGVAE. The decoder reads nothing else, so the two vectors can be
+# swapped, sampled and decoded like any other model's.
 
 # %%
 show(content_vector, syntax_vector)
@@ -127,16 +132,17 @@ show(content_vector, syntax_vector)
 #
 # The masks are computed from the sentence, so they could smuggle words past the latents. The decoder must
 # therefore predict them too, as $\bar f_t$, at a cost of
-# $\gamma \cdot \frac1n \sum_t \text{KL}(f_t \,\|\, \bar f_t)$ for each space. To write a sentence, it mixes
-# its own guesses: $p(x_t) = \sum_k \bar f_t^k\, p_k(x_t)$.
+# $\gamma \cdot \frac1n \sum_t \text{KL}(f_t \,\|\, \bar f_t)$ for each space, where $\gamma$ is a weight. To
+# write a sentence, it mixes its own guesses: $p(x_t) = \sum_k \bar f_t^k\, p_k(x_t)$. In the code, the axis
+# `R` has one entry for the NLL and one for PRL.
 
 # %%
 show(DecVAE.surprise, mask_kl)
 
 # %% [markdown]
 # Taken literally, that is $K$ decoders and $K$ softmaxes for every token. We run one LSTM, which reads all of
-# $z$, and make component $k$'s logits a sum $a_t + b_k$: one part from the LSTM's state, and one from the
-# component's content. The denominators then factor,
+# $z_s$, and make component $k$'s logits a sum $a_t + b_k$: one part from the LSTM's state, and one from the
+# component's content. The denominators, which are sums over the words $w$, then factor,
 #
 # $$\sum_w e^{a_{tw} + b_{kw}} = \sum_w e^{a_{tw}}\, e^{b_{kw}},$$
 #
@@ -144,6 +150,9 @@ show(DecVAE.surprise, mask_kl)
 
 # %%
 show(log_normalisers)
+
+# %% [markdown]
+# The check forms every sum $a_t + b_k$, and normalises each by itself.
 
 # %%
 a, b = torch.randn(2, 7, 1000), torch.randn(2, 5, 1000)  # (B, T, V) and (B, K, V)
@@ -153,7 +162,9 @@ assert_close(log_normalisers(a.clone(), b.clone()), one_by_one)
 # %% [markdown]
 # Competition has a danger. A component that gets more tokens learns faster, and so wins still more, until the
 # others are idle. We add a penalty that the paper lacks, with the weight `balance`. It looks only at each
-# component's share of a whole batch, so single tokens remain free to choose.
+# component's share $s_k$ of a whole batch's tokens, so single tokens remain free to choose:
+#
+# $$\text{imbalance} = \text{KL}(\text{an even split} \,\|\, s) = -\frac1K \sum_k \ln (K s_k).$$
 
 # %%
 show(imbalance)
@@ -161,9 +172,9 @@ show(imbalance)
 # %% [markdown]
 # ## Splitting the KL in three
 #
-# Write $u = (z^k, z_0^k)$ for one component's syntax latents, with dimensions $u_d$. Average its posterior
-# over the $N$ training sentences, and you have the *aggregate posterior* $q(u) = \frac1N \sum_x q(u \mid x)$:
-# the cloud that all sentences make together. Its marginals are $q(u_d)$.
+# Write $u = (z_s^k, z_{s,0}^k)$ for one component's syntax latents, with dimensions $u_d$. Average its
+# posterior over the $N$ training sentences, and you have the *aggregate posterior* $q(u) = \frac1N \sum_x q(u
+# \mid x)$: the cloud that all sentences make together. Its marginals are $q(u_d)$.
 #
 # **1. Multiply and divide** by $q(u)$ and by $\prod_d q(u_d)$. The prior is a product, $\prod_d p(u_d)$, so
 #
@@ -172,15 +183,16 @@ show(imbalance)
 # **2. Take logarithms, and average** over $x$ and $u \sim q(u \mid x)$. The left side becomes the usual KL
 # term.
 #
-# **3. Name the three terms.** The first is the definition of mutual information. The other two do not
-# mention $x$, so their average is over $q(u)$ alone, which makes each a KL:
+# **3. Name the three terms.** The first is the mutual information of [03_vae](03_vae.ipynb). The other two do
+# not mention $x$, so their average is over $q(u)$ alone, which makes each a KL:
 #
 # $$\mathbb E_x \text{KL}\big(q(u \mid x) \,\|\, p(u)\big) = \underbrace{I(x; u)}_\text{information}
 # + \underbrace{\text{KL}\big(q(u) \,\|\, \textstyle\prod_d q(u_d)\big)}_\text{total correlation, TC}
 # + \sum_d \underbrace{\text{KL}\big(q(u_d) \,\|\, p(u_d)\big)}_\text{dimension-wise KL}.$$
 #
 # Raising the whole KL's weight would also squeeze out information, which we want to keep. DecVAE raises only
-# the middle term, to $\beta$. The *total correlation* is zero exactly when the dimensions are independent.
+# the weight of the middle term, by a factor $\beta$. The *total correlation* is zero exactly when the
+# dimensions are independent.
 #
 # **4. Estimate $q(u)$ from a batch** of $M$ sentences. A sample $u_i$ is far likelier under its own sentence
 # than under any other, so that sentence must count as just the one in $N$ that it is. The other $M - 1$
@@ -192,10 +204,10 @@ show(imbalance)
 show(mixture_weights, split_kl)
 
 # %% [markdown]
-# We can test this where the answer is known. Draw posterior means so that the aggregate is a Gaussian with
-# unit variances and correlation $\rho = 0.6$, whose covariance we call $\Sigma$. Its total correlation is
-# $-\frac12 \ln \det \Sigma$, and its dimension-wise KL is 0. The three parts must also add up to the closed
-# form.
+# We can test this where the answer is known. Let the aggregate be a Gaussian with unit variances and
+# correlation 0.6, whose covariance we call $\Sigma$: each posterior has variance 0.2, and the means are drawn
+# with the rest. Its total correlation is $-\frac12 \ln \det \Sigma$, and its dimension-wise KL is 0. The
+# three parts must also add up to the closed-form KL.
 
 # %%
 sigma, noise = torch.tensor([[1.0, 0.6], [0.6, 1.0]]), 0.2
@@ -207,11 +219,14 @@ assert_close(parts["dimension_kl"], torch.tensor(0.0), atol=0.02, rtol=0)
 assert_close(sum(parts.values()), kl_to_standard_normal(q).mean(), atol=0.06, rtol=0)
 
 # %% [markdown]
-# That was two dimensions and 3,000 sentences. Training has 20 dimensions and 60 sentences, too few to cover
-# the space, so there the estimate is rough, and can fall below zero although the true value cannot.
+# That was two dimensions and 3,000 sentences. By default, training has 20 dimensions and 60 sentences, too
+# few to cover the space, so there the estimate is rough, and can fall below zero although the true value
+# cannot.
 #
 # The closed-form KL already holds the total correlation once. So to VGVAE's loss we add $\beta - 1$ more of
-# it, and the terms for the masks.
+# it, and the terms for the masks. With TC summed over the components, and the last two terms over the spaces,
+#
+# $$J = J_\text{VGVAE} + \lambda_s (\beta - 1)\, \text{TC} + \gamma\, \text{KL}_\text{masks} + w_\text{balance}\, \text{imbalance}.$$
 
 # %%
 show(DecVAE.penalty)
@@ -219,11 +234,14 @@ show(DecVAE.penalty)
 # %% [markdown]
 # ## Training
 #
-# DecVAE gets VGVAE's data, steps and loss weights. Its BiLSTM is narrower, because it runs once per
-# component.
+# DecVAE gets VGVAE's data, steps and loss weights. Its BiLSTM runs once per component, so the profiles for
+# a CPU make it narrower (`encoder_size`).
 
 # %%
 config_table(settings.configs("decvae")[0])
+
+# %% [markdown]
+# The curves read as VGVAE's did. On the right, we want orange high and blue near zero.
 
 # %%
 runs = run_row(settings, li_rows.DECVAE)
@@ -231,11 +249,15 @@ plot_training(runs[0].record)
 
 # %% [markdown]
 # Are all components in use, and are the masks sharp? Each band is a component, so equal heights mean equal
-# use. An entropy near the dotted line means that each token is simply spread over all components, so that
-# attention does little.
+# use. A mask's entropy is 0 if its token goes to one component. Near the dotted line, at $\ln K$, it means
+# that each token is simply spread over all components, so that attention does little.
 
 # %%
 plot_usage(runs[0].record)
+
+# %% [markdown]
+# These are the masks of one sentence. Each column adds up to 1, and a dark cell is a token that one
+# component has claimed.
 
 # %%
 plot_masks(runs[0].model, sentence)
@@ -256,8 +278,8 @@ li_tables.ablation_table(records)
 #
 # ## On real data
 #
-# First, the masks of the shipped model, which learnt from real paraphrases. They are nearly flat. With the
-# penalties that keep all components in use, its attention ends up doing almost nothing.
+# First, the masks of the shipped model, which learnt from real paraphrases. They are nearly flat, and
+# their entropy on dev lies on the dotted line: all components are in use, but attention does almost nothing.
 
 # %%
 plot_masks(load("decvae"), sentence)
@@ -271,16 +293,14 @@ plot_usage(next(record for record in recorded if (record.kind, record.model) == 
 #
 # The paper never removes its own new parts, so it cannot say which of them matter. We take them out one at a
 # time. Without attention, every component gets an equal share of every token. Without total correlation,
-# $\beta = 1$.
+# $\beta = 1$. Set each difference against the spread of the seeds; the verdict is at the end.
 
 # %%
 li_tables.ablation_table(recorded)
 
-# %%
-Markdown(decvae_verdict(recorded))
-
 # %% [markdown]
-# Equal steps are not equal time:
+# Equal steps are not equal time. The rows marked *before shipping* are the runs behind the shipped models,
+# which [13_similarity](13_similarity.ipynb) describes.
 
 # %%
 li_tables.study_cost_table(recorded)
@@ -288,8 +308,9 @@ li_tables.study_cost_table(recorded)
 # %% [markdown]
 # ### Which auxiliary loss does the work?
 #
-# These rows have word-average encoders and the bag-of-words decoder. The first, with no auxiliary loss, is
-# discussed in the paper but missing from its table.
+# These rows have word-average encoders and the bag-of-words decoder, and each names the losses that it has.
+# The first, with none, is discussed in the paper but missing from its table. Compare the content columns of
+# the rows with DPL and of those without.
 
 # %%
 li_tables.similarity_table(recorded, li_rows.LOSS_ROWS)
@@ -304,11 +325,81 @@ li_tables.similarity_table(recorded, li_rows.LOSS_ROWS)
 li_tables.short_run_table(recorded, li_rows.SWEEP_ROWS)
 
 # %% [markdown]
-# ## Limits
+# A larger $\beta$ does lower the estimate, to well below zero, where it is no longer to be trusted. At the
+# largest, the syntax vector stops following the ratings, but it parses no better than the content vector
+# either: it has been emptied, not cleaned.
 #
+# ## Findings and limits
+
+# %%
+Markdown(decvae_verdict(recorded))
+
+# %%
+Markdown(loss_verdict(recorded))
+
+# %% [markdown]
 # - The recorded runs see a fraction of one epoch, where the papers train for many. A part that pays off late
 #   would be missed.
 # - Total correlation makes the syntax dimensions independent *of each other*. Nothing in it keeps meaning
 #   out.
 # - Our batches hold pairs of one length, so the estimate is of the dependence among sentences of that length.
 # - One LSTM serves all components. A reading with $K$ separate passes could behave differently.
+
+# %% [markdown]
+# ## Exercises
+#
+# **1. The total correlation of any Gaussian.** The check above had unit variances. Derive TC for any
+# covariance $\Sigma$, from its definition. A Gaussian's entropy $-\mathbb E[\ln q]$ is
+# $\frac12 \ln \det \Sigma$ plus a constant for each dimension.
+
+
+# %% tags=["exercise"]
+def total_correlation(covariance: Tensor) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+spread = torch.tensor([[4.0, 1.0, 0.5], [1.0, 1.0, 0.3], [0.5, 0.3, 2.0]])
+joint, apart = (MultivariateNormal(torch.zeros(3), c) for c in (spread, spread.diag().diag()))
+check(total_correlation(spread), kl_divergence(joint, apart), hint="Each marginal has an entropy too.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def total_correlation(covariance: Tensor) -> Tensor:
+#     return (covariance.diag().log().sum() - covariance.logdet()) / 2
+# ```
+#
+# TC is the marginals' entropies less the joint one. Stretching a dimension changes both alike, so TC sees
+# only the correlations.
+# </details>
+
+# %% [markdown]
+# **2. Which mask does the loss want?** Take one token and one mask $f$, and hold the decoder fixed. The mask
+# pays $-\sum_k f^k \log p_k + \gamma\, \text{KL}(f \,\|\, \bar f)$, where $p_k$ is component $k$'s
+# probability of the token. Find the cheapest $f$ in closed form. The check tries many masks at random.
+
+
+# %% tags=["exercise"]
+def best_mask(p: Tensor, predicted: Tensor, gamma: float) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+p, predicted = torch.tensor([0.05, 0.4, 0.1]), torch.tensor([0.5, 0.2, 0.3])
+tries = Dirichlet(torch.ones(3)).sample((100_000,))
+paid = (-tries * p.log() + 2 * tries * (tries / predicted).log()).sum(-1)
+check(best_mask(p, predicted, 2), tries[paid.argmin()], tolerance=0.01, hint="Write it all as one KL.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def best_mask(p: Tensor, predicted: Tensor, gamma: float) -> Tensor:
+#     return (predicted.log() + p.log() / gamma).softmax(-1)
+# ```
+#
+# Up to a constant, the cost is $\gamma$ times the KL from $f$ to the distribution that is proportional to
+# $\bar f^k p_k^{1/\gamma}$. At $\gamma = 1$ that is Bayes' rule. A large $\gamma$ ties the mask to the
+# decoder's guess, and a small one gives each token to the component that explains it best. </details>

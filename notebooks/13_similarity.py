@@ -31,7 +31,10 @@ output_dir = None
 runs_dir = None
 # %%
 import numpy as np
+import torch
+from IPython.display import Markdown
 from scipy import stats
+from torch.testing import assert_close
 
 import synsem
 from synsem.corpora.registry import load_pair_corpus
@@ -44,6 +47,7 @@ from synsem.metrics.correlation import pearson, pearson_replicates
 from synsem.nn.whitening import Whitening
 from synsem.views import li_tables
 from synsem.views.li_plots import plot_similarity
+from synsem.views.li_verdicts import meaning_verdict
 from synsem.views.neighbour_examples import cosine_table
 from synsem.views.source import show
 from synsem.views.table import Table
@@ -53,9 +57,10 @@ settings = Settings.from_notebook(globals())
 # %% [markdown]
 # ## The idea, on four sentences
 #
-# Here is the shipped DecVAE. We compare one sentence with a paraphrase in another shape, with another meaning
-# in the same shape, and with a sentence that shares neither. The content column should be high in the first
-# row alone, and the syntax column in the second.
+# Here is the shipped DecVAE. A cosine is 1 for vectors that point one way, and near 0 for unrelated ones. We
+# compare one sentence with a paraphrase in another shape, with another meaning in the same shape, and with a
+# sentence that shares neither. The content column should be high in the first row alone, and the syntax
+# column in the second.
 
 # %%
 others = [
@@ -78,12 +83,14 @@ first, second, ratings = zip(*rated, strict=True)
 Table.of({"first": first[:5], "second": second[:5], "rating": ratings[:5]})
 
 # %% [markdown]
-# For each pair $i$ we take the cosine $c_i$ of its two vectors, and ask how closely the cosines follow the
-# ratings $g_i$. Pearson's correlation is itself a cosine, between the two lists once each has lost its mean:
+# For each pair $i$ we take the cosine $c_i$ of its two sentences' vectors in one space, and ask how closely
+# the cosines follow the ratings $g_i$. Pearson's correlation is itself a cosine, between the two lists once
+# each has lost its mean, $\bar c$ or $\bar g$:
 #
 # $$r = \frac{\sum_i (c_i - \bar c)(g_i - \bar g)}{\sqrt{\sum_i (c_i - \bar c)^2 \sum_i (g_i - \bar g)^2}}.$$
 #
-# We print $100\,r$. The score needs only `encode`, so it takes any model.
+# We print $100\,r$: 100 for a rising straight line, and 0 for no trend. The score needs only `encode`, so it
+# takes any model.
 
 # %%
 show(pair_cosines, pearson)
@@ -104,7 +111,7 @@ assert np.allclose(interval, 100 * np.array(reference.confidence_interval()), at
 # ## Both spaces of a trained model
 #
 # This fetches the runs of the last two notebooks, or trains them. Each dot below is a dev pair. We hope for a
-# rising band in orange and a shapeless cloud in blue.
+# rising band in orange and no trend in blue.
 
 # %%
 runs = run_row(settings, li_rows.DECVAE)
@@ -112,7 +119,8 @@ plot_similarity(runs[0].model, rated)
 
 # %% [markdown]
 # On test, we add the shipped VAE and TA-VAE as guests. They learnt from photo captions and never saw a
-# paraphrase.
+# paraphrase. The VAE's two spaces are just the halves of its vector, so it shows what no separation looks
+# like.
 
 # %%
 records = run_study(settings, [*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS])
@@ -132,8 +140,10 @@ li_tables.similarity_table(records + guests)
 #
 # ### Table 1
 #
-# *ALL* means PRL, DPL and WPL. *WordAvg e&d* has word-average encoders and a bag-of-words decoder, *LSTM enc*
-# a BiLSTM for syntax, and *LSTM e&d* the LSTM decoder as well. The lone encoders have one vector only.
+# *ALL* means the three losses of [11_vgvae](11_vgvae.ipynb): PRL, DPL and WPL. *WordAvg e&d* has word-average
+# encoders and a bag-of-words decoder, *LSTM enc* a BiLSTM for syntax, and *LSTM e&d* the LSTM decoder as
+# well. A row with a + has only the losses that it names. The lone encoders, *WordAvg* and *BLSTMAvg*, have
+# one vector only. Loom is the model of [15_loom](15_loom.ipynb).
 
 # %%
 recorded = real_records(settings)
@@ -147,21 +157,33 @@ li_tables.similarity_table(recorded)
 #
 # ### Why the shipped rows differ
 #
-# The shipped models are our best attempt, and not the papers' recipe. They train their content embeddings on
-# more pairs, and have a simpler syntax encoder, which [14_neighbours](14_neighbours.ipynb) explains; the rows
-# marked *before shipping* are their runs. Shipping rounds the weights to 8 bits, and *whitens* the syntax
-# vector. A few directions of that vector have most of its variance, so they decide every cosine, and the
-# finer structure goes unheard. With $m$ and $\Sigma$ the mean and covariance over training sentences, we
-# return
+# The shipped VGVAE and DecVAE are our best attempt, and not the papers' recipe. They train their content
+# embeddings on more pairs, and have a simpler syntax encoder, which [14_neighbours](14_neighbours.ipynb)
+# explains; the rows marked *before shipping* are their runs. Shipping rounds the weights to 8 bits, and
+# *whitens* the syntax vector. A few directions of that vector have most of its variance, so they decide every
+# cosine, and the finer structure goes unheard. With $\bar z_s$ and $\Sigma$ its mean and covariance over
+# training sentences, we return
 #
-# $$\tilde z \propto \Sigma^{-1/2} (z - m).$$
+# $$\tilde z_s \propto \Sigma^{-1/2} (z_s - \bar z_s).$$
 #
-# This removes all linear correlation among the dimensions, which is what the total correlation term aims at.
-# The map can be undone, so it removes no information: it changes what a *cosine* sees, and the decoder reads
-# the same $z$ as before. Neither paper does it, so no row beside a published figure has it.
+# Its covariance is proportional to $\Sigma^{-1/2} \Sigma\, \Sigma^{-1/2} = I$, so no linear correlation is
+# left among the dimensions, which is what DecVAE's total correlation term aims at. The map can be undone, so
+# it removes no information: it changes what a *cosine* sees, and the decoder reads the same $z_s$ as before.
+# Neither paper does it, so no row beside a published figure has it.
 
 # %%
 show(Whitening.fit)
+
+# %% [markdown]
+# We check both claims on correlated noise. The first holds only nearly, since the code adds a small `FLOOR`
+# to each variance, so as not to blow up an idle direction.
+
+# %%
+noisy = torch.tensor(np.stack([x, x + noise], axis=1), dtype=torch.float32)
+whitening = Whitening(2)
+whitening.fit(noisy)
+assert_close(whitening(noisy).T.corrcoef(), torch.eye(2), atol=0.05, rtol=0)
+assert_close(whitening.inverse(whitening(noisy)), noisy)
 
 # %% [markdown]
 # ### Subset by subset
@@ -172,9 +194,15 @@ show(Whitening.fit)
 li_tables.subset_table([row for row in li_tables.other_systems(recorded) if row.records[0].kind == "shipped"])
 
 # %% [markdown]
-# ## Limits
-#
+# ## Findings and limits
+
+# %%
+Markdown(meaning_verdict(recorded))
+
+# %% [markdown]
+# - In Table 1, it is DPL that puts meaning into the content vector. A lone word average does about as well
+#   as the full models.
 # - We train on other pairs than the papers, and for far less time. Our mix is rich in photo captions and
 #   questions, as some STS subsets are.
-# - Every public copy of STS 2013 lacks its SMT subset, and so does our average.
-# - A cosine near zero does not show that the meaning is *absent*: a trained probe might still find it.
+# - Our copy of STS 2013 lacks its SMT subset, and so does our average.
+# - A correlation near zero does not show that the meaning is *absent*: a trained probe might still find it.

@@ -13,7 +13,7 @@
 # # Neighbours: parsing with no parser
 #
 # [13_similarity](13_similarity.ipynb) asked whether meaning stayed out of the syntax vector. **Did syntax get
-# in?** These models never saw a tree, so we cannot ask them for one. But if sentences with close syntax
+# in?** VGVAE and DecVAE never saw a tree, so we cannot ask them for one. But if sentences with close syntax
 # vectors are built alike, a sentence can *borrow* the tree of its nearest neighbour. This notebook makes
 # Tables 2 to 4 and Figure 3 of Li et al. (2021).
 
@@ -34,6 +34,7 @@ runs_dir = None
 from itertools import combinations
 
 import numpy as np
+from IPython.display import Markdown
 
 import synsem
 from synsem.corpora.builtin import sentences_of_one_meaning
@@ -49,6 +50,7 @@ from synsem.nn.pooling import PositionalSum
 from synsem.trees.brackets import read_tree
 from synsem.views import li_tables
 from synsem.views.li_plots import plot_by_length
+from synsem.views.li_verdicts import parsing_verdict
 from synsem.views.neighbour_examples import planted_table, sentence_table, word_table
 from synsem.views.source import show
 
@@ -68,9 +70,9 @@ ready = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
 word_table(ready["decvae"])
 
 # %% [markdown]
-# That is noise: our short run met those words only a few times, if at all. For commoner words the content
-# neighbours are good. The syntax neighbours are patchy, and a one-word sentence is unlike anything in
-# training.
+# That is noise: our short run met those words only a few times, if at all. For commoner words the first
+# content neighbours are mostly good. The syntax neighbours are patchy, and a one-word sentence is unlike
+# anything in training.
 
 # %%
 word_table(ready["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
@@ -79,10 +81,14 @@ word_table(ready["decvae"], ["dog", "walking", "quickly", "under", "bigger", "wh
 # ### Table 4: nearest sentences
 #
 # We wrote ten queries. For each we planted two sentences in a pool: one with its meaning in another shape,
-# and one with its shape and another meaning.
+# and one with its shape and another meaning. The content vector should find the first, and the syntax
+# vector the second.
 
 # %%
 sentence_table(ready["decvae"])
+
+# %% [markdown]
+# Here is how often they do, for three shipped models.
 
 # %%
 planted_table(list(ready.values()))
@@ -95,15 +101,16 @@ planted_table(list(ready.values()))
 # For each query, find the sentence **of the same length** whose vector is nearest, and lay its tree over the
 # query's words. The equal length makes the tree fit, and takes away the easiest cue.
 #
-# A tree is a multiset of *brackets* (label, start, end), leaving out the root and the tags. If query $i$ has
-# the brackets $G_i$ and borrows $P_i$, then precision is $\sum |G_i \cap P_i| / \sum |P_i|$, recall has
-# $\sum |G_i|$ below, and their harmonic mean is
+# A tree is a multiset of *brackets* (label, start, end), leaving out the root and the tags. Say that query
+# $i$ has the brackets $G_i$ and borrows $P_i$, so that $|G_i \cap P_i|$ are right. *Precision* is the share
+# of all borrowed brackets that are right, and *recall* the share of all true ones that were found. Their
+# harmonic mean is
 #
 # $$F_1 = \frac{2 \sum_i |G_i \cap P_i|}{\sum_i \big(|G_i| + |P_i|\big)}.$$
 #
 # *Tagging accuracy* is the share of words whose borrowed part-of-speech tag is right. The counts for each
 # query and candidate do not depend on the model, so they are worked out once, and a model only chooses among
-# them.
+# them. The code's `UNPAIRED` scores bar each query's own paraphrase; we come back to those.
 
 # %%
 show(score_neighbours, measures)
@@ -113,7 +120,7 @@ show(score_neighbours, measures)
 
 # %%
 couples = combinations(sentences_of_one_meaning(), 2)
-query, other = next((a, b) for a, b in couples if len(a.tokens) == len(b.tokens))
+*_, (query, other) = ((a, b) for a, b in couples if len(a.tokens) == len(b.tokens))
 [group] = by_length(Neighbourhood([query], [other], {}))
 ours = measures(group.counts[:, 0], np.array([group.tokens]))
 borrowed, own = [read_tree(other.tree)], [read_tree(query.tree)]
@@ -123,7 +130,7 @@ query.text, other.text, ours
 # %% [markdown]
 # Two references frame the result. A *random* neighbour is the floor: sentences of one length share some
 # brackets by chance. The *best* neighbour, picked by looking at the query's tree, is the ceiling for this
-# pool.
+# pool. Both are in the note under the table. The shipped VAE and TA-VAE are guests again.
 
 # %%
 runs = run_row(settings, li_rows.DECVAE)
@@ -134,7 +141,7 @@ li_tables.neighbour_table(records)
 
 # %% [markdown]
 # The built-in corpus has few constructions, so its pool nearly always holds a perfect match. These are the
-# neighbours that our live model finds in the corpus's own pool.
+# neighbours that our live model finds in the corpus's own pool, here at any length.
 
 # %%
 queries, pool, _ = load_pair_corpus(settings.paraphrases).benchmarks.neighbours("dev")
@@ -149,7 +156,7 @@ sentence_table(runs[0].model, [s.text for s in queries[:20:2]], [s.text for s in
 # ### Table 2
 #
 # Scores rise with the size of the pool, and ours is not the papers'. So compare the *gap* between the two
-# spaces with theirs, and not the levels.
+# spaces with theirs, and not the levels. The rows are those of Table 1.
 
 # %%
 recorded = real_records(settings)
@@ -166,12 +173,17 @@ li_tables.summary_table(li_tables.named_systems(recorded, full) + li_tables.othe
 # %% [markdown]
 # ### The shipped models' syntax encoder
 #
-# The losses ask that $z$ *hold* the order of the words, not that its cosines *show* it. Our longer runs
+# The losses ask that $z_s$ *hold* the order of the words, not that its cosines *show* it. Our longer runs
 # reconstructed better but parsed no better, probably because the vector fills up with which word stands
-# where. So the shipped models train briefly, and swap the BiLSTM for a plain sum that has little room for
-# packing. Each word's embedding is multiplied by a vector $p_t$ for its position. The dot product of two such
-# sums is then mostly a count of like words in like places, since the vectors of different positions are
-# nearly at right angles.
+# where. So the shipped VGVAE and DecVAE train briefly, and swap the BiLSTM for a plain sum that has little
+# room for packing. Each word's embedding $e_t$ passes through one layer, and is multiplied elementwise by a
+# learned vector $p_t$ for its position:
+#
+# $$r = \frac1{\sqrt n} \sum_{t=1}^n \tanh(W e_t) \odot p_t.$$
+#
+# The dot product of two such sums has a term for every two words, one from each sentence. The $p_t$ start
+# out random, so the terms for different positions mostly cancel, and what is left counts like words in like
+# places. In the code, `weights` are DecVAE's masks.
 
 # %%
 show(PositionalSum.forward)
@@ -179,17 +191,25 @@ show(PositionalSum.forward)
 # %% [markdown]
 # ### Figure 3
 #
-# Short sentences come in few shapes, so the pool often holds a perfect match. As sentences grow, even the
-# best neighbour falls, because the pool no longer holds anything like them. The shortest lengths have few
-# queries, and are noisy.
+# The same scores by the length of the query: solid lines are DecVAE, and dashed ones VGVAE. Short sentences
+# come in few shapes, so the pool often holds a perfect match. As sentences grow, even the best neighbour
+# falls, because the pool no longer holds anything like them. The shortest lengths have few queries, and are
+# noisy.
 
 # %%
 compared = li_tables.named_systems(recorded, [li_rows.DECVAE, li_rows.VGVAE])
 keep_figure(settings, "neighbours", plot_by_length(compared, recorded))
 
 # %% [markdown]
-# ## Limits
-#
+# ## Findings and limits
+
+# %%
+Markdown(parsing_verdict(recorded))
+
+# %% [markdown]
+# - Some syntax does get in with no tree, but the syntax vectors stay far under the best neighbour. Their
+#   lead is widest on short sentences.
+# - In Table 2, every row that has a syntax vector but lacks WPL shows no lead worth the name.
 # - A bracket counts only if both its ends are exactly right. One extra adjective early in a sentence shifts
 #   every later bracket, so the score rewards knowing what stands *where* more than knowing the construction.
 # - The recorded runs train on sentences of up to 20 tokens, while queries have up to 29.

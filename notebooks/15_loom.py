@@ -45,6 +45,8 @@ runs_dir = None
 # %%
 import numpy as np
 import torch
+from IPython.display import Markdown
+from torch import Tensor
 
 import synsem
 from synsem.corpora.challenges import challenge
@@ -55,10 +57,14 @@ from synsem.jobs.experiments import keep, keep_figure, real_records, train_model
 from synsem.jobs.loom_study import run_study
 from synsem.jobs.settings import Settings
 from synsem.models.loom import weaving
+from synsem.models.loom.choice import Candidate
+from synsem.models.loom.faults import Faults
 from synsem.nn.word_sum import WordSum, matching_loss
 from synsem.views import li_tables, loom_examples, loom_tables, tables
 from synsem.views.diagrams import loom_diagram
 from synsem.views.examples import HARD_PAIRS, LOOM_PAIRS, interpolation_table, transfer_examples
+from synsem.views.exercises import check
+from synsem.views.loom_verdicts import loom_verdict
 from synsem.views.source import show
 from synsem.views.table import Table
 from synsem.views.trade_off import plot_trade_off
@@ -70,15 +76,16 @@ loom = synsem.load("loom")
 # ## The plan
 #
 # Blue is syntax and orange is content. The dashed box is optional: without it, Loom writes from the two
-# vectors alone.
+# vectors alone. The *writer* is its decoder. Loom is no VAE: its vectors are points, and it has no KL term.
 
 # %%
 loom_diagram()
 
 # %% [markdown]
-# Loom never handles a word whole. The parser gives each a tag, and spelling rules split it into a *lemma* and
-# a *form*. The lemma is content. The form is mostly syntax, since a passive needs "taken" where an active had
-# "took". A few rules on the tree give each word a *role*, which is the same in either voice.
+# Loom never handles a word whole. The parser gives each a tag, and spelling rules split it into a *lemma*,
+# its dictionary word, and a *form*. (Helping verbs such as "were" stay as they are.) The lemma is content.
+# The form is mostly syntax, since a passive needs "taken" where an active had "took". A few rules on the tree
+# give a word its *role*, which is the same in either voice: the *agent* acts, and the *patient* is acted on.
 
 # %%
 sentence = "The parcels were taken by a tired courier."
@@ -91,8 +98,9 @@ loom_examples.word_table(loom, sentence)
 #
 # $$z_c = \sum_t e_{w_t}.$$
 #
-# A sum has no order, so it cannot hold a tree. It learns from paraphrases alone. In a batch of $N$ pairs
-# $(x_i, x'_i)$, each sentence must pick out its partner by cosine, at a temperature $\tau$:
+# A sum has no order, so it holds no more of the tree than words like "by" give away. It learns from
+# paraphrases alone. In a batch of $N$ pairs $(x_i, x'_i)$, each sentence must pick out its partner by cosine
+# among all $N$. A small *temperature* $\tau$ sharpens the softmax:
 #
 # $$J_\text{meaning} = -\frac1N \sum_i \log \frac{\exp\big(\cos(z_c(x_i), z_c(x'_i)) / \tau\big)}{\sum_j \exp\big(\cos(z_c(x_i), z_c(x'_j)) / \tau\big)},$$
 #
@@ -102,17 +110,21 @@ loom_examples.word_table(loom, sentence)
 show(matching_loss)
 
 # %% [markdown]
-# A sentence has a dozen lemmas and the vector has 256 numbers, so the sum is far from lossy. Finding the few
-# terms of a sum among many candidates is *sparse recovery*, and a greedy method does it: take the lemma that
-# best explains what is left, fit all the amounts again, and repeat.
+# A sentence has about a dozen lemmas and the shipped vector has hundreds of numbers, so the sum loses little
+# but their order. Finding the few terms of a sum among many candidates is *sparse recovery*, and a greedy
+# method does it: take the lemma that best explains what is left, fit again the *amounts*, how often each
+# lemma occurs, and repeat.
 
 # %%
 show(WordSum.unpack)
 
+# %% [markdown]
+# From our sentence's content vector alone, it should find each lemma of the table above, once.
+
 # %%
 with torch.no_grad():
     [amounts] = loom.content.unpack(torch.from_numpy(loom.encode([sentence]).content))
-{loom.vocabulary.words[i]: round(amount, 2) for i, amount in amounts.items() if abs(amount) > 0.01}
+{loom.vocabulary.words[i].lower(): round(amount, 2) for i, amount in amounts.items() if abs(amount) > 0.01}
 
 # %% [markdown]
 # ## Syntax: slots side by side
@@ -132,23 +144,26 @@ assert np.array_equal(z.syntax[0], z.syntax[2])  # the same tree
 z.syntax.shape, z.content.shape
 
 # %% [markdown]
-# The first line also shows what a sum forgets: who chased whom. That is why `encode` returns the words beside
-# the vectors, and the writer reads them with their roles.
+# The first assertion also shows what a sum forgets: who chased whom. That is why `encode` returns the words
+# beside the vectors, and the writer reads them with their roles.
 #
 # ## The writer
 #
-# The writer spells a sentence $y$ as lemmas $w_t$, each with a label $f_t$: its tag and its form. At each
-# step it attends to the slots and to the source words $x_j$, and knows which of those are used up. One
-# softmax runs over the common lemmas, with logits $g_w$, and over the source's places, with logits $c_j$. A
-# lemma's probability adds up all the ways to it:
+# The writer spells its output $y$ as lemmas $w_t$, each with a label $f_t$: its tag and its form. At each
+# step it attends to the slots and to the *source*, the content sentence's lemmas $x_j$, and knows which of
+# those are used up. One softmax runs over the common lemmas $v$, with logits $g_v$ for *generating*, and over
+# the source's places $j$, with logits $c_j$ for *copying*. A lemma's probability adds up all the ways to it:
 #
 # $$p(w_t = w) = \frac{e^{g_w} + \sum_{j:\,x_j = w} e^{c_j}}{\sum_v e^{g_v} + \sum_j e^{c_j}}.$$
 #
 # A name that Loom has never seen has no $g_w$, but it has a place, so it can be copied. The writer's lowest
-# layer sees only the words so far. With a softmax of its own it is a language model $q$, which will judge
-# fluency and serve as the prior. The loss is
+# layer sees only the words so far. With a softmax of its own it is a language model $p_\text{LM}$, which will
+# judge fluency and serve as the prior. The loss is
 #
-# $$J_\text{writing} = -\sum_t \Big[\log p(w_t \mid y_{<t}, z_s, z_c, x) + \log p(f_t \mid w_t, \dots) + \log q(w_t, f_t \mid y_{<t})\Big].$$
+# $$J_\text{writing} = -\sum_t \Big[\log p(w_t \mid y_{<t}, z_s, z_c, x) + \log p(f_t \mid w_t, \dots) + \log p_\text{LM}(w_t, f_t \mid y_{<t})\Big].$$
+#
+# The code returns the three terms as `lemmas`, `forms` and `language`; `ways` holds the numerator's terms.
+# Every training step lowers $J_\text{writing}$, and a share of them then lowers $J_\text{meaning}$ too.
 
 # %%
 show(type(loom).losses)
@@ -156,15 +171,19 @@ show(type(loom).losses)
 # %% [markdown]
 # ## Lessons that do not match
 #
-# The target of a lesson is nearly always a sentence that a person wrote, so the writer learns good English.
-# What it is *given* is spoiled on purpose, and two signals tell it how:
+# A *lesson* is one training example: a source, a template and a target. The target is nearly always a
+# sentence that a person wrote, so the writer learns good English. What it is *given* is spoiled on purpose,
+# and two signals tell it how:
 #
 # - The **view** of the source: `ordered`, as it stands; `loose`, with phrases moved, forms hidden and
 #   function words changed; a `bag`, as the content vector gives it; or `free`, a real paraphrase in other
 #   words.
 # - The **fit** of the template: the target's `own`, or that of a `near` or a `far` other sentence.
 #
-# Modifiers are also pruned from one side, so that there are too many words for the slots, or too few.
+# Modifiers are also pruned from one side, so that there are too many words for the slots, or too few; a
+# template that then no longer fits the target counts as `far`. And some templates are cut, so that a slot is
+# a whole phrase. Here are lessons drawn for one sentence. None is `free`, which takes a pair, and a `bag` is
+# printed in an order that the writer never sees.
 
 # %%
 loom_examples.lesson_examples(
@@ -181,14 +200,22 @@ loom_examples.lesson_examples(
 #
 # ## Drafts, and a choice
 #
-# To transfer, Loom runs a small beam search in each of eight ways, which differ in view, in fit, and in how
+# To transfer, Loom runs a small beam search in each of several ways, which differ in view, in fit, and in how
 # much of the template they show: with only its top levels, the words get the room that they need. The search
-# gets a bonus for each source word that it uses, may not use a content word twice, and may not invent a name,
-# a number or a negation. Each draft is then parsed and measured. Its cost is a weighted sum of its faults, in
-# which `strength` sets the price of an edit between its tree and the template.
+# is *steered*: it gets a bonus for each source word that it uses. It may not use a content word twice, and
+# may not invent a name, a number or a negation. The source as it stands is a draft too. Each draft is then
+# parsed and measured. Its cost is a weighted sum of its faults, in which `strength` sets the price of an edit
+# between its tree and the template.
 
 # %%
 show(weaving.costs)
+
+# %% [markdown]
+# Here are the cheapest drafts of one transfer, with five of their faults. *Distance* is the tree edit
+# distance to the template, and *content* is 1 less the F1 of the content lemmas against the source's.
+# *Details* counts names, numbers and negations lost or added, *roles* counts parties that changed places, and
+# *surprise* is the language model's loss in nats. A draft need not have the nearest tree to win. Each word
+# earns a rebate, or short drafts would always be the least surprising, so a cost can be negative.
 
 # %%
 content, exemplar = LOOM_PAIRS[0]
@@ -196,17 +223,24 @@ loom_examples.draft_table(loom, content, exemplar)
 
 # %% [markdown]
 # So the choice optimises close relatives of our own scores: tree distance by our parser, and the overlap of
-# content lemmas. That is fair only if others check it. BLLIP parses the outputs again below; fluency is
-# judged by distilgpt2, which Loom never sees; and the two benchmarks have references that people wrote.
+# content lemmas. That is fair only if others check it. Another parser, BLLIP, parses the outputs again below;
+# fluency is judged by distilgpt2, which Loom never sees; and two benchmarks have references that people
+# wrote.
 #
 # ## Train one
 #
-# On the defaults this is a tiny Loom on the built-in corpus, for well under a minute.
+# On the defaults this is a tiny Loom on the built-in corpus, for well under a minute. The panels are the
+# three terms of $J_\text{writing}$. The language model's stays high, since it is given neither words nor
+# tree.
 
 # %%
 run = train_model(settings, "loom")
 keep(settings, run.record)
 loom_examples.plot_lessons(run.record)
+
+# %% [markdown]
+# Where none of the writer's drafts costs less than the source, the sentence comes back unchanged. A small
+# Loom does that often.
 
 # %%
 pairs = transfer_pairs(load_rewrite_corpus(settings.rewrites).sentences(), "dev")
@@ -234,7 +268,8 @@ outputs = loom.transfer(content=["Marisol repaired 14 bicycles in the shed."] * 
 Table.of({"template": templates, "Loom": outputs})
 
 # %% [markdown]
-# `strength` runs from a light touch to the exemplar's whole tree, whatever that costs.
+# `strength` runs from 0 to 1. At 0 the tree is free, so the draft with the fewest other faults wins: often
+# the source, but not always. As it rises, words are given up for the exemplar's tree.
 
 # %%
 loom_examples.strength_examples(
@@ -245,19 +280,23 @@ loom_examples.strength_examples(
 )
 
 # %% [markdown]
-# With no exemplar, `paraphrase` tries the common constructions and ranks what comes out.
+# With no exemplar, `paraphrase` tries the common constructions and ranks what comes out. A score falls from 1
+# with each loss of meaning or of fluency.
 
 # %%
 found = loom.paraphrase("The council did not approve the new bridge in 2031.", 4)
 Table.of({"rewrite": [rewrite.text for rewrite in found], "score": [rewrite.score for rewrite in found]})
 
 # %% [markdown]
-# The two spaces can be walked and sampled like any other model's. Both are nearly discrete, so a walk moves
-# in steps. The prior is not a Gaussian: a draw is the pair of vectors of a sentence that the language model
-# makes up.
+# The two spaces can be walked like any other model's. Both are nearly discrete, so a walk moves in steps.
+# Between two content vectors lies a mix of two bags of lemmas, with no roles, and that is often nonsense.
 
 # %%
 interpolation_table(loom, "A girl feeds the horse.", "The old fence was painted by two students.")
+
+# %% [markdown]
+# They can be sampled too. The prior is not a Gaussian: a draw is the pair of vectors of a sentence that the
+# language model makes up.
 
 # %%
 loom.sample(5, seed=0)
@@ -267,7 +306,9 @@ loom.sample(5, seed=0)
 #
 # `synsem ship params/cpu.yaml loom` trains and scores the shipped Loom, and then
 # `synsem run params/cpu.yaml 15_loom` makes the baselines and the ablations. Otherwise they are read from the
-# project's records. First, the goals that were set before it was built.
+# project's records. First, the goals that were set before it was built. [09_transfer](09_transfer.ipynb)
+# defines closure, exemplar gain, content F1 and fluency. A *stutter* is a word or a short run of words that
+# the output repeats and the source does not. The other tests follow below.
 
 # %%
 run_study(settings)
@@ -276,10 +317,13 @@ loom_tables.goal_table(real)
 
 # %% [markdown]
 # Beside the thesis's models, on the same pairs. The line through Loom is what `strength` draws. The dotted
-# one is a coin toss between copying the content and copying the exemplar: a system on it has learnt nothing.
+# one is a coin toss between copying the content and copying the exemplar, which takes no learning at all.
 
 # %%
 keep_figure(settings, "loom", plot_trade_off(real, rows=lu_rows.TRANSFER))
+
+# %% [markdown]
+# The same in figures: first every system, and then Loom at each strength.
 
 # %%
 tables.transfer_table(real, rows=lu_rows.TRANSFER)
@@ -288,7 +332,9 @@ tables.transfer_table(real, rows=lu_rows.TRANSFER)
 loom_tables.strength_table(real)
 
 # %% [markdown]
-# Each reversible sentence goes from active to passive, and back, with another sentence as its exemplar.
+# None of those scores sees who does what to whom. So we take *reversible* sentences, which would make sense
+# with agent and patient swapped, as "the dog chased the cat" does. Each goes from active to passive, and
+# back, with another sentence as its exemplar.
 
 # %%
 loom_tables.role_table(real)
@@ -301,9 +347,16 @@ loom_tables.role_table(real)
 # `keep_words=False`. Most QQP-Pos test pairs share a sentence with its official training set, on which Loom
 # and the published systems all train; the clean pairs share none. The exemplars' words are not public, so
 # there is no row for copying them.
+#
+# BLEU and ROUGE both measure overlap with the reference: ROUGE-1 and 2 in words and pairs of words, and
+# ROUGE-L in the longest common subsequence. TED is tree edit distance, and *top matches* is how often the
+# output's top levels are the template's. First, QQP-Pos, whose sentences are questions.
 
 # %%
 loom_tables.controlled_table(real, "qqp-pos")
+
+# %% [markdown]
+# Then ParaNMT. Read it against the row for copying, whose BLEU is over that of most published systems.
 
 # %%
 loom_tables.controlled_table(real, "paranmt")
@@ -311,16 +364,24 @@ loom_tables.controlled_table(real, "paranmt")
 # %% [markdown]
 # ### The two vectors
 #
-# The neighbour score of Loom's syntax vector is no surprise, since a parser made it.
+# These are the scores of [13_similarity](13_similarity.ipynb) and [14_neighbours](14_neighbours.ipynb). The
+# neighbour score of Loom's syntax vector is no surprise, since a parser made it.
 
 # %%
 li_tables.shipped_table(real)
 
 # %% [markdown]
 # ### What each part earns
+#
+# First the shipped weights, with one part of the search or of the choice taken out. For fluency and
+# stutter, lower is better.
 
 # %%
 loom_tables.search_table(real)
+
+# %% [markdown]
+# Taking out a kind of lesson means training again, so these runs are short. Compare them with their own
+# first row.
 
 # %%
 loom_tables.lesson_table(real)
@@ -341,15 +402,106 @@ Table(transfer_examples({"Loom": loom}, list(HARD_PAIRS.values())).frame.set_axi
 
 # %% [markdown]
 # ## Findings and limits
-#
-# - Blind encoders and mismatched lessons do what adversaries could not. At the closure of the best baseline,
-#   Loom keeps about twice as much of the content.
+
+# %%
+Markdown(loom_verdict(real))
+
+# %% [markdown]
+# - That is no like-for-like race: Loom has a parser, may copy words, and trains for longer on more text.
 # - The choice among drafts matters most. One greedy draft follows the tree best, but loses names and numbers,
 #   stutters, and reads far worse.
-# - Roles and restated clauses are what turn a voice the right way round. The mismatched lessons mainly buy
-#   fluency. Both findings are from short runs with one seed.
+# - Roles and restated clauses are what turn a voice the right way round. The mismatched lessons help with
+#   that too, and with fluency. Both findings are from short runs with one seed.
 # - By BLEU to the content, Loom is barely over the coin toss, and under it at low strengths. BLEU counts runs
 #   of words, which any new shape breaks. Content F1 does not, and there the gap is wide.
-# - It misses one goal: on QQP-Pos it is well under the best published systems.
+# - On QQP-Pos it is well under the best published systems.
 # - It follows a shape even where the words do not suit it, and nothing in it knows what a sentence means. So
 #   it drops modifiers, makes up words for empty slots, and garbles long sentences. Read what it writes.
+
+# %% [markdown]
+# ## Exercises
+#
+# **1. Undo a sum.** Suppose that the search has found the right lemmas, whose vectors are the rows of
+# `vectors`. Given $z_c$, how often does each occur? The rows are not at right angles.
+
+
+# %% tags=["exercise"]
+def amounts_of(vectors: Tensor, z_c: Tensor) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+table, lemmas = torch.randn(4, 16), torch.tensor([0, 1, 2, 0, 3, 0, 2])
+check(amounts_of(table, table[lemmas].sum(0)), lemmas.bincount(), hint="It is a linear system.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def amounts_of(vectors: Tensor, z_c: Tensor) -> Tensor:
+#     return torch.linalg.solve(vectors @ vectors.T, vectors @ z_c)
+# ```
+#
+# This least-squares fit is the inner step of `unpack`. It is exact as long as the rows are linearly
+# independent, so a vector with more numbers can hold more lemmas.
+# </details>
+
+# %% [markdown]
+# **2. Generate or copy.** Turn the logits $g$ of the common lemmas, and $c$ of the source's places, into
+# $p(w_t = w)$ for all `size` lemmas. The common ones have the first ids, and `source` gives the id at each
+# place. The check samples the ways, and counts where they lead.
+
+
+# %% tags=["exercise"]
+def lemma_probabilities(g: Tensor, c: Tensor, source: Tensor, size: int) -> Tensor | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+g, c, source = torch.tensor([0.5, -1.0, 0.0]), torch.tensor([1.0, 0.0, -0.5]), torch.tensor([4, 1, 1])
+ways = torch.multinomial(torch.cat([g, c]).exp(), 100_000, replacement=True)
+shares = torch.cat([torch.arange(3), source])[ways].bincount() / len(ways)
+check(lemma_probabilities(g, c, source, 5), shares, tolerance=0.01, hint="A lemma may have several places.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def lemma_probabilities(g: Tensor, c: Tensor, source: Tensor, size: int) -> Tensor:
+#     lemma_of_way = torch.cat([torch.arange(len(g)), source])
+#     return torch.zeros(size).index_add(0, lemma_of_way, torch.cat([g, c]).softmax(0))
+# ```
+#
+# Lemmas 3 and 4 are both rare. The one in the source can be written, and the other cannot: that is why Loom
+# can keep a new name, but cannot make one up.
+# </details>
+
+# %% [markdown]
+# **3. When does the choice flip?** One draft keeps every word, but is `edits` away from the template. Another
+# fits the template, but its other faults cost `loss`. With a weight of 1 on an edit, read from `costs` the
+# strength at which the second takes over. The check tries a thousand strengths.
+
+
+# %% tags=["exercise"]
+def turning_strength(edits: float, loss: float) -> float | None:
+    return None  # your answer
+
+
+# %% tags=["check"]
+drafts = [Candidate([], None, Faults(distance=4)), Candidate([], None, Faults(content=3))]
+prices = Faults(distance=1, content=1)
+turn = next(s for s in np.linspace(0, 1, 1001) if weaving.costs(drafts, prices, s).argmin() == 1)
+check(turning_strength(4, 3), turn, tolerance=0.002, hint="Set the two costs equal.")
+
+# %% [markdown] tags=["solution"]
+# <details><summary>A solution</summary>
+#
+# ```python
+# def turning_strength(edits: float, loss: float) -> float:
+#     price = loss / edits
+#     return 1.05 * 2 * price / (1 + 2 * price)
+# ```
+#
+# The drafts do not depend on the strength, only the choice does. So the output changes in jumps, and one set
+# of drafts serves every strength.
+# </details>

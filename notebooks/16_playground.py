@@ -42,7 +42,8 @@ shelf = Shelf([settings.model, settings.output / "models", settings.runs])
 # Hold Ctrl or ⌘ to choose several models. *Strength* is Loom's alone, and sets how much of the meaning it
 # will give up for the shape.
 #
-# A good transfer brings the tree edits down and keeps content F1 at 1.
+# A good transfer brings the edits to the shape down and keeps content F1 at 1.
+# [09_transfer](09_transfer.ipynb) defines both, and [15_loom](15_loom.ipynb) explains Loom.
 
 # %%
 transfer_panel(shelf, "The mayor opened the new library on Friday.")
@@ -56,10 +57,11 @@ transfer_panel(shelf, "The mayor opened the new library on Friday.")
 #
 # ## Between two sentences
 #
-# Along a row of the grid only the syntax vector moves, and down a column only the content vector. Two corners
-# are the sentences themselves, and the other two are their transfers. If the spaces were fully apart, each
-# column would keep one shape and each row one set of words. The sliders reach any point between the cells.
-# Here and in the next widget, Loom writes with `quick=True`, to keep up.
+# Along a row of the grid only the syntax vector $z_s$ moves, and down a column only the content vector $z_c$.
+# Two corners are the sentences' own reconstructions, and the other two are their transfers. If the spaces
+# were fully apart, each column would keep one shape and each row one set of words. The sliders reach any
+# point between the cells. Here and in the next widget, Loom chooses among fewer drafts (`quick=True`), to
+# keep up.
 
 # %%
 interpolation_panel(shelf, "The children are playing with a ball.", "A clown in a green wig is waving.")
@@ -67,8 +69,8 @@ interpolation_panel(shelf, "The children are playing with a ball.", "A clown in 
 # %% [markdown]
 # ## Lock one space, and draw the other
 #
-# With the content locked, we should get the same words in other shapes. With the syntax locked, we should get
-# the same shape with other words.
+# One vector stays your sentence's, and the other is drawn at random. With the content locked, we should get
+# the same words in other shapes. With the syntax locked, we should get the same shape with other words.
 
 # %%
 sampling_panel(shelf, "A girl is feeding a horse in a field.")
@@ -76,8 +78,10 @@ sampling_panel(shelf, "A girl is feeding a horse in a field.")
 # %% [markdown]
 # ## A map, and the nearest sentences
 #
-# Each dot is a sentence written for this book. In the syntax space, yours should land among sentences that are
-# built like it, whatever they are about. To map your own text, pass `pool=synsem.read_sentences(path)`.
+# Each dot is a sentence written for this book, placed along the two directions in which their vectors vary
+# most. The list ranks them by the cosine of their vector with yours, where 1 is the same direction. In the
+# syntax space, yours should land among sentences that are built like it, whatever they are about. To map your
+# own text, pass `pool=synsem.read_sentences(path)`.
 
 # %%
 map_panel(shelf, "If the road is closed, we will take the train.")
@@ -92,11 +96,14 @@ map_panel(shelf, "If the road is closed, we will take the train.")
 masks_panel(shelf, "The old man gave his daughter a small boat.")
 
 # %% [markdown]
-# ## What you will have seen
+# ## Findings and limits
 #
 # - Loom keeps the words and moves the tree, but its spaces are nearly discrete: a walk jumps, and a random
 #   shape seldom suits the words.
-# - The papers' models move smoothly, and mix the spaces up: sliding the syntax also changes words.
+# - The papers' models move in smaller steps, and mix the spaces up: sliding the syntax also changes words.
+# - A few sentences prove little, and it is easy to remember only the good ones.
+#   [09_transfer](09_transfer.ipynb) and [15_loom](15_loom.ipynb) score these models on pairs that nobody
+#   picked.
 #
 # Each widget only shows what a plain function returns. `say`, `blends` and `locate`, in
 # `synsem.views.playground`, give the same answers as Python values.

@@ -60,7 +60,9 @@ runs_dir = None
 import synsem
 from synsem.jobs.experiments import prepare_process
 from synsem.jobs.own_text import OwnJob, describe, examples_of
+from synsem.jobs.project import committed_records
 from synsem.jobs.settings import Settings
+from synsem.training.records import read_records
 from synsem.views import own_tables
 
 settings = Settings.from_notebook(globals())
@@ -70,9 +72,11 @@ job = OwnJob.of(settings)
 # %% [markdown]
 # ## Read, sift and split
 #
-# A score means something only on sentences that training never saw, and real files repeat themselves: the same
-# line in capitals, the same notice with another date. So repeats are dropped, and sentences that differ only
-# in case, punctuation, numbers or word order always land in the same split. So do pairs that share a sentence.
+# A score means something only on sentences that training never saw, and real files repeat themselves: the
+# same line in capitals, the same notice with another date. So repeats are dropped, and sentences that differ
+# only in case, punctuation, numbers or word order always land in the same split. So do pairs that share a
+# sentence. The model learns from the *train* split, *dev* chooses which weights to keep, and *test* is left
+# for the scores.
 
 # %%
 text = job.read()
@@ -81,9 +85,9 @@ own_tables.account_table(text)
 # %% [markdown]
 # ## A plan that suits the corpus
 #
-# Fine-tuning keeps the model's sizes, adds your words to its vocabulary, and makes a few gentle passes. From
-# scratch, a small corpus gets a narrow model and more passes. With under some tens of thousands of
-# sentences, fine-tuning is nearly always the better choice.
+# *Fine-tuning* starts from a trained model's weights. It keeps the model's sizes, adds your words to its
+# vocabulary, and makes a few gentle passes. From scratch, a small corpus gets a narrow model and more passes.
+# With under some tens of thousands of sentences, fine-tuning is nearly always the better choice.
 
 # %%
 plan = job.plan(text)
@@ -102,9 +106,10 @@ own_tables.plot_dev_loss(run.record)
 # %% [markdown]
 # ## Score
 #
-# Each test sentence is rebuilt from its two vectors alone, and is said in the shape of another one.
-# [09_transfer](09_transfer.ipynb) explains the scores, and why the three ways to cheat stand beside them. With
-# few test sentences the intervals are wide: a change whose interval holds 0 may be chance.
+# Each test sentence is rebuilt from its two vectors alone, which gives *BLEU from the vectors*. It is also
+# said in the shape of another one, which gives the columns after that. [09_transfer](09_transfer.ipynb)
+# explains the scores, and why the three ways to cheat stand beside them. With few test sentences the
+# intervals are wide: a change whose interval holds 0 may be chance.
 
 # %%
 verdict = job.evaluate(text, plan, run.model)
@@ -129,8 +134,22 @@ mine = synsem.load(folder)
 folder.name, sorted(path.name for path in folder.iterdir())
 
 # %% [markdown]
-# ## What next
-#
 # `mine` has every call of the shipped models. [16_playground](16_playground.ipynb) lists it beside them, and
-# `synsem transfer --model FOLDER` uses it from a shell. [The manual](../docs/own_text.md) says what
-# fine-tuning gained on real text, and where it stops helping.
+# `synsem transfer --model FOLDER` uses it from a shell.
+#
+# ## Findings and limits
+#
+# The scores above are the finding for your text. For comparison, this is the project's record of fine-tuning
+# Loom on rural news, which [the manual](../docs/own_text.md) describes.
+
+# %%
+own_tables.recorded_scores(*read_records([committed_records() / "own"]))
+
+# %% [markdown]
+# - There, fine-tuning taught Loom the words: the loss fell, and more came back from the vectors alone.
+#   Transfer stayed within noise, since Loom copies unknown words anyway.
+# - A fine-tuned model forgets some of what your text does not show. Check it on the constructions that you
+#   need.
+# - If the model that you start from was trained on your test sentences, its scores are too good. Nothing
+#   checks that.
+# - The parser knows only English.

@@ -25,13 +25,14 @@ output_dir = None
 
 # %%
 import numpy as np
+from IPython.display import Markdown
 
 from synsem.evaluation.claims import DECVAE_PAPER, THESIS
 from synsem.evaluation.differences import Difference, difference, from_items
 from synsem.jobs.experiments import real_records
 from synsem.jobs.settings import Settings
 from synsem.training.records import Record
-from synsem.views.scoreboard import claims_table, rerun_table, weigh
+from synsem.views.scoreboard import claims_summary, claims_table, rerun_table, weigh
 from synsem.views.source import show
 
 settings = Settings.from_notebook(globals())
@@ -45,8 +46,9 @@ settings = Settings.from_notebook(globals())
 # same draw for both systems, and keep the middle 95% of the differences: a *paired bootstrap* interval.
 #
 # **The seed.** Another start and another order of batches would give another model, and no resampling of the
-# test set can see that. If runs vary with a standard deviation $s$, the difference between means of $n_A$ and
-# $n_B$ seeds has the standard error
+# test set can see that. If runs vary with a standard deviation $s$, a mean of $n$ seeds has the variance
+# $s^2/n$, and the variances of independent means add. So the difference between means of $n_A$ and $n_B$
+# seeds has the standard error
 #
 # $$\text{SE} = s\,\sqrt{1/n_A + 1/n_B}.$$
 #
@@ -77,8 +79,9 @@ assert alarms[1] > 0.7 > 0.25 > alarms[3]
 {f"false alarms, seeds: {n}": f"{share:.0%}" for n, share in alarms.items()}
 
 # %% [markdown]
-# Rare is not never. Three seeds give only a rough $s$, so this rule raises a false alarm about one time in
-# nine.
+# Rare is not never. With $s$ known exactly, $2\,\text{SE}$ would be passed by luck about one time in twenty.
+# Three seeds a side give only a rough $s$, which makes it about one time in nine (Student's $t$ with four
+# degrees of freedom). The few trials above only roughly show that rate.
 #
 # ## Four verdicts
 #
@@ -99,6 +102,10 @@ show(weigh)
 #
 # The comparisons use runs of one size, data and length. [06_reconstruction](06_reconstruction.ipynb) to
 # [09_transfer](09_transfer.ipynb) define the rows and the measures.
+#
+# Each of the grounds names two rows and a measure. Then come the first row's lead, its bootstrap interval in
+# brackets, $2\,\text{SE}$ after the ±, and the seeds of the row that has fewer. Every measure is turned so
+# that more is better, which is why perplexities stand as $-\ln$.
 
 # %%
 real = real_records(settings)
@@ -124,10 +131,16 @@ claims_table(real, DECVAE_PAPER)
 rerun_table(real)
 
 # %% [markdown]
-# ## Limits
-#
+# ## Findings and limits
+
+# %%
+Markdown("\n\n".join(claims_summary(real, paper) for paper in (THESIS, DECVAE_PAPER)))
+
+# %% [markdown]
 # - A verdict is about *our* runs: minutes of training, on less text or on other text, with settings that we
 #   tuned on dev. "Does not hold" means that the claim fails there, not that the paper's figures are wrong.
+# - The rules favour the papers: one seed, with a borrowed $s$, can confirm a claim, but it takes three to
+#   refute one.
 # - "Within noise" is no refutation. Many of the published differences are smaller than our seed noise.
 # - The claims are in our words, and we chose the measure for each. `evaluation/claims.py` has them all.
 # - With over thirty claims, expect a few clear differences by luck alone.

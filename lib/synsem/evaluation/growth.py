@@ -1,4 +1,4 @@
-"""What ten times the text costs: the time and the peak memory of each stage, from a file to its neighbours."""
+"""What ten times the text costs: each stage's time and peak memory, from a file to its neighbours."""
 
 import re
 import time

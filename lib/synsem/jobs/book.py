@@ -13,7 +13,6 @@ from pathlib import Path
 import jupytext
 import nbformat
 import papermill
-from nbconvert import HTMLExporter
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbformat import NotebookNode
 from traitlets.config import Config
@@ -27,6 +26,7 @@ from synsem.jobs.shards import WHOLE, Shard
 from synsem.jobs.solutions import solve
 from synsem.jobs.workers import threads_for
 from synsem.storage import write_atomically
+from synsem.views.reading import notebook_page
 
 SUMMARY = "19_scoreboard"  # it reads what the others record
 
@@ -69,7 +69,9 @@ def run_book(
     if shard == WHOLE:
         shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
     settings.book.mkdir(parents=True, exist_ok=True)
-    run_one = partial(_run_one, refresh=refresh, solutions=solutions)
+    run_one = partial(
+        _run_one, beside=[source.stem for source in sources], refresh=refresh, solutions=solutions
+    )
     if jobs == 1:
         return write_report(settings, {source.stem: run_one(source, settings) for source in sources})
     each = settings.replace(threads=settings.threads or threads_for(jobs * settings.devices))
@@ -82,13 +84,15 @@ def run_book(
     return write_report(settings, {name: run.result() for name, run in runs.items()})
 
 
-def _run_one(source: Path, settings: Settings, *, refresh: bool, solutions: bool) -> float:
+def _run_one(source: Path, settings: Settings, *, beside: list[str], refresh: bool, solutions: bool) -> float:
     """Returns its seconds."""
     sys.stderr.write(f"Running {source.stem}\n")
     start = time.perf_counter()
     notebook = _execute(source, settings, solutions)
     seconds = time.perf_counter() - start
-    write_atomically(settings.book / f"{source.stem}.html", _as_html(notebook, source.stem))
+    write_atomically(
+        settings.book / f"{source.stem}.html", notebook_page(notebook, source.stem, beside=beside)
+    )
     if refresh:
         write_atomically(source.with_suffix(".ipynb"), nbformat.writes(_for_commit(notebook, source)) + "\n")
     return seconds
@@ -126,11 +130,6 @@ def _keep_stills(notebook: NotebookNode) -> None:
     for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
         if "text/html" in output.get("data", ()):
             output.data.pop("application/vnd.jupyter.widget-view+json", None)
-
-
-def _as_html(notebook: NotebookNode, title: str) -> str:
-    logging.getLogger("traitlets").setLevel(logging.ERROR)
-    return HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})[0]
 
 
 def _for_commit(executed: NotebookNode, source: Path) -> NotebookNode:

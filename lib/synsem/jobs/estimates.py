@@ -32,9 +32,10 @@ def estimate_table(records: Sequence[Record], profiles: Iterable[str] = ("gpu", 
             rows[f"{profile}: {part}"] = (str(len(runs)), f"{steps:,}", *hours)
     headings = ("runs", "steps in all", "core-hours, estimated", "GPU hours, estimated")
     note = (
-        "Estimates of training alone; none of these runs has been made. Core-hours are at the recorded rates of "
-        "the `cpu` profile's sizes: TA-VAE's plain step, DecVAE's exact one, and the shipped Loom's. GPU hours "
-        f"assume {1000 * GPU_STEP[0]:.0f} to {1000 * GPU_STEP[1]:.0f} ms a step, which no run has confirmed."
+        "Estimates of training alone; none of these runs has been made. Core-hours are at the recorded rates "
+        "of the `cpu` profile's sizes: TA-VAE's plain step, DecVAE's exact one, and the shipped Loom's. GPU "
+        f"hours assume {1000 * GPU_STEP[0]:.0f} to {1000 * GPU_STEP[1]:.0f} ms a step, which no run has "
+        "confirmed."
     )
     return Table.of(
         dict(zip(headings, zip(*rows.values(), strict=True), strict=True)), index=[*rows], note=note
