@@ -22,6 +22,7 @@ from synsem.views import (
     tables,
     tool_tables,
 )
+from synsem.views.against_papers import papers_table
 from synsem.views.corpus_views import corpus_table, pair_table
 from synsem.views.li_verdicts import decvae_verdict
 from synsem.views.scoreboard import claims_table, rerun_table
@@ -32,6 +33,7 @@ _BLOCK = re.compile(r"(<!-- records: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "corpora": lambda records: corpus_table(records).markdown(),
     "tuning": lambda records: tables.tuning_table(tuning_records()).markdown(),
+    "papers": lambda records: papers_table(records).markdown(),
     "headline": lambda records: tables.headline_table(records).markdown(),
     "shipped-transfer": lambda records: tables.transfer_table(
         r for r in records if r.kind == "shipped"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synsem.corpora.slices import whole_name
 from synsem.evaluation.criteria import NEIGHBOURS as NEIGHBOURS
 from synsem.evaluation.criteria import SIMILARITY as SIMILARITY
 from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SHIPPING_ROWS, VGVAE, VGVAE_ROWS, Row
@@ -153,7 +154,7 @@ def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:
 
 
 def _stand_in(found: Sequence[System]) -> str:
-    is_built_in = any(row.records[0].corpus == "synthetic" for row in found)
+    is_built_in = any(whole_name(row.records[0].corpus) == "synthetic" for row in found)
     return " On synthetic, its own rated pairs take the place of STS-B." * is_built_in
 
 
