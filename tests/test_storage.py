@@ -1,3 +1,5 @@
+import errno
+import itertools
 import json
 import os
 from pathlib import Path
@@ -7,7 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synsem import InputError
-from synsem.storage import dump_document, load_document, read_document, write_atomically
+from synsem.storage import (
+    dump_document,
+    load_document,
+    read_document,
+    replacing,
+    write_atomically,
+    write_together,
+)
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
@@ -24,17 +33,24 @@ def test_writing_makes_folders_and_leaves_one_file(tmp_path, content):
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
-    def full(_):
-        raise OSError("No space left on device")
+@pytest.mark.parametrize("room", [0, 1, 2])
+def test_a_full_disk_names_the_file_and_leaves_all_the_old_ones_whole(tmp_path, monkeypatch, room):
+    def sync(_):
+        if next(calls) == room:
+            raise OSError(errno.ENOSPC, "No space left on device")
 
-    path = tmp_path / "file"
-    path.write_text("old")
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(OSError, match="No space"):
-        write_atomically(path, "new")
-    assert path.read_text() == "old"
-    assert list(tmp_path.iterdir()) == [path]
+    paths, calls = [tmp_path / name for name in ("first", "second", "third")], itertools.count()
+    write_together(dict.fromkeys(paths, "old"))
+    monkeypatch.setattr(os, "fsync", sync)
+    with pytest.raises(OSError, match=f"No space.*{paths[room].name}'$"):
+        write_together(dict.fromkeys(paths, "new"))
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(paths, "old")
+
+
+def test_a_failure_to_read_is_not_blamed_on_the_output(tmp_path):
+    with pytest.raises(OSError, match=r"input'$"), replacing(tmp_path / "output") as file:
+        file.write((tmp_path / "input").read_bytes())
+    assert not list(tmp_path.iterdir())
 
 
 @given(st.dictionaries(st.text(max_size=5), VALUES, max_size=4))

@@ -1,5 +1,6 @@
 """Files that are never seen half-written, and JSON documents that carry a format version."""
 
+import errno
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from synsem.errors import InputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -49,10 +52,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def _writing_beside(path: Path) -> Iterator[BinaryIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _partial(path).open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
+    try:
+        with _partial(path).open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        # A failed write names no file, and a failed open names one that the user never asked for.
+        if error.filename == str(_partial(path)) or (error.errno in _NO_ROOM and not error.filename):
+            error.filename = str(path)
+        raise
 
 
 def _partial(path: Path) -> Path:

@@ -2,16 +2,13 @@
 
 import subprocess
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
-
-from synsem.errors import InputError
 from synsem.storage import dump_document, read_document, write_atomically
+from synsem.training.stored_fields import filled
 
 RECORD_FORMAT = 1
 
@@ -62,27 +59,8 @@ class Record:
     def read(cls, path: Path) -> Self:
         """Read a record of any format version so far."""
         stored = read_document("record", RECORD_FORMAT, path)
-        try:
-            # A record that names no commit or date must not pass for one of today's.
-            record = cls(**{"commit": None, "date": "", **stored})
-        except TypeError as error:
-            cause = str(error).partition("() ")[2]
-            raise InputError(f"{path} is not a whole synsem record: {cause}") from None
-        for name, checker in _checkers().items():
-            try:
-                checker.validate_python(getattr(record, name), strict=True)
-            except ValidationError as error:
-                problem = error.errors()[0]
-                place = ".".join(map(str, [name, *problem["loc"]]))
-                raise InputError(
-                    f"{path} is not a whole synsem record: {place} cannot be {problem['input']!r:.40}"
-                ) from None
-        return record
-
-
-@cache
-def _checkers() -> dict[str, TypeAdapter[Any]]:
-    return {each.name: TypeAdapter(each.type) for each in fields(Record)}
+        # A record that names no commit or date must not pass for one of today's.
+        return filled(cls, {"commit": None, "date": "", **stored}, f"{path} is not a whole synsem record")
 
 
 def read_records(folders: Iterable[Path]) -> list[Record]:

@@ -1,0 +1,104 @@
+"""Code that was written against a release still works."""
+
+import inspect
+import re
+import runpy
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from synsem.cli import app
+
+LISTING = runpy.run_path(str(Path(__file__).with_name("list_surface.py")))
+
+
+def signature(text):
+    return inspect.signature(eval(f"lambda {text[1:-1].replace('=', '=None')}: None"))
+
+
+def takes_every_call(old, new):
+    """Whether what a function with the parameters `old` took, one with `new` takes in the same way."""
+    if old == new:
+        return True
+    then, now = signature(old).parameters.values(), signature(new)
+    in_order = [p.name for p in then if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    required = [
+        p for p in then if p.default is p.empty and p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+    ]
+    unnamed = [p.name for p in then if p.kind == p.POSITIONAL_ONLY]
+    named = [p.name for p in then if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    try:
+        placed = now.bind_partial(*in_order).arguments
+        now.bind(*unnamed, **dict.fromkeys(named))
+        now.bind(*unnamed, **{p.name: None for p in required})
+    except TypeError:
+        return False
+    starred = {p.kind for p in then} & {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
+    return all(k == v for k, v in placed.items()) and starred <= {p.kind for p in now.parameters.values()}
+
+
+def is_kept(owner, line):
+    name, rest = re.fullmatch(r" ?(\w+)(.*)", line).groups()
+    if not hasattr(owner, name):
+        return False
+    if rest.startswith("{"):
+        return {*re.findall(r"\w+", rest)} <= {*getattr(owner, name).model_fields}
+    return not rest or takes_every_call(rest, LISTING["parameters"](getattr(owner, name)))
+
+
+def losses(lines):
+    """The lines of a surface that today's library breaks. A name may move, if it is passed on."""
+    for line in lines:
+        if line.startswith("["):
+            section = line[1:-1]
+        elif section == "commands":
+            name, *flags = line.split()
+            options = app.commands[name].params if name in app.commands else None
+            if options is None or {*flags} - {f for p in options for f in (*p.opts, *p.secondary_opts)}:
+                yield line
+        else:
+            module = import_module(section)
+            if not line.startswith(" "):
+                kind = getattr(module, re.match(r"\w+", line)[0], None)
+            if not is_kept(kind if line.startswith(" ") else module, line):
+                yield f"{section}: {line}"
+
+
+def test_the_script_runs(release):
+    runpy.run_path(str(release / "script.py"))
+
+
+def test_every_function_class_argument_key_and_flag_is_still_there(release):
+    assert [*losses((release / "surface.txt").read_text(encoding="utf-8").splitlines())] == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["[synsem]", "gone"],
+        ["[synsem.storage]", "write_atomically(path,content,mode=)"],
+        ["[synsem.training.config]", "TrainingConfig{steps,gone}"],
+        ["[synsem.training.records]", "Record", " gone()"],
+        ["[commands]", "run --gone"],
+        ["[commands]", "gone"],
+    ],
+)
+def test_a_loss_is_noticed(lines):
+    assert len([*losses(lines)]) == 1
+
+
+@pytest.mark.parametrize(
+    ("new", "is_fine"),
+    [
+        ("(a,b=,d=,*,c=,e=)", True),
+        ("(a=,b=,c=)", True),
+        ("(a,d=,b=,*,c=)", False),
+        ("(a,b,*,c=)", False),
+        ("(a,*,b=,c=)", False),
+        ("(a,b=,*,c=,e)", False),
+        ("(x,b=,*,c=)", False),
+    ],
+)
+def test_parameters_may_only_be_added_or_made_optional(new, is_fine):
+    assert takes_every_call("(a,b=,*,c=)", new) == is_fine
