@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class DivergedError(RuntimeError):
     """The loss stopped being a number."""
+
+
+class ColumnError(InputError):
+    """The input lacks the columns that were asked for, or leaves it open which they are."""

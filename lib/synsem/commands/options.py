@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import click
 
-from synsem.errors import InputError
+from synsem.errors import ColumnError, InputError
 from synsem.storage import replacing
 from synsem.text.files import Reading
 from synsem.text.streams import STANDARD_INPUT, Source, open_source
@@ -38,7 +38,7 @@ class Input(NamedTuple):
     def open(self, path: str, width: int) -> Source:
         """Open a file with `width` sentences a row."""
         if len(self.reading.columns or range(width)) != width:
-            raise InputError(
+            raise ColumnError(
                 f"this reads {'pairs: use --columns' if width == 2 else 'sentences: use --column'}"
             )
         if path == STANDARD_INPUT and sys.stdin.isatty():
@@ -121,4 +121,4 @@ def writes(kinds: Sequence[str]) -> Callable[[Command], Command]:
 
 
 def _name_or_index(text: str) -> str | int:
-    return int(text) if text.isdecimal() else text
+    return int(text) if text.isdecimal() and len(text) < 20 else text

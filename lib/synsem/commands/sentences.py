@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from synsem.commands.options import Input, Output, model_option, parser_option, reads, writes
-from synsem.errors import InputError
+from synsem.errors import ColumnError, InputError
+from synsem.limits import MAX_PARAPHRASES
 from synsem.text.formats import suffix_of
 from synsem.text.writing import ROW_FORMATS, RowWriter
 
@@ -45,8 +46,8 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
     options |= {"keep_words": False} if other_words else {}
     try:
         source = given.open(file, 2 - len(shapes))
-    except InputError as error:
-        if shapes or "column" not in str(error):
+    except ColumnError as error:
+        if shapes:
             raise
         raise InputError(f"with no --exemplar or --template, the input must hold pairs; {error}") from None
     with output.open(file) as target:
@@ -56,7 +57,11 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
 @click.command()
 @_file
 @click.option(
-    "-n", type=click.IntRange(1, 50), default=3, show_default=True, help="Rewrites of each sentence."
+    "-n",
+    type=click.IntRange(1, MAX_PARAPHRASES),
+    default=3,
+    show_default=True,
+    help="Rewrites of each sentence.",
 )
 @click.option(
     "--min-score", type=click.FloatRange(0, 1), default=0.0, help="Leave out rewrites that score less."

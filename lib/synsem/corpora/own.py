@@ -16,6 +16,7 @@ from synsem.corpora.corpus import Corpus, Sentence, digest, with_trees
 from synsem.corpora.holdout import fingerprint
 from synsem.corpora.rewrite_corpus import Rewrite
 from synsem.errors import InputError
+from synsem.limits import MAX_CHARACTERS
 from synsem.text.files import Reading, read_rows
 from synsem.text.formats import STRUCTURED_SUFFIXES, suffix_of
 from synsem.text.tokens import tokenise
@@ -152,6 +153,9 @@ def _lines(file: Path, width: int, reading: Reading) -> list[Line]:
 def _sifted(lines: Iterator[Line]) -> Iterator[Line]:
     seen = set()
     for line in lines:
+        if not line.dropped and any(len(text) > MAX_CHARACTERS for text in line.texts):
+            yield line._replace(dropped=f"over {LONGEST} tokens")  # without taking the time to count them
+            continue
         key = frozenset(map(fingerprint, line.texts))
         faults = {
             "under two words": any(len(likeness(text).split()) < 2 for text in line.texts),

@@ -1,5 +1,6 @@
 """The public API that every sentence model shares: raw strings in, readable strings out."""
 
+import inspect
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,15 +15,16 @@ from torch import Tensor
 
 from synsem.config import unknown
 from synsem.errors import InputError
+from synsem.limits import MAX_BEAM as MAX_BEAM
+from synsem.limits import MAX_MAGNITUDE, MAX_SAMPLES, MAX_STEPS
+from synsem.limits import MAX_TOKENS as MAX_TOKENS
 from synsem.nn.gaussian import Gaussian
 from synsem.nn.search import Step, beam_search, roll_out
 from synsem.nn.trainable import Trainable
 from synsem.text.sentences import as_list
-from synsem.text.tokens import tokenise
+from synsem.text.tokens import tokenise, tokenise_within
 
 SPACES = ("syntax", "content")
-MAX_TOKENS = 1000
-MAX_BEAM = 256
 ROWS_AT_ONCE = 256  # in inference, so that memory does not follow the input
 
 Vectors = NDArray[np.float32]
@@ -71,6 +73,7 @@ class SentenceModel(Trainable):
 
     title: ClassVar[str]  # its name in tables
     learns_from: ClassVar[Literal["sentences", "paraphrases", "rewrites"]] = "sentences"
+    hottest: ClassVar[float] = 1e30  # a higher temperature counts as this one, which fits in float32
 
     @property
     @abstractmethod
@@ -123,10 +126,16 @@ class SentenceModel(Trainable):
 
     def reconstruct(self, sentences: Iterable[str], **decoding: Any) -> list[str]:
         """Encode, then decode. `decoding` takes the options of `decode`."""
+        self._check_options(decoding)
         return self.decode(self.encode(sentences), **decoding)
 
-    def transfer(self, *, content: Iterable[str], syntax: Iterable[str], **decoding: Any) -> list[str]:
+    def transfer(
+        self, *, content: Iterable[str], syntax: Iterable[str] | None = None, **decoding: Any
+    ) -> list[str]:
         """Say each `content` sentence in the shape of the `syntax` sentence beside it."""
+        self._check_options(decoding)
+        if syntax is None:
+            raise InputError("transfer needs syntax, a list of exemplars")
         content, syntax = as_list(content, "content"), as_list(syntax, "syntax")
         if len(content) != len(syntax):
             raise InputError(
@@ -134,9 +143,14 @@ class SentenceModel(Trainable):
             )
         return self.decode(self.encode(content)._replace(syntax=self.encode(syntax).syntax), **decoding)
 
+    def paraphrase(self, sentence: str, n: int = 5) -> list[Any]:
+        """Rewrites with no exemplar, which only Loom can write."""
+        raise InputError(f"only Loom paraphrases, and this model is a {self.title}")
+
     def sample(self, n: int, *, seed: int = 0, **decoding: Any) -> list[str]:
         """Decode `n` draws from the prior."""
-        check_count("n", n, 0)
+        self._check_options(decoding)
+        check_count("n", n, 0, MAX_SAMPLES)
         return self.decode(self._prior(int(n), _generator(seed)), seed=seed, **decoding)
 
     def vary(
@@ -145,7 +159,8 @@ class SentenceModel(Trainable):
         """Decode `n` draws from the prior of one space, with the other held at the sentence's."""
         if space not in SPACES:
             raise InputError(unknown("space", space, SPACES))
-        check_count("n", n, 0)
+        self._check_options(decoding)
+        check_count("n", n, 0, MAX_SAMPLES)
         drawn = getattr(self._prior(int(n), _generator(seed)), space)
         held = self.encode([sentence] * int(n))
         return self.decode(held._replace(**{space: drawn}), seed=seed, **decoding)
@@ -154,7 +169,8 @@ class SentenceModel(Trainable):
         self, a: str, b: str, *, space: str = "syntax", steps: int = 7, **decoding: Any
     ) -> list[str]:
         """Walk in a straight line from `a` to `b`, ends included. A space that does not move stays a's."""
-        check_count("steps", steps, 2)
+        self._check_options(decoding)
+        check_count("steps", steps, 2, MAX_STEPS)
         shares = [shares_of(space, share) for share in np.linspace(0, 1, steps).tolist()]
         return self.decode(self.encode([a, b]).between(shares), **decoding)
 
@@ -162,13 +178,23 @@ class SentenceModel(Trainable):
         """The words of this sentence that the model can only read as `<unk>`."""
         return list(dict.fromkeys(token for token in tokenise(sentence) if token not in self.vocabulary))
 
+    def _check_options(self, decoding: dict[str, Any]) -> None:
+        """Refuse what `decode` does not take, such as Loom's options elsewhere, before any work is done."""
+        taken = inspect.signature(self.decode).parameters.values()
+        if any(option.kind == option.VAR_KEYWORD for option in taken):
+            return
+        options = [option.name for option in taken][1:]
+        for name in decoding:
+            if name not in options:
+                raise InputError(f"{self.title}: {unknown('option', name, options)}")
+
     def _search(self, beam: int, temperature: float, seed: int) -> Search:
         check_count("beam", beam, 1, MAX_BEAM)
         if not isinstance(temperature, Real) or not 0 <= temperature < math.inf:
-            raise InputError(f"temperature must be a number of 0 or more, not {temperature!r}")
+            raise InputError(f"temperature must be a number of 0 or more, not {temperature!r:.60}")
         if beam > 1 and temperature:
             raise InputError("choose a beam or a temperature, not both")
-        return Search(int(beam), float(temperature), _generator(seed))
+        return Search(int(beam), float(min(temperature, self.hottest)), _generator(seed))
 
     def _write(self, step: Step, states: Tensor, search: Search) -> list[str]:
         """Search from each of a decoder's initial states."""
@@ -187,14 +213,17 @@ class SentenceModel(Trainable):
         if not isinstance(z, Latents):
             raise InputError(f"decode takes synsem.Latents, as encode returns them, not {type(z).__name__}")
         try:
-            syntax, content = (np.array(vectors, dtype=np.float32) for vectors in (z.syntax, z.content))
-        except (TypeError, ValueError) as error:
+            with np.errstate(over="ignore"):
+                syntax, content = (np.array(vectors, dtype=np.float32) for vectors in (z.syntax, z.content))
+        except (OverflowError, RuntimeError, TypeError, ValueError) as error:
             raise InputError(f"the vectors must be matrices of numbers: {error}") from None
         for name, vectors, size in zip(SPACES, (syntax, content), self.space_sizes, strict=True):
             if vectors.ndim != 2 or vectors.shape[1] != size:
                 raise InputError(f"the {name} vectors must have the shape (n, {size}), not {vectors.shape}")
             if not np.isfinite(vectors).all():
                 raise InputError(f"the {name} vectors hold a value that is not finite")
+            if max(vectors.max(initial=0), -vectors.min(initial=0)) > MAX_MAGNITUDE:
+                raise InputError(f"the {name} vectors hold a value beyond the limit of ±{MAX_MAGNITUDE:,}")
         if len(syntax) != len(content):
             raise InputError(f"got {len(syntax)} syntax vectors but {len(content)} content vectors")
         return Latents(syntax, content, z.words)
@@ -209,11 +238,9 @@ def shares_of(space: str, share: float) -> tuple[float, float]:
 
 def tokens_of(text: str, index: int) -> list[str]:
     """The tokens of the sentence at `index`, which may be neither empty nor overlong."""
-    tokens = tokenise(text)
+    tokens = tokenise_within(text, index, MAX_TOKENS)
     if not tokens:
         raise InputError(f"sentence {index + 1} is empty")
-    if len(tokens) > MAX_TOKENS:
-        raise InputError(f"sentence {index + 1} has {len(tokens):,} tokens; the limit is {MAX_TOKENS:,}")
     return tokens
 
 
@@ -225,5 +252,5 @@ def _generator(seed: int) -> torch.Generator:
 def check_count(name: str, value: object, least: int, most: float = math.inf) -> None:
     """Refuse an argument that is no whole number within these bounds."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:
-        bounds = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
-        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
+        bounds = f"of {least} or more" if most == math.inf else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, not {value!r:.60}")

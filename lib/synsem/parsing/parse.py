@@ -3,16 +3,18 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import count
 
 from nltk import Tree
 
 from synsem.config import unknown
 from synsem.errors import InputError
+from synsem.limits import MAX_PARSED_TOKENS
 from synsem.nn.trainable import SHIPPED
 from synsem.parsing.bllip import parse_with_bllip
 from synsem.parsing.span_parser import SpanParser
 from synsem.text.sentences import as_list
-from synsem.text.tokens import tokenise
+from synsem.text.tokens import check_length, tokenise_within
 from synsem.trees.brackets import BRACKET_NAMES, ROOT
 
 PIECE_LENGTH = 120  # the chart is cubic in the length, so longer inputs are parsed in pieces
@@ -43,21 +45,22 @@ def parse(sentences: Iterable[str | Sequence[str]], *, backend: str = "synsem") 
 
     An empty sentence gives a bare ROOT. One of over `PIECE_LENGTH` tokens gives an X over its pieces.
     """
-    if backend not in BACKENDS:
+    if not isinstance(backend, str) or backend not in BACKENDS:
         raise InputError(unknown("parser", backend, BACKENDS))
     pieces = [
         [tokens[start : start + PIECE_LENGTH] for start in range(0, len(tokens), PIECE_LENGTH)]
-        for tokens in map(_tokens, as_list(sentences))
+        for tokens in map(_tokens, as_list(sentences), count())
     ]
     parsed = iter(BACKENDS[backend]([piece for sentence in pieces for piece in sentence]))
     return [_joined([next(parsed) for _ in sentence]) for sentence in pieces]
 
 
-def _tokens(sentence: str | Sequence[str]) -> list[str]:
+def _tokens(sentence: str | Sequence[str], index: int) -> list[str]:
     if isinstance(sentence, str):
-        return tokenise(sentence)
+        return tokenise_within(sentence, index, MAX_PARSED_TOKENS)
     if not isinstance(sentence, list | tuple) or not all(isinstance(token, str) for token in sentence):
         raise InputError(f"a sentence must be a string or a list of tokens, not {sentence!r:.60}")
+    check_length(index, len(sentence), MAX_PARSED_TOKENS)
     return [BRACKET_NAMES.get(token, token) for token in map(str, sentence)]
 
 

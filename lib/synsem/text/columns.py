@@ -1,12 +1,13 @@
 """A table of text, and which of its columns hold the sentences."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from synsem.errors import InputError
+from synsem.errors import ColumnError, InputError
+from synsem.limits import MAX_CELLS, MAX_COLUMNS
+from synsem.text.accents import composed
 
 Column = str | int
 
@@ -24,6 +25,7 @@ _PAIR_NAMES = [
 ]
 _USUAL_NAMES = _SENTENCE_NAMES.union(*_PAIR_NAMES)
 _BOOKKEEPING_NAMES = {"id", "pairid", "index", "label", "score", "split"}
+_LISTED = 50  # columns, in an error
 _INVISIBLE = re.compile("[\ufeff\u200b\xad]")
 
 
@@ -50,7 +52,14 @@ class Table:
 
 def tidy(cell: str) -> str:
     """Remove differences that nobody can see: kinds and runs of space, and how accents are composed."""
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
+    return composed(" ".join(_INVISIBLE.sub("", cell).split()))
+
+
+def check_size(where: str, *, columns: int = 0, cells: int = 0) -> None:
+    """Refuse a table that is too large, before it is built. Empty cells count."""
+    for count, limit, unit in (columns, MAX_COLUMNS, "columns"), (cells, MAX_CELLS, "cells"):
+        if count > limit:
+            raise InputError(f"{where}: the table is over the limit of {limit:,} {unit}")
 
 
 def name_key(name: str) -> str:
@@ -82,7 +91,7 @@ def find_column(table: Table, column: Column) -> int:
         found = [i for i in range(len(table.names)) if i == column]
     if len(found) != 1:
         problem = "several columns are named" if found else "there is no column"
-        raise InputError(f"{table.path}: {problem} {column!r}; the columns are {_listing(table)}")
+        raise ColumnError(f"{table.path}: {problem} {column!r}; the columns are {_listing(table)}")
     return found[0]
 
 
@@ -90,7 +99,7 @@ def guess_columns(table: Table, count: int) -> Sequence[int]:
     """Return the indices of the one or two columns of sentences, if the table leaves no doubt."""
     keys = [name_key(name) for name in table.names]
     if len(keys) < count:
-        raise InputError(f"{table.path}: pairs need two columns (in plain text, with a tab between them)")
+        raise ColumnError(f"{table.path}: pairs need two columns (in plain text, with a tab between them)")
     if len(keys) == 1:
         return [0]
     pairs = [(a, b) for a, b in _PAIR_NAMES if keys.count(a) == keys.count(b) == 1]
@@ -114,14 +123,15 @@ def guess_columns(table: Table, count: int) -> Sequence[int]:
             return candidates
     picks = [table.names[i] or i for i in dict.fromkeys([*prose, *range(len(keys))])]
     option = f"column={picks[0]!r}" if count == 1 else f"columns={tuple(picks[:2])!r}"
-    raise InputError(
+    raise ColumnError(
         f"{table.path}: cannot tell where the sentences are; the columns are {_listing(table)}. "
         f"Choose by name or index, as in {option}"
     )
 
 
 def _listing(table: Table) -> str:
-    return ", ".join(
-        f"{i}: {name!r}" if name else f"{i}: unnamed, starting {cell[:30]!r}"
-        for i, (name, cell) in enumerate(zip(table.names, table.rows[0].cells, strict=True))
-    )
+    listed = [
+        f"{i}: {name[:200]!r}" if name else f"{i}: unnamed, starting {table.rows[0].cells[i][:30]!r}"
+        for i, name in enumerate(table.names[:_LISTED])
+    ]
+    return ", ".join(listed) + f" and {len(table.names) - _LISTED:,} more" * (len(table.names) > _LISTED)

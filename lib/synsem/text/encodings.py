@@ -5,11 +5,15 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from synsem.errors import InputError
+from synsem.limits import MAX_LINE_BYTES, MAX_UNPACKED_LINES
+from synsem.limits import MAX_UNPACKED_BYTES as MAX_UNPACKED_BYTES
 
-MAX_UNPACKED_BYTES = 2**30
+BLOCK = 2**20  # bytes
+ON_TRUST = 2**26  # bytes that are unpacked before the whole is measured
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -67,7 +71,31 @@ def decode_bytes(path: str | Path, data: bytes, *, encoding: str | None = None) 
 def read_bytes(path: str | Path) -> bytes:
     """Return a file's bytes, unpacked if gzipped."""
     with open_binary(path) as stream:
-        return unpack(path, stream.read())
+        return whole(path, read_blocks(path, stream))
+
+
+def read_blocks(path: str | Path, stream: io.BufferedIOBase, size: int = BLOCK) -> Iterator[bytes]:
+    """A stream's bytes as they arrive. An overlong line is refused before the rest of it is read."""
+    line, length = 1, 0  # of the line that is still open
+    while block := stream.read1(size):
+        first, last = _line_ends(block)
+        if length + first > MAX_LINE_BYTES:
+            raise InputError(f"{path}, line {line}: the line is over the limit of {MAX_LINE_BYTES:,} bytes")
+        length = len(block) - 1 - last + (length if last < 0 else 0)
+        line += block.count(b"\n")
+        yield block
+
+
+def whole(path: str | Path, blocks: Iterable[bytes]) -> bytes:
+    """These blocks from `path`, joined, and unpacked if gzipped. Unlike a file, a pipe may never end."""
+    data, has_end = io.BytesIO(), Path(path).expanduser().is_file()
+    for block in blocks:
+        data.write(block)
+        if not has_end and data.tell() > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{path}: more than {MAX_UNPACKED_BYTES:,} bytes came; save them as a file first"
+            )
+    return unpack(path, data.getvalue())
 
 
 def open_binary(path: str | Path) -> io.BufferedReader:
@@ -81,32 +109,66 @@ def open_binary(path: str | Path) -> io.BufferedReader:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    except InputError:
+        raise
+    except (ValueError, RuntimeError):  # a NUL or half a surrogate pair; the home of an unknown ~user
+        raise InputError(f"{str(path)!r}: no such file") from None
 
 
 def unpack(path: str | Path, data: bytes) -> bytes:
     """Return these bytes from `path`, unpacked if gzipped."""
     if not data.startswith(b"\x1f\x8b"):
         return data
+    unpacked, is_measured = io.BytesIO(), False
+    for block in _gunzipped(path, data):
+        unpacked.write(block)
+        if unpacked.tell() > ON_TRUST and not is_measured:
+            is_measured = all(_gunzipped(path, data))  # keeps nothing, so a refusal takes little memory
+    return unpacked.getvalue()
+
+
+def _gunzipped(path: str | Path, data: bytes) -> Iterator[bytes]:
+    size = lines = 0
     try:
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
+        for block in read_blocks(path, gzip.GzipFile(fileobj=io.BytesIO(data))):
+            size, lines = size + len(block), lines + max(block.count(b"\n"), block.count(b"\r"))
+            for count, limit, unit in (
+                (size, MAX_UNPACKED_BYTES, "bytes"),
+                (lines, MAX_UNPACKED_LINES, "lines"),
+            ):
+                if count > limit:
+                    raise InputError(f"{path}: unpacks to more than {limit:,} {unit}; unpack it first")
+            yield block
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{path}: the gzip data is truncated or damaged ({error})") from None
-    if len(data) > MAX_UNPACKED_BYTES:
-        raise InputError(f"{path}: unpacks to more than {MAX_UNPACKED_BYTES:,} bytes; unpack it first")
-    return data
+
+
+def _line_ends(block: bytes) -> tuple[int, int]:
+    """Where the first and the last line end are; with none, just after and just before the block."""
+    firsts = [at for end in b"\n\r" if (at := block.find(end)) >= 0]
+    return min(firsts, default=len(block)), max(block.rfind(end) for end in b"\n\r")
 
 
 def _decode(path: str | Path, data: bytes, encoding: str | None) -> str:
     name = encoding or _evident_encoding(data)
     try:
         return data.decode(name or "utf-8")
-    except LookupError:
-        raise InputError(f"{path}: unknown encoding {name!r}") from None
     except UnicodeDecodeError as error:
         if name is None:
             return _decode_western(path, data)
-        line = _line_after(data[: error.start].decode(name, errors="replace"))
+        line = _line_after(_readable(data[: error.start], name))
         raise InputError(f"{path}, line {line}: not valid {name} ({error.reason})") from None
+    except UnicodeError as error:
+        raise InputError(f"{path}: not valid {name} ({error})") from None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"{path}: unknown encoding {name!r}") from None
+
+
+def _readable(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding, errors="replace")
+    except UnicodeError:  # not every codec can replace
+        return data.decode("latin-1")
 
 
 def _evident_encoding(data: bytes) -> str | None:

@@ -1,8 +1,10 @@
 """Read users' sentences and pairs from text, CSV, TSV, JSON Lines, xlsx, bracketed trees or CoNLL-U."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from traceback import clear_frames
 from typing import NamedTuple
 
 from synsem.errors import InputError
@@ -30,16 +32,17 @@ class Reading(NamedTuple):
             raise InputError(f"{path}: header must be True, False or None, not {self.header!r}")
         if not isinstance(self.split, bool):  # elsewhere, split="train" picks a part of a corpus
             raise InputError(f"{path}: split must be True or False, not {self.split!r}")
-        return load_table(
-            path,
-            encoding=self.encoding,
-            header=self.header,
-            sheet=self.sheet,
-            wanted=[column for column in self.columns or [] if isinstance(column, str)],
-            pairs=count == 2,
-            data=data,
-            suffix=suffix,
-        )
+        with within_memory(path):
+            return load_table(
+                path,
+                encoding=self.encoding,
+                header=self.header,
+                sheet=self.sheet,
+                wanted=[column for column in self.columns or [] if isinstance(column, str)],
+                pairs=count == 2,
+                data=data,
+                suffix=suffix,
+            )
 
     def indices(self, table: Table, count: int) -> Sequence[int]:
         """The columns that hold the sentences."""
@@ -99,9 +102,20 @@ def read_rows(table: Table, indices: Sequence[int], *, split: bool = False) -> l
     return rows
 
 
+@contextmanager
+def within_memory(path: str | Path) -> Iterator[None]:
+    """Blame the file if memory runs out."""
+    try:
+        yield
+    except MemoryError as error:
+        clear_frames(error.__traceback__)  # they still hold all that was read
+        raise InputError(f"{path}: there is not enough memory to read this whole; cut it in parts") from None
+
+
 def _read(path: str, count: int, reading: Reading) -> list[Row]:
-    table = reading.table(path, count)
-    return read_rows(table, reading.indices(table, count), split=reading.split)
+    with within_memory(path):
+        table = reading.table(path, count)
+        return read_rows(table, reading.indices(table, count), split=reading.split)
 
 
 def _check_cells(table: Table, indices: Sequence[int]) -> None:

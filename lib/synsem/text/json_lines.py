@@ -4,7 +4,8 @@ import json
 import re
 
 from synsem.errors import InputError
-from synsem.text.columns import Row, Table, name_key, tidy
+from synsem.limits import MAX_DEPTH
+from synsem.text.columns import Row, Table, check_size, name_key, tidy
 
 # Escapes can spell what decode_text keeps out, and half of a surrogate pair, which cannot be printed.
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
@@ -31,8 +32,9 @@ def read_json_lines(path: str, text: str) -> Table:
             names.setdefault(key, tidy(name))
             record[key] = tidy(value) if isinstance(value, str) else ""
             if not isinstance(value, str):
-                others[number, key] = _plain(value)
+                others[number, key] = _plain(where, value, MAX_DEPTH)
         records.append((number, record))
+        check_size(where, columns=len(names), cells=len(names) * len(records))
     if not names:
         raise InputError(f"{path}: there are no rows of data")
     rows = [Row(number, [record.get(key, "") for key in names]) for number, record in records]
@@ -41,11 +43,15 @@ def read_json_lines(path: str, text: str) -> Table:
     return Table(path, list(names.values()), rows, values=values)
 
 
-def _plain(value: object) -> object:
+def _plain(where: str, value: object, levels: int) -> object:
     """The value with its objects as dicts, which `_fields` reads as tuples."""
+    if not isinstance(value, tuple | list):
+        return value
+    if not levels:
+        raise InputError(f"{where}: a value is over {MAX_DEPTH} levels deep")
     if isinstance(value, tuple):
-        return {name: _plain(item) for name, item in value}
-    return [*map(_plain, value)] if isinstance(value, list) else value
+        return {name: _plain(where, item, levels - 1) for name, item in value}
+    return [_plain(where, item, levels - 1) for item in value]
 
 
 def _fields(where: str, line: str) -> list[tuple[str, object]]:
@@ -54,6 +60,7 @@ def _fields(where: str, line: str) -> list[tuple[str, object]]:
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
         raise InputError(f"{where}: broken JSON ({cause}); each line must hold one whole record") from None
+    check_size(where, columns=len(value) if isinstance(value, tuple | list) else 1)
     if isinstance(value, tuple):
         return list(value)
     return [("", item) for item in (value if isinstance(value, list) else [value])]

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 
 from synsem.errors import InputError
-from synsem.text.columns import Row, is_prose, is_usual_name, tidy
+from synsem.limits import MAX_COLUMNS
+from synsem.text.columns import Row, check_size, is_prose, is_usual_name, tidy
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"([^"]*(?:""[^"]*)*)" *(?![^\t\n])')
@@ -20,9 +21,10 @@ def split_rows(path: str, text: str, *, tabs: bool) -> tuple[list[Row], str]:
         separator = "\t"
     else:
         separator = _find_separator(text)
+    check_size(path, cells=text.count(separator) + text.count("\n"))
     lines = text.split("\n")
     if separator == "\t" and not _has_quoted_cells(text):
-        rows = [Row(n, [tidy(cell) for cell in line.split("\t")]) for n, line in enumerate(lines, 1)]
+        rows = [_row(path, n, line.split("\t")) for n, line in enumerate(lines, 1)]
     else:
         rows = _split_quoted(path, lines, separator)
     return [row for row in rows if any(row.cells)], separator
@@ -77,15 +79,29 @@ def _has_quoted_cells(text: str) -> bool:
     return all(re.search('[",;\t\n]', cell) for cell in cells) or all('"' in line for line in lines[1:])
 
 
+def _row(path: str, line: int, cells: list[str]) -> Row:
+    if len(cells) > MAX_COLUMNS:
+        check_size(f"{path}, line {line}", columns=len(cells))
+    return Row(line, [tidy(cell) for cell in cells])
+
+
 def _split_quoted(path: str, lines: list[str], separator: str) -> list[Row]:
     trimmed = (line.rstrip(" \xa0") + "\n" for line in lines)
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
+    except ValueError:  # from Python 3.13, for a quote
+        raise InputError(f"{path}, line 1: {separator!r} cannot separate cells") from None
     rows, line = [], 1
     try:
         for cells in reader:
-            rows.append(Row(line, [tidy(cell) for cell in cells]))
+            rows.append(_row(path, line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{path}, line {line}: a cell is over the limit of {csv.field_size_limit():,} characters, "
+                "or its quote is not closed"
+            ) from None
         cause = str(error).replace(repr(separator), "a separator").replace(f"'{separator}'", "a separator")
         raise InputError(
             f"{path}, line {line}: a quoted cell is not closed properly ({cause}); "

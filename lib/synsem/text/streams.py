@@ -9,14 +9,13 @@ from typing import NamedTuple, cast
 
 from synsem.errors import InputError
 from synsem.text.columns import Row, Table, tidy
-from synsem.text.encodings import decode_bytes, open_binary, unpack
-from synsem.text.files import Reading, read_rows
+from synsem.text.encodings import BLOCK, decode_bytes, open_binary, read_blocks, whole
+from synsem.text.files import Reading, read_rows, within_memory
 from synsem.text.formats import STRUCTURED_SUFFIXES, read_plain, suffix_of
 from synsem.text.rows import has_csv_header
 from synsem.text.tables import read_table
 
 STANDARD_INPUT = "-"
-BLOCK = 2**20  # bytes
 
 
 class Entry(NamedTuple):
@@ -51,7 +50,7 @@ def name_of(path: str) -> str:
 
 def read_whole(path: str) -> bytes:
     """All the bytes of a file or of standard input, unpacked."""
-    return unpack(name_of(path), b"".join(_blocks(path)))
+    return whole(name_of(path), _blocks(path))
 
 
 def open_source(path: str, width: int, reading: Reading, *, suffix: str | None = None) -> Source:
@@ -64,9 +63,10 @@ def open_source(path: str, width: int, reading: Reading, *, suffix: str | None =
     is_whole = path != STANDARD_INPUT and len(first) < BLOCK // 2
     table = None if is_whole else _as_lines(name, first, width, reading, suffix)
     if table is None:
-        table = reading.table(name, width, data=unpack(name, b"".join([first, *blocks])), suffix=suffix)
-        indices = reading.indices(table, width)
-        entries = _entries(table, indices, reading, count(1))
+        with within_memory(name):
+            table = reading.table(name, width, data=whole(name, chain([first], blocks)), suffix=suffix)
+            indices = reading.indices(table, width)
+            entries = _entries(table, indices, reading, count(1))
         return Source(table.names, indices, iter([entries]), len(entries))
     tables = chain([table], _later_tables(name, blocks, first.count(b"\n"), width, reading))
     rows = count(1)
@@ -77,7 +77,7 @@ def _blocks(path: str) -> Iterator[bytes]:
     """Runs of whole lines, each as soon as it has arrived."""
     with cast(io.BufferedReader, sys.stdin.buffer) if path == STANDARD_INPUT else open_binary(path) as stream:
         pending: list[bytes] = []
-        while data := stream.read1(BLOCK):
+        for data in read_blocks(name_of(path), stream, BLOCK):
             lines, end, rest = data.rpartition(b"\n")
             if end:
                 yield b"".join([*pending, lines, end])

@@ -60,7 +60,7 @@ def _find_header(path: str, rows: list[Row], wanted: Sequence[str], *, certain: 
         return first
     if evidence == 0:
         raise InputError(
-            f"{path}, line {rows[first].line}: cannot tell whether {rows[first].cells} is a header; "
+            f"{path}, line {rows[first].line}: cannot tell whether {rows[first].cells!r:.500} is a header; "
             "pass header=True or header=False"
         )
     return first if evidence > 0 else None

@@ -1,10 +1,11 @@
 """The project's one tokeniser, in the Penn Treebank's conventions, and its inverse."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from synsem.errors import InputError
+from synsem.limits import MAX_CHARACTERS
+from synsem.text.accents import composed
 from synsem.trees.brackets import BRACKET_NAMES
 
 _BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
@@ -27,7 +28,8 @@ _TOKEN = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_FUSED = re.compile(rf"(.+?)({_CLITIC})|(can)(not)|(gon|wan)(na)|(got)(ta)", re.IGNORECASE)
+_LAST_CLITIC = re.compile(rf"{_CLITIC}\Z", re.IGNORECASE)
+_FUSED = re.compile(r"(can)(not)|(gon|wan)(na)|(got)(ta)", re.IGNORECASE)
 _FUSED_PAIRS = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
 _JOINS_LEFT = re.compile(rf"{_CLITIC}|[.,;:%']|''|\.\.\.+|[!?]+|-r[rsc]b-", re.IGNORECASE)
 _JOINS_RIGHT = re.compile(r"[$£€#`]|``|-l[rsc]b-", re.IGNORECASE)
@@ -42,7 +44,7 @@ def tokenise(text: str) -> list[str]:
     """
     if not isinstance(text, str):
         raise InputError(f"a sentence must be a string, not {type(text).__name__}: {text!r:.60}")
-    text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+    text = composed(text).translate(_PLAIN_FORMS)
     tokens: list[str] = []
     in_quote = False
     for match in _TOKEN.finditer(text):
@@ -56,6 +58,21 @@ def tokenise(text: str) -> list[str]:
         tokens += _split_fused(BRACKET_NAMES.get(token, token))
     if tokens and tokens[-1].endswith(".") and tokens[-1][0].isalpha():
         tokens.append(".")  # a closing abbreviation's stop also ends the sentence
+    return tokens
+
+
+def check_length(index: int, count: int, limit: int, unit: str = "tokens") -> None:
+    """Refuse the sentence at `index` of a list if it is too long."""
+    if count > limit:
+        raise InputError(f"sentence {index + 1} has {count:,} {unit}; the limit is {limit:,}")
+
+
+def tokenise_within(text: str, index: int, limit: int) -> list[str]:
+    """The tokens of the sentence at `index` of a list, of which there may be no more than `limit`."""
+    if isinstance(text, str):
+        check_length(index, len(text), MAX_CHARACTERS, "characters")
+    tokens = tokenise(text)
+    check_length(index, len(tokens), limit)
     return tokens
 
 
@@ -95,7 +112,9 @@ def _directed_quote(text: str, position: int, in_quote: bool) -> str:
 
 def _split_fused(token: str) -> list[str]:
     clitics: list[str] = []
-    while match := _FUSED.fullmatch(token):
-        token, clitic = filter(None, match.groups())
-        clitics.append(clitic)
-    return [token, *reversed(clitics)]
+    end = len(token)
+    while clitic := _LAST_CLITIC.search(token, max(1, end - 3), end):
+        clitics.append(clitic[0])
+        end = clitic.start()
+    fused = _FUSED.fullmatch(token, 0, end)
+    return [*(filter(None, fused.groups()) if fused else [token[:end]]), *reversed(clitics)]

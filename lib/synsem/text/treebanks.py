@@ -72,7 +72,7 @@ def _open_quotes(tokens: list[str]) -> list[str]:
     if "``" in tokens:
         return tokens
     quotes = [i for i, token in enumerate(tokens) if token == "''"]
-    opening = quotes[::2] if len(quotes) % 2 == 0 else [0] if quotes[0] == 0 else []
+    opening = set(quotes[::2] if len(quotes) % 2 == 0 else [0] if quotes[0] == 0 else [])
     return ["``" if i in opening else token for i, token in enumerate(tokens)]
 
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from synsem.errors import InputError
+from synsem.limits import MAX_SHEET_ROWS, MAX_WORKBOOK_RATIO, SMALL_WORKBOOK_BYTES
 from synsem.text import encodings
-from synsem.text.columns import Row, Table, tidy
+from synsem.text.columns import Row, Table, check_size, tidy
 from synsem.text.tables import build_table
 
 Sheet = str | int
@@ -43,11 +44,12 @@ def read_workbook(
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
             grid = _read_grid(path, data, sheet)
-    except (InputError, ImportError):
+    except (InputError, ImportError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(f"{path}: the Excel workbook is truncated or damaged ({error})") from None
     width = max((len(row.cells) for row in grid.rows), default=0)
+    check_size(path, cells=width * len(grid.rows))
     rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in grid.rows]
     table = build_table(f"{path}, sheet {grid.name!r}", rows, separator=None, header=header, wanted=wanted)
     return replace(table, faults=grid.faults, values=grid.values)
@@ -56,9 +58,7 @@ def read_workbook(
 def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
     from openpyxl import load_workbook
 
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > encodings.MAX_UNPACKED_BYTES:
-            raise InputError(f"{path}: unpacks to more than {encodings.MAX_UNPACKED_BYTES:,} bytes; use CSV")
+    _check_packing(path, data)
     # Among the values alone, a formula that was never calculated looks like an empty cell.
     with (
         closing(load_workbook(io.BytesIO(data), read_only=True)) as typed,
@@ -66,14 +66,15 @@ def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
     ):
         name = _choose(path, typed.worksheets, sheet)
         grid = _Grid(name)
-        values = enumerate(_rows(shown[name]), 1)  # advanced only to rows with formulas
-        for line, cells in enumerate(_rows(typed[name]), 1):
-            has_formula = any(cell.data_type == "f" for cell in cells)
+        values = enumerate(_rows(path, shown[name]), 1)  # advanced only to rows with formulas
+        for line, cells in enumerate(_rows(path, typed[name]), 1):
+            filled = [i for i, cell in enumerate(cells) if cell.value is not None]
+            has_formula = any(cells[i].data_type == "f" for i in filled)
             results = next(row for n, row in values if n == line) if has_formula else cells
-            texts = []
-            for i, (cell, result) in enumerate(zip(cells, results, strict=True)):
-                text, fault = _read_cell(cell, result)
-                texts.append(text)
+            texts = [""] * (filled[-1] + 1 if filled else 0)
+            for i in filled:
+                cell, result = cells[i], results[i]
+                texts[i], fault = _read_cell(cell, result)
                 if not isinstance(result.value, str | None):
                     grid.values[line, i] = result.value
                 if fault:
@@ -85,9 +86,26 @@ def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
     return grid
 
 
-def _rows(worksheet: Any) -> Iterator[Sequence[Any]]:
+def _check_packing(path: str, data: bytes) -> None:
+    """Refuse what would unpack beyond reason. Of a deflated member, zipfile reads only the stated size."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise InputError(f"{path}: the workbook is packed in a way that Excel does not use")
+    limit = min(encodings.MAX_UNPACKED_BYTES, max(SMALL_WORKBOOK_BYTES, MAX_WORKBOOK_RATIO * len(data)))
+    if sum(member.file_size for member in members) > limit:
+        raise InputError(f"{path}: unpacks to more than {limit:,} bytes; use CSV")
+
+
+def _rows(path: str, worksheet: Any) -> Iterator[Sequence[Any]]:
+    """openpyxl fills the gap before a far row or column, so a tiny file can stand for a huge sheet."""
     worksheet.reset_dimensions()  # some writers state a wrong size, which would cut the rows short
-    return worksheet.iter_rows()
+    where, cells = f"{path}, sheet {worksheet.title!r}", 0
+    for line, row in enumerate(worksheet.iter_rows(), 1):
+        if line > MAX_SHEET_ROWS:
+            raise InputError(f"{where}: the sheet is over the limit of {MAX_SHEET_ROWS:,} rows")
+        check_size(where, columns=len(row), cells=(cells := cells + len(row)))
+        yield row
 
 
 def _choose(path: str, worksheets: Sequence[Any], sheet: Sheet | None) -> str:
@@ -98,7 +116,7 @@ def _choose(path: str, worksheets: Sequence[Any], sheet: Sheet | None) -> str:
             if tidy(sheet).casefold() == tidy(name).casefold() if isinstance(sheet, str) else sheet == i:
                 return name
         raise InputError(f"{path}: there is no sheet {sheet!r}; the sheets are {listing}")
-    filled = [w for w in worksheets if any(cell.value is not None for row in _rows(w) for cell in row)]
+    filled = [w for w in worksheets if any(cell.value is not None for row in _rows(path, w) for cell in row)]
     filled = [w for w in filled if w.sheet_state == "visible"] or filled
     if not filled:
         raise InputError(f"{path}: the workbook is empty")

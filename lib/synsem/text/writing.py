@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import BinaryIO
 
 ROW_FORMATS = ("txt", "csv", "tsv", "jsonl")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 
 
 def inert(value: object) -> str:
@@ -23,9 +24,21 @@ def inert(value: object) -> str:
 def free_name(name: str, taken: Sequence[str]) -> str:
     """This name for a new column, with a number after it if the table has it already."""
     known = {other.casefold() for other in taken}
-    return next(
-        n for n in (name, *(f"{name}_{i}" for i in range(2, len(known) + 3))) if n.casefold() not in known
-    )
+    return next(n for n in _variants(name) if n.casefold() not in known)
+
+
+def _variants(name: str) -> Iterator[str]:
+    return chain([name], (f"{name}_{i}" for i in count(2)))
+
+
+def _free_names(names: Iterable[str]) -> Iterator[str]:
+    """`free_name` for each in turn, without starting over each time."""
+    known: set[str] = set()
+    untried: dict[str, Iterator[str]] = {}
+    for name in names:
+        free = next(n for n in untried.setdefault(name, _variants(name)) if n.casefold() not in known)
+        known.add(free.casefold())
+        yield free
 
 
 class RowWriter:
@@ -33,9 +46,7 @@ class RowWriter:
 
     def __init__(self, file: BinaryIO, kind: str, names: Sequence[str], main: int = -1) -> None:
         self.file, self.kind, self.main = file, kind, main
-        self.names: list[str] = []
-        for i, name in enumerate(names):
-            self.names.append(free_name(name or f"column_{i}", self.names))
+        self.names = [*_free_names(name or f"column_{i}" for i, name in enumerate(names))]
         if kind in ("csv", "tsv"):
             self.write([self.names])
 

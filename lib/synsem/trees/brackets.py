@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from nltk import Tree
 
 from synsem.errors import InputError
+from synsem.limits import MAX_DEPTH as MAX_DEPTH
+from synsem.limits import MAX_NODES
 
 ROOT = "ROOT"
 BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
-MAX_DEPTH = 300  # keeps every recursive walk far from Python's own limit
 
 _PIECE = re.compile(r"\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
 _WORD = re.compile(r" ([^ ()]+)\)")
@@ -29,9 +31,12 @@ class Span(NamedTuple):
 def read_trees(text: str, *, origin: str = "the text") -> Iterator[Tree]:
     """Every bracketed tree in `text`, on one line or many; `origin` names the text in errors."""
     open_nodes: list[Tree] = []
-    start = 0
+    start = nodes = 0
     for piece in _PIECE.finditer(text):
         label, closing, word = piece.groups()
+        nodes += not closing
+        if nodes > MAX_NODES:
+            raise _error(text, start, origin, f"the tree has over {MAX_NODES:,} nodes")
         if label is not None:
             if not open_nodes:
                 start = piece.start()
@@ -39,10 +44,11 @@ def read_trees(text: str, *, origin: str = "the text") -> Iterator[Tree]:
                 raise _error(text, start, origin, f"the tree is over {MAX_DEPTH} levels deep")
             open_nodes.append(Tree(label, []))
         elif not open_nodes:
-            raise _error(text, piece.start(), origin, f"{closing or word!r} stands outside any tree")
+            raise _error(text, piece.start(), origin, f"{closing or word[:60]!r} stands outside any tree")
         elif word:
             open_nodes[-1].append(word)
         elif len(open_nodes) == 1:
+            nodes = 0
             yield open_nodes.pop()
         else:
             node = open_nodes.pop()
@@ -57,9 +63,9 @@ def read_tree(tree: str | Tree) -> Tree:
         return tree
     if not isinstance(tree, str):
         raise InputError(f"expected an nltk.Tree or a bracketed string, not {type(tree).__name__}")
-    trees = list(read_trees(tree, origin=f"the tree {tree[:40]!r}"))
+    trees = list(islice(read_trees(tree, origin=f"the tree {tree[:40]!r}"), 2))
     if len(trees) != 1:
-        raise InputError(f"expected one bracketed tree, but {tree[:40]!r} holds {len(trees)}")
+        raise InputError(f"expected one bracketed tree, but {tree[:40]!r} holds {'more' if trees else 0}")
     return trees[0]
 
 

@@ -1,6 +1,6 @@
 """Tree edit distance (Zhang and Shasha 1989) at unit cost, on trees with words removed and tags kept."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from synsem.errors import InputError
+from synsem.limits import MAX_DISTANCE_STEPS, MAX_NODE_PAIRS, MAX_NODES
 from synsem.trees.brackets import read_tree
 
 Ints = NDArray[np.int32]
+CHEAP = 10_000  # pairs of nodes: no shape makes two such trees slow to compare
 
 
 def tree_distance(a: Tree | str, b: Tree | str) -> int:
@@ -22,9 +24,13 @@ def tree_distance(a: Tree | str, b: Tree | str) -> int:
 
 def tree_distances(first: Sequence[Tree | str], second: Sequence[Tree | str]) -> Ints:
     """`tree_distance`, pair by pair, in one compiled call."""
+    if not all(isinstance(trees, Sized) and not isinstance(trees, str) for trees in (first, second)):
+        raise InputError("tree_distances takes two lists of trees; for one pair, use tree_distance")
     if len(first) != len(second):
         raise InputError(f"tree distances need lists of one length, not {len(first)} and {len(second)}")
-    return paired_distances(*flatten_trees([*first, *second]))
+    labels, leftmost, starts = flatten_trees([*first, *second])
+    _check_cost(leftmost, starts)
+    return paired_distances(labels, leftmost, starts)
 
 
 def reference_distance(a: Tree, b: Tree) -> int:
@@ -52,21 +58,45 @@ def flatten_trees(trees: Sequence[Tree | str]) -> tuple[Ints, Ints, Ints]:
 
     def visit(node: Tree) -> None:
         first = len(labels)
+        if first > last:
+            raise InputError(f"tree {len(starts)} has over {MAX_NODES:,} nodes")
         for child in reversed(node):
-            if not isinstance(child, str):
+            if isinstance(child, Tree):
                 visit(child)
         labels.append(node.label())
         leftmost.append(first)
 
     try:
         for tree in trees:
+            last = starts[-1] + MAX_NODES
             visit(read_tree(tree))
             starts.append(len(labels))
     except RecursionError:
         raise InputError(f"tree {len(starts)} is nested too deeply to compare") from None
-    codes = {label: code for code, label in enumerate(set(labels))}
+    try:
+        codes = {label: code for code, label in enumerate(set(labels))}
+    except TypeError as error:
+        raise InputError(f"a tree's labels must be strings ({error})") from None
     coded = np.fromiter(map(codes.__getitem__, labels), np.int32, len(labels))
     return coded, np.array(leftmost, np.int32), np.array(starts, np.int32)
+
+
+def _check_cost(leftmost: Ints, starts: Ints) -> None:
+    """Refuse a pair before any work is done: compiled code cannot be interrupted."""
+
+    def rows(tree: int) -> int:
+        """Its side of all the tables that `zhang_shasha` fills."""
+        left = leftmost[starts[tree] : starts[tree + 1]] - starts[tree]
+        roots = keyroots(left)
+        return int((roots - left[roots] + 1).sum(dtype=np.int64))
+
+    first, second = np.diff(starts).astype(np.int64).reshape(2, -1)
+    for i in np.flatnonzero(first * second > CHEAP).tolist():
+        if first[i] * second[i] > MAX_NODE_PAIRS or rows(i) * rows(len(first) + i) > MAX_DISTANCE_STEPS:
+            raise InputError(
+                f"pair {i + 1}: trees of {first[i]:,} and {second[i]:,} nodes are too large to compare; the "
+                f"limits are {MAX_NODE_PAIRS:,} pairs of nodes and {MAX_DISTANCE_STEPS:,} steps"
+            )
 
 
 @njit(cache=True)

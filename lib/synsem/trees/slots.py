@@ -8,6 +8,7 @@ from nltk import Tree
 
 from synsem.config import unknown
 from synsem.errors import InputError
+from synsem.limits import MAX_DEPTH, MAX_TEMPLATE_NODES
 from synsem.trees.brackets import ROOT, clean, read_tree
 from synsem.trees.labels import LABELS, PHRASES
 from synsem.trees.templates import template
@@ -69,9 +70,10 @@ def read_template(text: str | Tree) -> Tree:
         children = [Tree(child, ["_"]) if isinstance(child, str) else marked(child) for child in node]
         return Tree(node.label(), children or ["_"])
 
-    tree = template(clean(marked(read_tree(text))))
+    _check_size(typed := read_tree(text))
+    tree = template(clean(marked(typed)))
     for node in tree.subtrees(lambda node: node is not tree and node.label() not in LABELS):
-        raise InputError(f"in the template {str(text)[:60]!r}: {unknown('label', node.label(), LABELS)}")
+        raise InputError(f"in the template {str(text)[:60]!r}: {unknown('label', node.label()[:60], LABELS)}")
     return tree
 
 
@@ -93,6 +95,20 @@ def trimmed(tree: Tree, wanted: Tree) -> Tree:
         trimmed(c, partner[i]) if i in partner else template(c, height=below) for i, c in enumerate(children)
     )
     return Tree(tree.label(), list(parts))
+
+
+def _check_size(tree: Tree) -> None:
+    """Level by level, since a tree that was built by hand has passed no reader."""
+    level, nodes = [tree], 1
+    for _ in range(MAX_DEPTH):
+        if (nodes := nodes + sum(map(len, level))) > MAX_TEMPLATE_NODES:
+            raise InputError(f"the template has over {MAX_TEMPLATE_NODES:,} nodes")
+        children = [child for node in level for child in node if not isinstance(child, str)]
+        if not all(isinstance(node, Tree) and isinstance(node.label(), str) for node in level + children):
+            raise InputError("a template's labels and leaves must be strings")
+        if not (level := children):
+            return
+    raise InputError(f"the template is over {MAX_DEPTH} levels deep")
 
 
 def _height(tree: Tree) -> int:

@@ -9,6 +9,7 @@ import torch
 from nltk import Tree
 
 from synsem.errors import InputError
+from synsem.limits import MAX_LOOM_SAMPLES, MAX_PARAPHRASES, MAX_TOKENS
 from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
 from synsem.models.loom import weaving
 from synsem.models.loom.choice import Job, looks_passive
@@ -21,13 +22,13 @@ from synsem.models.loom.words import readable
 from synsem.nn.slot_code import WIDTH
 from synsem.parsing.parse import parse
 from synsem.text.sentences import as_list
-from synsem.text.tokens import tokenise
+from synsem.text.tokens import check_length, tokenise
 from synsem.trees.slots import read_template, tree_of
 
 STRENGTH = 0.7
 SAME = 0.01  # content vectors that differ by less, in every dimension, have the same words
 SENTENCES_AT_ONCE = 512
-MOST_PARAPHRASES = 50
+MOST_PARAPHRASES = MAX_PARAPHRASES
 
 
 class Loom(LoomNetwork):
@@ -37,6 +38,7 @@ class Loom(LoomNetwork):
     title = "Loom"
     config_class = LoomConfig
     learns_from = "rewrites"
+    hottest = 100  # its choices are random by then, and far more noise drowns the rule that ends a sentence
 
     def decode(
         self,
@@ -98,6 +100,7 @@ class Loom(LoomNetwork):
             return super().transfer(content=content, syntax=syntax, **decoding)
         if syntax is not None or template is None:
             raise InputError("transfer needs syntax, a list of exemplars, or else a template; not both")
+        self._check_options(decoding)
         content = as_list(content, "content")
         templates = (
             [template] * len(content) if isinstance(template, str | Tree) else as_list(template, "template")
@@ -179,6 +182,7 @@ class Loom(LoomNetwork):
 
     def _prior(self, n: int, generator: torch.Generator) -> Latents:
         """The vectors of sentences that the writer's language model makes up."""
+        check_count("n", n, 0, MAX_LOOM_SAMPLES)
         with inference():
             return self._encode(imagine(self, n, generator))._replace(words=None)
 
@@ -192,6 +196,8 @@ class Loom(LoomNetwork):
             raise InputError(
                 f"words must be None or a list of tokens for each of the {len(z.content)} vectors"
             )
+        for i, tokens in enumerate(z.words or ()):
+            check_length(i, len(tokens), MAX_TOKENS)
         return z
 
     def _content_vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
