@@ -1,26 +1,44 @@
 import gzip
 import hashlib
+import io
+import random
 import re
 import socket
+import subprocess
+import sys
+import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from synsem import InputError
-from synsem.corpora import files
+from synsem.corpora import fetching, files
 
 NAME = "pond/otters.txt"
 CONTENT = "Otters swim.\r\nZoë waits\u2028and\x0cwatches.\n".encode()
+PART = fetching.CHUNK
+LARGE = random.Random(0).randbytes(8 * PART)
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Each of the `cuts` is how much one reply sends, and each of the `troubles` a reply's status."""
+
     def do_GET(self):
-        self.server.requests += 1
-        self.send_response(self.server.status)
-        self.send_header("Content-Length", str(len(self.server.body) + self.server.withheld))
+        server = self.server
+        server.requests += 1
+        server.before_reply()
+        status, body = server.troubles.pop(0) if server.troubles else server.status, server.body
+        if server.has_ranges and status == 200 and "Range" in self.headers:
+            body = body[int(re.fullmatch(r"bytes=(\d+)-", self.headers["Range"])[1]) :]
+            status = 206 if body else 416
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body) + server.withheld))
         self.end_headers()
-        self.wfile.write(self.server.body)
+        body = body[: server.cuts.pop(0) if server.cuts else None]
+        server.sent += len(body)
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -31,6 +49,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.delenv("SYNSEM_DATA", raising=False)
     monkeypatch.setenv("SYNSEM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(fetching, "PAUSE", 0)
     return tmp_path / "cache"
 
 
@@ -45,6 +64,8 @@ def data(tmp_path, monkeypatch):
 def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.body, server.withheld = 0, 200, CONTENT, 0
+        server.cuts, server.troubles, server.has_ranges, server.sent = [], [], False, 0
+        server.before_reply = lambda: None
         server.url = f"http://127.0.0.1:{server.server_port}/otters"
         list_only(monkeypatch, server.url)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
@@ -54,9 +75,21 @@ def server(monkeypatch):
         thread.join()
 
 
-def list_only(monkeypatch, url, origin=""):
-    entry = files.Download(url, hashlib.sha256(CONTENT).hexdigest(), origin)
-    monkeypatch.setattr(files, "downloads", lambda: {NAME: entry})
+@pytest.fixture
+def large(server, monkeypatch):
+    server.body, server.has_ranges = LARGE, True
+    list_only(monkeypatch, server.url, content=LARGE)
+    return server
+
+
+def list_only(monkeypatch, url, origin="", name=NAME, content=CONTENT):
+    entry = files.Download(url, hashlib.sha256(content).hexdigest(), origin)
+    monkeypatch.setattr(files, "downloads", lambda: {name: entry})
+
+
+def kept(cache):
+    """The files that hold anything; a lock is empty."""
+    return [path for path in cache.rglob("*") if path.is_file() and path.stat().st_size]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -64,17 +97,17 @@ def test_a_file_is_downloaded_once(server, cache, pack):
     server.body = pack(CONTENT)
     assert files.read_bytes(NAME) == files.read_bytes(NAME) == CONTENT
     assert server.requests == 1
-    assert [path for path in cache.rglob("*") if path.is_file()] == [cache / NAME]
+    assert kept(cache) == [cache / NAME]
 
 
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
         ({"body": b"Herons wait.\n"}, "SHA-256"),
-        ({"body": b"<html><body>Please sign in</body></html>"}, "did not send"),
+        ({"body": b"<html><body>Please sign in</body></html>"}, "did not send the file but a web page"),
         ({"body": b""}, "did not send"),
         ({"status": 404}, "HTTP 404"),
-        ({"body": CONTENT[:9], "withheld": len(CONTENT) - 9}, "could not download|did not send"),
+        ({"body": CONTENT[:9], "withheld": len(CONTENT) - 9}, "the connection was cut"),
     ],
     ids=["wrong checksum", "error page", "empty", "not found", "cut connection"],
 )
@@ -83,7 +116,7 @@ def test_a_failed_download_is_explained_and_can_be_retried(server, cache, reply,
     with pytest.raises(InputError, match=message) as caught:
         files.read_bytes(NAME)
     assert server.url in str(caught.value)
-    assert not list(cache.rglob("*"))
+    assert files.find(NAME) is None
     server.status, server.body, server.withheld = 200, CONTENT, 0
     assert files.read_bytes(NAME) == CONTENT
 
@@ -92,7 +125,126 @@ def test_half_a_gzip_download_is_not_kept(server, cache):
     server.body = gzip.compress(CONTENT)[:-9]
     with pytest.raises(InputError, match="gzip"):
         files.read_bytes(NAME)
-    assert not list(cache.rglob("*"))
+    assert not kept(cache)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_download_goes_on_from_each_cut_and_nothing_is_sent_twice(large, cache, pack):
+    large.body, large.cuts = pack(LARGE), [PART] * (fetching.TRIES + 2)
+    assert files.read_bytes(NAME) == LARGE
+    assert large.sent == len(large.body)
+    assert kept(cache) == [cache / NAME]
+
+
+@pytest.mark.parametrize("has_ranges", [True, False])
+def test_cuts_anywhere_are_survived(large, has_ranges):
+    large.has_ranges, large.cuts = has_ranges, [3 * PART + 7, 0, 5, PART + 1]
+    assert files.read_bytes(NAME) == LARGE
+
+
+def test_a_server_that_starts_over_and_always_cuts_is_given_up(large):
+    large.has_ranges, large.cuts = False, [2 * PART] * 50
+    with pytest.raises(InputError, match="the connection was cut"):
+        files.read_bytes(NAME)
+    assert large.requests == 1 + fetching.TRIES
+
+
+def test_a_later_call_goes_on_from_what_has_arrived_even_after_a_sign_in_page(large):
+    large.cuts = [3 * PART] + [0] * fetching.TRIES
+    with pytest.raises(InputError, match=f"goes on after the {3 * PART:,} bytes"):
+        files.read_bytes(NAME)
+    large.body, large.has_ranges = b"\n<!DOCTYPE html><p>Sign in", False
+    with pytest.raises(InputError, match="web page"):
+        files.read_bytes(NAME)
+    large.body, large.has_ranges, large.sent = LARGE, True, 0
+    assert files.read_bytes(NAME) == LARGE
+    assert large.sent == 5 * PART
+
+
+@pytest.mark.parametrize(
+    "left", [b"other bytes", LARGE, LARGE + b"more"], ids=["foreign", "complete", "too long"]
+)
+def test_whatever_a_killed_download_left_does_no_harm(large, cache, left):
+    (cache / "pond").mkdir(parents=True)
+    (cache / f"{NAME}.part").write_bytes(left)
+    assert files.read_bytes(NAME) == LARGE
+    assert kept(cache) == [cache / NAME]
+
+
+def test_a_busy_server_is_asked_again_but_a_refusal_is_final(server):
+    server.troubles = [503, 429, 403]
+    with pytest.raises(InputError, match="HTTP 403"):
+        files.read_bytes(NAME)
+    assert server.requests == 3
+
+
+def test_a_download_that_states_too_large_a_size_is_refused(large, cache):
+    large.withheld = fetching.MAX_UNPACKED_BYTES
+    with pytest.raises(InputError, match="over the limit"):
+        files.read_bytes(NAME)
+    assert not kept(cache)
+
+
+def zipped(member):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(member, CONTENT)
+    return "pond.zip", data.getvalue()
+
+
+def tarred(member, link=""):
+    entry = tarfile.TarInfo(member)
+    entry.type, entry.linkname = tarfile.SYMTYPE if link else tarfile.REGTYPE, link
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
+        archive.addfile(entry)
+    return "pond.tar", data.getvalue()
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred, lambda link: tarred("otters", link)])
+def test_an_archive_that_escapes_its_folder_is_refused_despite_its_checksum(server, cache, monkeypatch, pack):
+    for member in "../otters", "pond/../../otters", "/pond/otters", "..\\otters", "C:/otters":
+        name, server.body = pack(member)
+        list_only(monkeypatch, server.url, name=name, content=server.body)
+        with pytest.raises(InputError, match="points outside its folder"):
+            files.read_bytes(name)
+        assert not kept(cache)
+    name, server.body = pack("pond/otters..txt")
+    list_only(monkeypatch, server.url, name=name, content=server.body)
+    assert files.read_bytes(name) == server.body
+
+
+SECOND_PROCESS = """
+import sys
+from synsem.corpora import files
+
+class Lock(files.FileLock):
+    def __enter__(self):
+        print("found nothing", flush=True)
+        return super().__enter__()
+
+name, url, sha256 = sys.argv[1:]
+files.downloads, files.FileLock = lambda: {name: files.Download(url, sha256)}, Lock
+print(len(files.read_bytes(name)))
+"""
+
+
+def test_two_processes_that_ask_at_once_share_one_download(large):
+    command, others = [sys.executable, "-c", SECOND_PROCESS, NAME, *files.downloads()[NAME][:2]], []
+
+    def start_another():
+        large.before_reply = lambda: None
+        others.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        others[0].stdout.readline()
+
+    large.before_reply = start_another
+    assert files.read_bytes(NAME) == LARGE
+    assert others[0].communicate()[0].split() == [str(len(LARGE))]
+    assert large.requests == 1
+
+
+def test_a_cache_that_cannot_be_written_is_named(server, cache):
+    cache.write_text("a file, not a folder")
+    with pytest.raises(InputError, match=r"could not store .*SYNSEM_CACHE"):
+        files.read_bytes(NAME)
 
 
 def test_without_a_connection_the_error_says_where_to_put_the_file(monkeypatch, cache):
@@ -101,6 +253,8 @@ def test_without_a_connection_the_error_says_where_to_put_the_file(monkeypatch, 
         list_only(monkeypatch, f"http://127.0.0.1:{closed.getsockname()[1]}/otters")
         with pytest.raises(InputError, match=f"could not download .* {NAME} .*{re.escape(str(cache))}"):
             files.read_bytes(NAME)
+        (cache / NAME).write_bytes(CONTENT)
+        assert files.read_bytes(NAME) == CONTENT
 
 
 def test_a_file_with_no_address_names_its_origin(monkeypatch):

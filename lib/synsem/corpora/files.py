@@ -1,19 +1,22 @@
 """Finding a corpus file in `SYNSEM_DATA` or the user's cache, else downloading it; always verified."""
 
-import gzip
 import hashlib
+import io
 import json
 import os
-import tempfile
-import zlib
+import tarfile
+import zipfile
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 import pooch
+from filelock import FileLock
 
+from synsem.corpora.fetching import FetchError, fetch, size_of
 from synsem.errors import InputError
 from synsem.storage import write_atomically
+from synsem.text import encodings
 
 
 class Download(NamedTuple):
@@ -51,20 +54,28 @@ def read_bytes(name: str) -> bytes:
     """A listed file's verified content."""
     source = downloads()[name]
     if path := find(name):
-        return _verified(path, source, f"{path} is damaged or is another file: delete it or replace it")
+        return _verified(name, path, f"{path} is damaged or is another file: delete it or replace it")
+    target = cache_folder() / name
     advice = f"put it at {name} or {name}.gz under SYNSEM_DATA or {cache_folder()}"
     if source.url is None:
         raise InputError(f"{name} cannot be downloaded: it is an archive of {source.origin}; {advice}")
-    with tempfile.TemporaryDirectory() as scratch:
-        fetched = Path(scratch) / "download"
-        try:
-            pooch.HTTPDownloader(progressbar=True, timeout=30)(source.url, str(fetched), None)
-        except OSError as error:
-            response = getattr(error, "response", None)
-            cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
-            raise InputError(f"could not download {source.url} ({cause}): fetch it and {advice}") from error
-        content = _verified(fetched, source, f"{source.url} did not send {name}")
-    write_atomically(cache_folder() / name, content)
+    partial = target.with_name(f"{target.name}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock"):  # the workers of a sweep all ask at once
+            if find(name):
+                return read_bytes(name)
+            content = _download(name, source.url, partial)
+            write_atomically(target, content)
+            partial.unlink()
+    except FetchError as error:
+        kept = f"; another try goes on after the {size_of(partial):,} bytes so far" * bool(size_of(partial))
+        raise InputError(f"could not download {source.url} ({error}): fetch it and {advice}{kept}") from error
+    except OSError as error:
+        raise InputError(
+            f"could not store {source.url} at {target} ({error.strerror}): "
+            f"set SYNSEM_CACHE to another folder, or fetch it and {advice}"
+        ) from error
     return content
 
 
@@ -80,15 +91,37 @@ def lines_of(content: bytes) -> list[str]:
 
 def unpacked(path: Path) -> bytes:
     """A file's content, gunzipped if it is gzip."""
-    content = path.read_bytes()
+    return encodings.read_bytes(path)
+
+
+def _download(name: str, url: str, partial: Path) -> bytes:
+    is_resumed = bool(size_of(partial))
+    fetch(url, partial)
     try:
-        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is not a whole gzip file: {error}") from None
+        return _verified(name, partial, f"it did not send {name}")
+    except InputError as error:
+        partial.unlink()
+        if is_resumed:  # the fault may lie in what an earlier run left
+            return _download(name, url, partial)
+        raise FetchError(str(error).removeprefix(f"{partial}: ")) from None
 
 
-def _verified(path: Path, source: Download, complaint: str) -> bytes:
-    content = unpacked(path)
-    if (found := hashlib.sha256(content).hexdigest()) != source.sha256:
-        raise InputError(f"{complaint} (its SHA-256 starts {found[:12]}, not {source.sha256[:12]})")
+def _verified(name: str, path: Path, complaint: str) -> bytes:
+    content, wanted = unpacked(path), downloads()[name].sha256
+    if (found := hashlib.sha256(content).hexdigest()) != wanted:
+        raise InputError(f"{complaint}; its SHA-256 starts {found[:12]}, not {wanted[:12]}")
+    for member in _paths_in(name, content):
+        place = PureWindowsPath(member)  # knows both kinds of slash, and drives
+        if place.anchor or ".." in place.parts:
+            raise InputError(f"{path}: the archive points outside its folder, to {member!r}")
     return content
+
+
+def _paths_in(name: str, content: bytes) -> list[str]:
+    """An archive's members, and where its links lead. We read archives in memory, but a user may not."""
+    if name.endswith(".zip"):
+        return zipfile.ZipFile(io.BytesIO(content)).namelist()
+    if name.endswith(".tar"):
+        with tarfile.open(fileobj=io.BytesIO(content)) as archive:
+            return [path for member in archive for path in (member.name, member.linkname)]
+    return []
