@@ -29,6 +29,7 @@ output_dir = None
 import numpy as np
 
 from synsem.corpora.registry import load_corpus
+from synsem.corpora.slices import whole_name
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.ranking import PAIRS, Study, agreement, standings
 from synsem.evaluation.ratings import Ratings
@@ -50,7 +51,7 @@ settings = Settings.from_notebook(globals())
 # {"name": outputs, ...})` with any two or more.
 
 # %%
-if settings.corpus == "synthetic":
+if whole_name(settings.corpus) == "synthetic":
     pairs, folder = RANKING_PAIRS, settings.output / "ratings" / "captions"
 else:
     pairs = list(zip(*transfer_pairs(load_corpus(settings.corpus), "test").texts(), strict=True))[:PAIRS]

@@ -11,10 +11,12 @@ import pytest
 import synsem
 from synsem.jobs.book import find_notebooks
 from synsem.jobs.project import project_root
+from synsem.jobs.solutions import tagged
 from synsem.training.records import read_records
 
 ROOT = project_root()
 SMOKE = ROOT / "params" / "smoke.yaml"
+WITH_EXERCISES = ["03", "04", "05", "09", "11", "12", "15"]
 
 
 def command(*arguments, cwd=ROOT):
@@ -32,7 +34,7 @@ def project_files():
 @pytest.fixture(scope="module")
 def job(tmp_path_factory):
     output, before = tmp_path_factory.mktemp("job"), project_files()
-    result = command("synsem", "run", SMOKE, "-p", "output_dir", output, "--jobs", 2)
+    result = command("synsem", "run", SMOKE, "-p", "output_dir", output, "--jobs", 2, "--solutions")
     assert result.returncode == 0, result.stderr[-3000:]
     return output, result, before
 
@@ -47,6 +49,19 @@ def test_the_whole_book_runs_and_ends_with_its_report(job):
         assert report.with_name(f"{source.stem}.html").stat().st_size
     for expected in ("synthetic", "A constant sentence", "The shipped models on real English", "published"):
         assert expected in page
+
+
+def marks(path):
+    checks = tagged(nbformat.read(path, as_version=4), "check")
+    return [cell.outputs[-1].data["text/plain"] for cell in checks]
+
+
+@pytest.mark.parametrize("source", find_notebooks(WITH_EXERCISES), ids=lambda path: path.stem)
+def test_each_model_has_exercises_that_are_open_and_whose_solutions_are_right(job, source):
+    stored = marks(source.with_suffix(".ipynb"))
+    assert len(stored) in (2, 3)
+    assert set(stored) == {"Not answered yet."}
+    assert marks(job[0] / "book" / "smoke" / f"{source.stem}.ipynb") == ["Right."] * len(stored)
 
 
 def test_it_changes_nothing_in_the_project(job):
@@ -96,6 +111,7 @@ def test_plain_papermill_stops_at_an_unknown_key(tmp_path):
         ([SMOKE, "-p", "stepz", "3"], "did you mean 'steps'"),
         (["params/none.yaml"], "none.yaml"),
         (["params/cpu.yaml", "--refresh"], "corpus sentences"),
+        ([SMOKE, "--refresh", "--solutions"], "solved exercises"),
     ],
 )
 def test_a_bad_command_ends_in_one_line(arguments, message):
