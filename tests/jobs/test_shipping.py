@@ -1,5 +1,9 @@
+import numpy as np
+
 import synsem
+from synsem.corpora.pair_corpus import PairCorpus
 from synsem.jobs import shipping
+from synsem.jobs.families import FAMILIES
 from synsem.jobs.settings import Settings
 
 
@@ -14,3 +18,12 @@ def test_what_is_scored_is_the_rounded_model_that_ships(tmp_path, monkeypatch):
     unrounded = synsem.load(settings.runs / record.name.removesuffix("_shipped"))
     assert scored == [synsem.load(tmp_path / "shipped" / "vae").fingerprint()] != [unrounded.fingerprint()]
     assert record.name in (tmp_path / "shipped" / "vae" / "card.md").read_text(encoding="utf-8")
+
+
+def test_any_model_of_pairs_gets_ready_to_ship_and_its_card_says_how(pair_kind, tiny_model, small_pairs):
+    model, texts = tiny_model(pair_kind).eval(), small_pairs[0].texts
+    before = model.encode(texts)
+    limits = " ".join(FAMILIES["paraphrases"].finish(model, PairCorpus("small", "", small_pairs, [], None)))
+    after = model.encode(texts)
+    assert np.array_equal(before.content, after.content)
+    assert ("whitened" in limits) == (not np.array_equal(before.syntax, after.syntax)) == model.can_write

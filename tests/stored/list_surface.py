@@ -1,9 +1,10 @@
 """Print the library's public surface: `python tests/stored/list_surface.py > FOLDER/surface.txt`.
 
-Under `[MODULE]` stand its functions and classes, and a class's own members are indented. `=` marks an
+Under `[MODULE]` stand its constants, functions and classes; a class's own members are indented. `=` marks an
 optional parameter, and braces hold parameter keys. Under `[commands]` stand each command's arguments.
 """
 
+import ast
 import inspect
 import pkgutil
 import re
@@ -46,6 +47,14 @@ def lines_of(name, value):
             yield f" {key}{parameters(getattr(value, key))}"
 
 
+def constants(source):
+    """The public names that a module assigns."""
+    statements = [node for node in ast.parse(source).body if isinstance(node, ast.Assign | ast.AnnAssign)]
+    targets = [target for node in statements for target in getattr(node, "targets", None) or [node.target]]
+    names = [node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
+    return {name for name in names if name[0] != "_"}
+
+
 def surface():
     """Every line."""
     yield from ["[synsem]", *synsem.__all__]
@@ -53,12 +62,15 @@ def surface():
         if "._" in found.name:
             continue
         module, lines = import_module(found.name), []
-        passed_on = {*re.findall(r"import (\w+) as \1\b", inspect.getsource(module))}
+        source = inspect.getsource(module)
+        passed_on, assigned = {*re.findall(r"import (\w+) as \1\b", source)}, constants(source)
         for name, value in vars(module).items():
             if name in passed_on or name in getattr(module, "__all__", ()):
                 lines.append(name)
             elif callable(value) and getattr(value, "__module__", "") == found.name and name[0] != "_":
                 lines += lines_of(name, value)
+            elif name in assigned:
+                lines.append(name)
         yield from [f"[{found.name}]", *lines]
     yield "[commands]"
     for name, command in app.commands.items():

@@ -69,7 +69,7 @@ def test_the_script_runs(release):
     runpy.run_path(str(release / "script.py"))
 
 
-def test_every_function_class_argument_key_and_flag_is_still_there(release):
+def test_every_name_argument_key_and_flag_is_still_there(release):
     assert [*losses((release / "surface.txt").read_text(encoding="utf-8").splitlines())] == []
 
 

@@ -1,8 +1,9 @@
 """The corpora by name. `NAME@N` is a slice of one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from synsem.config import unknown
 from synsem.corpora.builtin import synthetic
@@ -19,6 +20,8 @@ from synsem.corpora.slices import sliced, split_name
 from synsem.corpora.snli import snli, snli_partial
 from synsem.corpora.treebanks import treebanks
 from synsem.errors import InputError
+
+Paired = TypeVar("Paired", PairCorpus, RewriteCorpus)
 
 CORPORA: dict[str, Callable[[], Corpus]] = {
     "synthetic": synthetic,
@@ -57,16 +60,17 @@ def load_corpus(name: str) -> Corpus:
 @lru_cache(maxsize=2)
 def load_pair_corpus(name: str) -> PairCorpus:
     """A named corpus of paraphrases."""
-    whole, size = split_name(name)
-    if whole not in PAIR_CORPORA:
-        raise InputError(unknown("paraphrase corpus", whole, PAIR_CORPORA))
-    return sliced(PAIR_CORPORA[whole](), size)
+    return _named("paraphrase corpus", name, PAIR_CORPORA)
 
 
 @lru_cache(maxsize=2)
 def load_rewrite_corpus(name: str) -> RewriteCorpus:
     """A named corpus of parsed sentences and pairs."""
+    return _named("rewrite corpus", name, REWRITE_CORPORA)
+
+
+def _named(what: str, name: str, corpora: Mapping[str, Callable[[], Paired]]) -> Paired:
     whole, size = split_name(name)
-    if whole not in REWRITE_CORPORA:
-        raise InputError(unknown("rewrite corpus", whole, REWRITE_CORPORA))
-    return sliced(REWRITE_CORPORA[whole](), size)
+    if whole not in corpora:
+        raise InputError(unknown(what, whole, corpora))
+    return sliced(corpora[whole](), size)

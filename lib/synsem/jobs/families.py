@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from synsem.corpora.corpus import Corpus, stable_shuffle
 from synsem.corpora.pair_corpus import PairCorpus
 from synsem.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus
+from synsem.corpora.rewrite_corpus import RewriteCorpus
 from synsem.corpora.sts import BENCHMARK
 from synsem.evaluation.reconstruction import score_reconstruction
 from synsem.evaluation.similarity import correlations
@@ -17,7 +18,7 @@ from synsem.jobs.scoring import add_scores as add_scores
 from synsem.jobs.scoring import score_outputs as score_outputs
 from synsem.jobs.scoring import score_vectors as score_vectors
 from synsem.models.base import SentenceModel
-from synsem.models.vgvae import VGVAE
+from synsem.models.paraphrase_model import ParaphraseModel
 from synsem.training.loop import Validation
 from synsem.training.records import Record
 from synsem.training.validation import validate
@@ -46,6 +47,10 @@ def validate_on_similarity(corpus: PairCorpus, model: SentenceModel) -> Validati
     return Validation(-found["content"], values, usual.warnings)
 
 
+def _validate_on_loss(corpus: Corpus | RewriteCorpus, model: SentenceModel) -> Validation:
+    return validate(model, corpus.dev)
+
+
 def _score_writing(
     model: SentenceModel, record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
 ) -> None:
@@ -55,20 +60,15 @@ def _score_writing(
     score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
 
 
-def _whiten(model: VGVAE, corpus: PairCorpus) -> list[str]:
+def _finish_on_pairs(model: ParaphraseModel, corpus: PairCorpus) -> list[str]:
     sample = stable_shuffle(corpus.train, "whitening")[:WHITENING_PAIRS]
-    model.whiten_syntax([text for pair in sample for text in pair.texts])
-    return [
-        UNKNOWN_WORDS,
-        "Its syntax vectors are whitened on training sentences, which neither paper does.",
-        "It was tuned for its vectors. It can write, but loses words and often writes poor English.",
-    ]
+    return [UNKNOWN_WORDS, *model.finish([text for pair in sample for text in pair.texts])]
 
 
 FAMILIES = {
     "sentences": Family(
         load_corpus,
-        lambda corpus, model: validate(model, corpus.dev),
+        _validate_on_loss,
         _score_writing,
         lambda *_: [UNKNOWN_WORDS],
     ),
@@ -76,11 +76,11 @@ FAMILIES = {
         load_pair_corpus,
         validate_on_similarity,
         lambda model, record, corpus, _, splits: score_vectors(model, record, corpus.benchmarks, splits),
-        _whiten,
+        _finish_on_pairs,
     ),
     "rewrites": Family(
         load_rewrite_corpus,
-        lambda corpus, model: validate(model, corpus.dev),
+        _validate_on_loss,
         score_loom,
         lambda *_: LOOM_LIMITS,
         ("dev",),

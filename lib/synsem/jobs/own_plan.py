@@ -104,7 +104,7 @@ def make_plan(
     longest = max(len(side) for example in examples.train for side in example.sides)
     values |= {"max_length": max(longest, values["max_length"]), "min_count": 2}
     if original and not text.is_paired:
-        values |= habits.unpaired
+        values.update(habits.unpaired)
     budget = habits.fine_tuning if original else habits.from_scratch
     batch_size = 32 if len(examples.train) < LARGE else 96
     steps = min(max(budget.passes * len(examples.train) // batch_size, budget.least_steps), budget.most_steps)

@@ -16,13 +16,11 @@ from synsem.text.writing import RowWriter
 from synsem.training.records import Record
 from synsem.training.runs import run_name
 from synsem.views.pages import page
-from synsem.views.sweep_tables import Trial, sweep_rows, sweep_table
-
-SPLIT = "dev"  # a sweep is for choosing, so it never sees test
+from synsem.views.sweep_tables import SPLIT, Trial, sweep_rows, sweep_table
 
 
 class Task(NamedTuple):
-    """One run of a sweep."""
+    """One run of a sweep, and where it is kept. The tables get a `Trial`, which needs no folder."""
 
     model: str
     point: Mapping[str, Any]
@@ -38,6 +36,10 @@ class Task(NamedTuple):
         path = self.folder / "record.json"
         record = Record.read(path) if path.exists() else None
         return record if record and any(key.endswith(f"/{SPLIT}") for key in record.scores) else None
+
+    def trial(self) -> Trial:
+        """What has come of it so far."""
+        return Trial(self.model, self.point, self.seed, self.record())
 
 
 class Outcome(NamedTuple):
@@ -76,7 +78,7 @@ def run_sweep(settings: Settings, *, jobs: int = 1, shard: Shard = WHOLE) -> Out
         pool.shutdown(cancel_futures=True)
     for record in filter(None, map(Task.record, ours)):
         keep(settings, record)
-    return Outcome(_write_report(settings, tasks), failures)
+    return Outcome(_write_report(settings, [task.trial() for task in tasks]), failures)
 
 
 def _attempt(settings: Settings, task: Task) -> str | None:
@@ -95,8 +97,7 @@ def _attempt(settings: Settings, task: Task) -> str | None:
     return None
 
 
-def _write_report(settings: Settings, tasks: Sequence[Task]) -> Path:
-    trials = [Trial(task.model, task.point, task.seed, task.record()) for task in tasks]
+def _write_report(settings: Settings, trials: Sequence[Trial]) -> Path:
     headings, rows = sweep_rows(trials)
     with replacing(settings.book / "sweep.csv") as file:
         RowWriter(file, "csv", headings).write(rows)

@@ -108,6 +108,10 @@ class ParaphraseModel(SentenceModel):
         """Every term but DPL, which needs the queue."""
         return self.losses(batch)[0]
 
+    def finish(self, sentences: Sequence[str]) -> list[str]:
+        """Get ready to ship, given a sample of the training text. Returns the limits that its card adds."""
+        return []
+
     def prepare(self, sentences: Sequence[Paraphrase]) -> Examples[Any]:
         """Word ids. A pair's length is that of its longer side."""
         numbers: dict[str, int] = {}

@@ -1,6 +1,6 @@
 """VGVAE (Chen et al. 2019): content on a sphere, syntax in a Gaussian, and three losses that part them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -140,6 +140,14 @@ class VGVAE(ParaphraseModel):
         """
         vectors = torch.from_numpy(self.encode(sentences).syntax).to(self.device)
         self.whitening.fit(self.whitening.inverse(vectors))
+
+    def finish(self, sentences: Sequence[str]) -> list[str]:
+        """Whiten the syntax vectors."""
+        self.whiten_syntax(sentences)
+        return [
+            "Its syntax vectors are whitened on training sentences, which neither paper does.",
+            "It was tuned for its vectors. It can write, but loses words and often writes poor English.",
+        ]
 
     def posteriors(self, batch: PairBatch) -> dict[str, Gaussian]:
         """The syntax space, as the only Gaussian one."""

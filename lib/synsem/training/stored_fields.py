@@ -1,6 +1,6 @@
 """Filling a dataclass from a stored document, whose fields may be missing, unknown or of another type."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from functools import cache
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from synsem.errors import InputError
 
 Filled = TypeVar("Filled")
 
-_checker = cache(TypeAdapter)
+_checker: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def filled(kind: type[Filled], stored: Mapping[str, Any], complaint: str) -> Filled:

@@ -9,6 +9,7 @@ from synsem.training.records import Record
 from synsem.views.systems import TITLES, spread
 from synsem.views.table import Table
 
+SPLIT = "dev"  # a sweep is for choosing, so it never sees test
 SHOWN = {  # heading, digits, scale
     "dev_loss": ("dev loss", 2, 1),
     "reconstruction/dev/bleu": ("reconstruction BLEU", 1, 1),
@@ -35,7 +36,7 @@ class Trial(NamedTuple):
             return {}
         found = {"dev_loss": min(row["dev_loss"] for row in self.record.curves)}
         for key, scores in self.record.scores.items():
-            if key.endswith("/dev"):
+            if key.endswith(f"/{SPLIT}"):
                 found |= {f"{key}/{name}": x for name, x in scores.items() if isinstance(x, int | float)}
         return found
 
