@@ -17,14 +17,19 @@ from synsem.nn.softmax import WordSoftmax
 
 def assert_same(function, leaves):
     """In value and in every gradient, under a weighting that differs from place to place."""
-    results = []
-    for context, is_fused in ((nullcontext, True), (unfused, False)):
-        with context():
+
+    def results(context, is_fused):
+        with context:
             assert fusing(leaves[0]) == is_fused
             output = function()
         weights = torch.linspace(-1, 2, output.numel()).view(output.shape)
-        results.append([output, *torch.autograd.grad((output * weights).sum(), leaves)])
-    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-5)
+        return [output, *torch.autograd.grad((output * weights).sum(), leaves)]
+
+    plain = results(unfused(), False)
+    torch.testing.assert_close(results(nullcontext(), True), plain, rtol=1e-4, atol=1e-5)
+    for mixed, exact in zip(results(torch.autocast("cpu", torch.bfloat16), True), plain, strict=True):
+        assert mixed.dtype == torch.float32
+        assert (mixed - exact).norm() <= 0.02 * exact.norm() + 1e-6  # bfloat16 has eight bits
 
 
 @pytest.mark.parametrize("length", [1, 6])

@@ -1,1 +1,1 @@
-"""Layers whose gradients are written by hand, for training in float32 on a CPU. Each equals a plain one."""
+"""Layers whose gradients are written by hand, for training on a CPU. Each equals a plain one."""

@@ -8,9 +8,9 @@ from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
-from torch.nn.functional import embedding, linear
+from torch.nn.functional import embedding, linear, pad
 
-from synsem.nn.fused.switch import fusing
+from synsem.nn.fused.switch import fusing, in_float32, operand_type
 
 Floats = NDArray[np.float32]
 
@@ -30,15 +30,24 @@ def gru_states(
     weights: list[Tensor] = [*gru.parameters()]
     input_weight, weight, input_bias, bias = weights
     distinct, places = words.T.unique(return_inverse=True)  # most words of a batch are repeats
+    if (operand := operand_type()) != torch.float32:  # each new shape would compile a kernel
+        distinct = pad(distinct, (0, -len(distinct) % 64))
     by_word = linear(embedding(distinct, table.weight), input_weight, input_bias)
     by_sentence = None if shift is None else linear(shift, input_weight)
-    return _Recurrence.apply(by_word, places.contiguous(), by_sentence, start, weight, bias).transpose(0, 1)
+    states = _Recurrence.apply(by_word, places.contiguous(), by_sentence, start, weight, bias, operand)
+    return states.transpose(0, 1)
+
+
+def quick_tanh(x: Tensor, *, out: Tensor) -> None:
+    """As 2 sigmoid(2x) - 1. On AMD's CPUs, torch's own tanh takes three times as long."""
+    torch.add(x, x, out=out).sigmoid_().mul_(2).sub_(1)
 
 
 class _Recurrence(torch.autograd.Function):
     """Time comes first. The gates are torch's: r and z, then the candidate n."""
 
     @staticmethod
+    @in_float32
     def forward(
         ctx: Any,
         by_word: Tensor,
@@ -47,23 +56,27 @@ class _Recurrence(torch.autograd.Function):
         start: Tensor | None,
         weight: Tensor,
         bias: Tensor,
+        operand: torch.dtype,
     ) -> Tensor:
         (steps, batch), size = places.shape, weight.shape[1]
         states, candidates = weight.new_empty(steps + 1, batch, size), weight.new_empty(steps, batch, size)
         gates = weight.new_empty(steps, batch, 3 * size)  # r, z, and W_n h + b_n
         states[0] = 0 if start is None else start
         shifts = (weight.new_zeros(batch, 3 * size) if by_sentence is None else by_sentence).detach()
+        weight = weight.to(operand)
         inputs, transposed = (by_word.detach().numpy(), shifts.numpy()), weight.T.contiguous()
         for t in range(steps):
-            if t or start is not None:
+            if not t and start is None:
+                gates[t] = 0
+            elif operand == gates.dtype:
                 torch.mm(states[t], transposed, out=gates[t])
             else:
-                gates[t] = 0
+                gates[t] = states[t].to(operand) @ transposed
             _add_inputs(
                 gates[t].numpy(), candidates[t].numpy(), bias.detach().numpy(), *inputs, places[t].numpy()
             )
             r, z = gates[t, :, : 2 * size].sigmoid_().chunk(2, dim=-1)
-            candidates[t].addcmul_(r, gates[t, :, 2 * size :]).tanh_()
+            quick_tanh(candidates[t].addcmul_(r, gates[t, :, 2 * size :]), out=candidates[t])
             torch.lerp(candidates[t], states[t], z, out=states[t + 1])
         ctx.save_for_backward(states, gates, candidates, places, weight)
         ctx.words, ctx.from_zero = len(by_word), start is None
@@ -74,22 +87,29 @@ class _Recurrence(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         states, gates, candidates, places, weight = ctx.saved_tensors
         to_gates, to_state = torch.empty_like(gates), torch.zeros_like(states[0])
+        rounded = to_gates if weight.dtype == gates.dtype else torch.empty_like(gates, dtype=weight.dtype)
         to_words, to_sentences = gates.new_zeros(ctx.words, gates.shape[2]), torch.zeros_like(gates[0])
         sums = [tensor.numpy() for tensor in (to_state, to_words, to_sentences)]
         for t in reversed(range(len(gates))):
             to_state += gradient[t]
             _step_back(*(part[t].numpy() for part in (states, gates, candidates, places, to_gates)), *sums)
-            if t or not ctx.from_zero:
+            if not t and ctx.from_zero:
+                break
+            if rounded is to_gates:
                 to_state.addmm_(to_gates[t], weight)
+            else:
+                to_state += (rounded[t].copy_(to_gates[t]) @ weight).float()
         first = int(ctx.from_zero)
+        before = states[first:-1].flatten(0, 1).to(weight.dtype)
         wanted = ctx.needs_input_grad
         return (
             to_words,
             None,
             to_sentences if wanted[2] else None,
             to_state if wanted[3] else None,
-            to_gates[first:].flatten(0, 1).T @ states[first:-1].flatten(0, 1) if wanted[4] else None,
+            rounded[first:].flatten(0, 1).T @ before if wanted[4] else None,
             to_gates.sum((0, 1)) if wanted[5] else None,
+            None,
         )
 
 

@@ -1,4 +1,4 @@
-"""When the fused layers stand in for torch's own."""
+"""When the fused layers stand in for torch's own, and in which format they multiply."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +9,19 @@ from torch import Tensor
 
 _allowed = ContextVar("fused", default=True)
 
+# For a fused `forward`: the kernels read float32, whatever autocast made of the inputs.
+in_float32 = torch.amp.custom_fwd(device_type="cpu", cast_inputs=torch.float32)
+
 
 def fusing(inputs: Tensor) -> bool:
-    """Whether this is float32 training on a CPU, where autograd's many small passes cost the most."""
-    is_float32 = inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    return inputs.is_cpu and is_float32 and torch.is_grad_enabled() and _allowed.get()
+    """Whether this is training on a CPU, where autograd's many small passes cost the most."""
+    is_usual = inputs.dtype in (torch.float32, operand_type())
+    return inputs.is_cpu and is_usual and torch.is_grad_enabled() and _allowed.get()
+
+
+def operand_type() -> torch.dtype:
+    """The format of a large product's operands: autocast's, where that is on."""
+    return torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else torch.float32
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from numba import njit
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from synsem.nn.fused.gru import Floats
+from synsem.nn.fused.gru import Floats, quick_tanh
+from synsem.nn.fused.switch import in_float32
 
 
 def candidate_scores(gates: nn.Linear, query: Tensor, leaves: Tensor, levels: Sequence[Tensor]) -> Tensor:
@@ -19,9 +20,10 @@ def candidate_scores(gates: nn.Linear, query: Tensor, leaves: Tensor, levels: Se
 
 
 class _Levels(torch.autograd.Function):
-    """The gates are i, f_left, f_right, o and g."""
+    """The gates are i, f_left, f_right, o and g. Its products are too small to gain from bfloat16."""
 
     @staticmethod
+    @in_float32
     def forward(
         ctx: Any, leaves: Tensor, weight: Tensor, bias: Tensor, query: Tensor, levels: Sequence[Tensor]
     ) -> Tensor:
@@ -37,7 +39,7 @@ class _Levels(torch.autograd.Function):
             torch.index_select(hidden, 0, pairs[rows].flatten(), out=children[rows].view(-1, size))
             torch.addmm(scaled_bias, children[rows], scaled_weight, out=gates[rows]).sigmoid_()
             _fill_cells(gates[rows].numpy(), pairs[rows].numpy(), cells.numpy(), first + rows.start)
-            torch.tanh(cells[first:][rows], out=squashed[rows])
+            quick_tanh(cells[first:][rows], out=squashed[rows])
             torch.mul(gates[rows, 3 * size : 4 * size], squashed[rows], out=hidden[first:][rows])
         ctx.save_for_backward(hidden, cells, children, gates, squashed, pairs, weight, query)
         return hidden[first:] @ query
