@@ -198,7 +198,7 @@ show(PositionalSum.forward)
 
 # %%
 compared = li_tables.named_systems(recorded, [li_rows.DECVAE, li_rows.VGVAE])
-keep_figure(settings, "neighbours", plot_by_length(compared, recorded))
+keep_figure(settings, "neighbours", plot_by_length(compared, recorded, settings.paraphrases))
 
 # %% [markdown]
 # ## Findings and limits

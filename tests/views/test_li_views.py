@@ -3,11 +3,12 @@ import pytest
 
 from synsem.evaluation import li_rows
 from synsem.evaluation.nearest import nearest_sentences
+from synsem.evaluation.neighbours import REFERENCES
 from synsem.evaluation.similarity import DRAWS
 from synsem.models.decvae import DecVAE
 from synsem.training.records import Record
 from synsem.views import li_tables
-from synsem.views.li_plots import plot_masks, scores_by_length
+from synsem.views.li_plots import plot_by_length, plot_masks, scores_by_length
 from synsem.views.li_verdicts import decvae_verdict
 from synsem.views.neighbour_examples import sentence_table
 from synsem.views.sphere import gradient_bias
@@ -64,6 +65,19 @@ def test_a_part_earns_what_is_lost_without_it():
 def test_curves_pool_counts_within_each_length():
     assert scores_by_length(record(li_rows.DECVAE, 70), "syntax", "f1") == ([2, 4], [100, 25])
     assert scores_by_length(record(li_rows.DECVAE, 70), "syntax", "tags") == ([2, 4], [100, 25])
+
+
+@pytest.mark.parametrize(("wanted", "lengths"), [("paranmt", [3, 5]), ("paraphrase-mix", [2, 4])])
+def test_curves_of_two_corpora_are_never_mixed(wanted, lengths):
+    records = []
+    for corpus, tokens in ("paraphrase-mix", [2, 4]), ("paranmt", [3, 5]):
+        run, reference = record(li_rows.DECVAE, 70, corpus=corpus), record(li_rows.DECVAE, 0, corpus=corpus)
+        reference.kind, reference.model = "baseline", next(iter(REFERENCES))
+        run.items["neighbours/test"]["tokens"] = tokens
+        reference.items["neighbours/test"] = {"tokens": tokens, "reference": [[1, 2, 2]] * 2}
+        records += [run, reference]
+    figure = plot_by_length(li_tables.named_systems(records, [li_rows.DECVAE]), records, wanted)
+    assert [line.get_xdata().tolist() for line in figure.axes[0].lines] == [lengths] * 3
 
 
 def test_a_query_finds_its_nearest_and_never_itself(tiny_model):

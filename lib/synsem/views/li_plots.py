@@ -91,8 +91,14 @@ def plot_similarity(model: SentenceModel, pairs: Sequence[Rated]) -> Figure:
     return figure
 
 
-def plot_by_length(found: Sequence[System], records: Sequence[Record]) -> Figure:
-    """Figure 3 of Li et al.: each system's mean over seeds, and the references that `records` hold."""
+def plot_by_length(found: Sequence[System], records: Sequence[Record], corpus: str = "") -> Figure:
+    """Figure 3 of Li et al.: each system's mean over seeds, and the references that `records` hold.
+
+    Each corpus has its own pool, so only one is drawn: `corpus` if it has systems, else the first system's.
+    """
+    corpora = [row.records[0].corpus for row in found]
+    corpus = corpus if corpus in corpora or not corpora else corpora[0]
+    found = [row for row in found if row.records[0].corpus == corpus]
     figure, axes = panels(2, width=4.6, height=3.9)
     curves = [
         (f"{row.label}: {space}", row.records, space, {"color": colour, "linestyle": line})
@@ -100,7 +106,7 @@ def plot_by_length(found: Sequence[System], records: Sequence[Record]) -> Figure
         for space, colour in COLOURS.items()
     ]
     for (name, title), colour in zip(REFERENCES.items(), (GREY, SYSTEM_COLOURS[0]), strict=True):
-        references = [record for record in records if record.model == name]
+        references = [record for record in records if (record.model, record.corpus) == (name, corpus)]
         curves += [(title, references, "reference", {"color": colour, "linestyle": ":"})] * bool(references)
     headings = {"f1": "labelled-bracket F1, %", "tags": "tagging accuracy, %"}
     for axis, (measure, heading) in zip(axes, headings.items(), strict=True):

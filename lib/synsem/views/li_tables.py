@@ -51,8 +51,10 @@ def similarity_table(records: Sequence[Record], rows: Iterable[Row] | None = Non
 def neighbour_table(records: Sequence[Record]) -> Table:
     """Table 2: every row, and then the shipped models."""
     found = named_systems(records, ROWS, NEIGHBOURS) + other_systems(records, NEIGHBOURS)
+    several = len({record.corpus for record in records if record.model in REFERENCES}) > 1
     references = [
-        f"{REFERENCES[r.model]} scores {s['reference_f1']:.1f} and {s['reference_tags']:.1f}."
+        f"{REFERENCES[r.model]} scores {s['reference_f1']:.1f} and {s['reference_tags']:.1f}"
+        f"{f' on {r.corpus}' * several}."
         for r in records
         if r.model in REFERENCES and (s := r.scores[NEIGHBOURS])
     ]
