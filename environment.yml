@@ -22,6 +22,7 @@ dependencies:
   - pydantic
   - pygments
   - pyyaml
+  - requests
   - safetensors
   - scikit-learn
   - scipy
