@@ -107,14 +107,14 @@ def vgvae_diagram() -> Figure:
         "x": Box(0, 0, "sentence $x_1$"),
         "average": Box(1.3, -0.55, "average\nof words", "content"),
         "lstm": Box(1.3, 0.55, "BiLSTM,\npooled", "syntax"),
-        "y": Box(2.8, -0.55, "content $y_1$\n(vMF)", "content"),
-        "z": Box(2.8, 0.55, "syntax $z_1$\n(Gaussian)", "syntax"),
+        "y": Box(2.8, -0.55, "content $z_c(x_1)$,\nvMF", "content"),
+        "z": Box(2.8, 0.55, "syntax $z_s(x_1)$,\nGaussian", "syntax"),
         "decoder": Box(4.3, 0, "decoder"),
-        "nll": Box(5.55, 0.55, "NLL of $x_1$\nfrom $y_1, z_1$"),
-        "prl": Box(5.55, -0.55, "PRL: $x_1$\nfrom $y_2, z_1$"),
+        "nll": Box(5.55, 0.55, "NLL of $x_1$,\nwith $z_c(x_1)$"),
+        "prl": Box(5.55, -0.55, "PRL: $x_1$,\nwith $z_c(x_2)$"),
         "wpl": Box(2.8, 1.7, "WPL: where does\neach word stand?", "syntax"),
-        "dpl": Box(2.3, -1.7, "DPL: is $y_2$ nearer\nthan a negative?", "content"),
-        "other": Box(4.3, -1.7, "the paraphrase's\ncontent $y_2$", "content", dashed=True),
+        "dpl": Box(2.3, -1.7, "DPL: are the two nearer\nthan a negative?", "content"),
+        "other": Box(4.3, -1.7, "the paraphrase's\ncontent $z_c(x_2)$", "content", dashed=True),
     }
     paths = [
         "x average y decoder nll",
@@ -131,11 +131,11 @@ def decvae_diagram() -> Figure:
     """DecVAE's path through component k, for each space."""
     boxes = {"x": Box(-0.05, 0, "sentence $x$"), "decoder": Box(4.55, 0, "decoder")}
     paths = []
-    for space, height, letter in (("syntax", 0.75, "z"), ("content", -0.75, "y")):
+    for space, height, letter in (("syntax", 0.75, "s"), ("content", -0.75, "c")):
         boxes |= {
             f"masks_{space}": Box(0.95, height, "attention:\nmasks $f_t^k$", space),
             f"read_{space}": Box(2.15, height, "encoder on\n$f_t^k e_t$", space),
-            f"latent_{space}": Box(3.4, height, f"local ${letter}^k$,\nglobal ${letter}_0^k$", space),
+            f"latent_{space}": Box(3.4, height, f"local $z_{letter}^k$,\nglobal $z_{{{letter},0}}^k$", space),
         }
         paths.append(f"x masks_{space} read_{space} latent_{space} decoder")
     boxes |= {"words": Box(5.65, 0.75, "words\n$p_k(x_t)$"), "back": Box(5.65, -0.75, "masks\n$\\bar f_t^k$")}
