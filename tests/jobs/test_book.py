@@ -9,8 +9,9 @@ import nbformat
 import pytest
 
 import synsem
-from synsem.jobs.book import find_notebooks
+from synsem.jobs.book import find_notebooks, run_book
 from synsem.jobs.project import project_root
+from synsem.jobs.settings import Settings
 from synsem.jobs.solutions import tagged
 from synsem.training.records import read_records
 
@@ -119,6 +120,12 @@ def test_a_bad_command_ends_in_one_line(arguments, message):
     assert result.returncode == 1
     [line] = result.stderr.splitlines()
     assert message in line
+
+
+def test_a_folder_whose_name_is_not_text_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr("synsem.jobs.book.project_root", lambda: tmp_path / "caf\udce9")
+    with pytest.raises(synsem.InputError, match=r"caf\\udce9.*locale"):
+        run_book(Settings.of(profile="smoke", output_dir=str(tmp_path)))
 
 
 def test_notebooks_are_found_by_name_number_or_path_in_the_books_order():

@@ -1,6 +1,7 @@
 """Running the book's notebooks with papermill, from their `.py` sources."""
 
 import logging
+import re
 import shutil
 import sys
 import time
@@ -66,6 +67,13 @@ def run_book(
         )
     if refresh and solutions:
         raise InputError("--refresh would store the solved exercises: leave out --solutions")
+    for folder in project_root(), settings.output:
+        if re.search(
+            "[\ud800-\udfff]", str(folder)
+        ):  # bytes that were not decoded: no notebook can hold them
+            raise InputError(
+                f"{str(folder)!a}: this path is not text in your locale; use a UTF-8 one, or rename it"
+            )
     if shard == WHOLE:
         shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
     settings.book.mkdir(parents=True, exist_ok=True)
