@@ -11,7 +11,7 @@ from synsem.training.devices import seed_noise, uses_bfloat16
 from synsem.training.memory import return_free_memory, reuse_free_memory
 from synsem.training.team import Team, averaging
 
-STEPS_BETWEEN_TRIMS = 50
+STEPS_BETWEEN_TRIMS = 250  # the next steps fault all those pages in again
 
 
 def seed_step(seed: int, step: int, device: torch.device) -> None:
