@@ -75,7 +75,9 @@ def during_update(monkeypatch):
         monkeypatch.setattr(Stepper, "_update", counted)
         return updates
 
-    return arrange
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+    yield arrange
+    signal.signal(signal.SIGINT, handler)
 
 
 def interrupt(_):

@@ -40,8 +40,8 @@ def plot_trade_off(records: Iterable[Record], *, split: str = "test", rows: Rows
         ends = [
             point for row, point in zip(found, points, strict=True) if row.records[0].model.startswith("copy")
         ]
-        label = "a coin toss between the copies" if ends else None
-        axis.plot([x[0] for x, _ in ends], [y[0] for _, y in ends], ":", color=GREY, label=label)
+        toss = "a coin toss between the copies" if ends else None
+        axis.plot([x[0] for x, _ in ends], [y[0] for _, y in ends], ":", color=GREY, label=toss)
         axis.set_xlabel(f"content kept: {heading}", color=COLOURS["content"])
         axis.set_ylabel(f"syntax moved: {moved.replace('_', ' ')}, %", color=COLOURS["syntax"])
     theirs = [published_by_lu("transfer", row.records[0]) if split == "test" else {} for row in found]
