@@ -14,7 +14,8 @@
 #
 # Written straight from the thesis, TA-VAE trains at about a hundred sentences a second on one core, and one
 # run takes hours. This book has over a hundred runs. Here we look at what makes them affordable, check that
-# the shortcuts compute the same thing, and time each tool beside a baseline.
+# the shortcuts compute the same thing, and time each tool beside a baseline. It builds on the model of
+# [05_ta_vae](05_ta_vae.ipynb).
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from; "cpu" runs the whole benchmark, in twenty minutes
@@ -57,7 +58,8 @@ show(race)
 # ## Doing less
 #
 # The baseline is the *plain step*: the same sizes, vocabulary and batch size, in float32, with torch's own
-# layers. Ours leaves out work in three ways.
+# layers. Ours leaves out work in three ways. Here $V$ is the size of the vocabulary, and $n$ the length of a
+# sentence.
 #
 # | The plain step | Ours | Same result? |
 # | --- | --- | --- |
@@ -67,16 +69,21 @@ show(race)
 #
 # ## Moving less
 #
-# After that, a step spends only a third of its time on matrix products. Most of the rest is autograd's
+# After that, much of a step's time is no longer spent on matrix products. It goes to autograd's
 # bookkeeping: it makes an array for each small operation, and another for its gradient.
 #
-# Take a softmax over logits $\ell = Wh + b$, with the target $t$ as a one-hot vector. Autograd stores $\ell$
-# and $\log p$, and on the way back fills two more arrays of that size. Yet the gradient is known,
+# Take the decoder's last layer. From a state $h$ it makes the logits $\ell = Wh + b$, one for each word, and the
+# probabilities $p = \operatorname{softmax}(\ell)$. Write the true word as a one-hot vector $t$. Autograd stores
+# $\ell$ and $\log p$, and on the way back fills two more arrays of that size. Yet since
+# $\log p_i = \ell_i - \log \sum_j e^{\ell_j}$, and $t$ sums to 1, the gradient is known,
 #
 # $$\frac{\partial}{\partial \ell}\big(-t \cdot \log p\big) = p - t,$$
 #
-# so one array can hold $\ell$, then $p$, and then $p - t$. The GRU and the composer get the same treatment. A
-# gradient that is written by hand must be checked, so here is a whole TA-VAE loss, both ways.
+# so one array can hold $\ell$, then $p$, and then $p - t$. The GRU and the composer get the same treatment.
+# Where the CPU is faster in *bfloat16*, a 16-bit format with float32's range but only two or three digits, the
+# large products use that, and all else stays in float32.
+#
+# A gradient that is written by hand must be checked, so here is a whole TA-VAE loss, both ways.
 
 # %%
 sentences = load_corpus("synthetic").train[:64]
@@ -142,10 +149,20 @@ speed_tables.loss_table(real)
 speed_tables.profile_table(real)
 
 # %% [markdown]
+# ## Ten times the text
+#
+# If a stage's cost is in proportion to the text, its time for one sentence is the same at both sizes. This is
+# the record of `synsem benchmark params/cpu.yaml --growth`.
+
+# %%
+speed_tables.growth_table(real)
+
+# %% [markdown]
 # ## Findings and limits
 #
 # - The largest gain comes from the softmax. On a real vocabulary it costs more than the rest of the model.
 # - The shortcuts cost no quality in the short run: after as many steps, our dev loss is as low as the plain one.
-# - Half of a step is now matrix products, so even perfect code for the rest could only double the rate.
+# - In float32, over half of a step is now matrix products, so even perfect code for the rest could not double
+#   the rate. That is why bfloat16 helps, where the CPU has it.
 # - TA-VAE's training and the time to start miss their goals. `docs/speed.md` says what was tried.
-# - These are one core's figures, in float32. No GPU has been timed.
+# - These are one core's figures. No GPU has been timed.

@@ -65,6 +65,7 @@ def speed_table(records: Iterable[Record]) -> Table:
         ]
     columns = ["ours, a second", "baseline", "its rate", "speed-up", "goal"]
     note = f"On {record.corpus}: the median of the rounds, and their range. {machine_note(record)}"
+    note += " A model with no float32 row was in float32 already." * record.hardware["bfloat16"]
     return Table(pd.DataFrame.from_dict(rows, "index", columns=columns), note)
 
 
