@@ -68,12 +68,7 @@ def run_book(
     if refresh and solutions:
         raise InputError("--refresh would store the solved exercises: leave out --solutions")
     for folder in project_root(), settings.output:
-        if re.search(
-            "[\ud800-\udfff]", str(folder)
-        ):  # bytes that were not decoded: no notebook can hold them
-            raise InputError(
-                f"{str(folder)!a}: this path is not text in your locale; use a UTF-8 one, or rename it"
-            )
+        _check_is_text(str(folder))
     if shard == WHOLE:
         shutil.rmtree(settings.book / "records", ignore_errors=True)  # the report is of this job alone
     settings.book.mkdir(parents=True, exist_ok=True)
@@ -90,6 +85,12 @@ def run_book(
                 wait(runs.values())
             runs[source.stem] = pool.submit(run_one, source, each)
     return write_report(settings, {name: run.result() for name, run in runs.items()})
+
+
+def _check_is_text(path: str) -> None:
+    """Bytes that the locale could not decode stay in a path as surrogates, which no notebook can hold."""
+    if re.search("[\ud800-\udfff]", path):
+        raise InputError(f"{path!a}: this path is not text in your locale; use a UTF-8 one, or rename it")
 
 
 def _run_one(source: Path, settings: Settings, *, beside: list[str], refresh: bool, solutions: bool) -> float:

@@ -16,7 +16,8 @@ from synsem.text.writing import RowWriter
 from synsem.training.records import Record
 from synsem.training.runs import run_name
 from synsem.views.pages import page
-from synsem.views.sweep_tables import SPLIT, Trial, sweep_rows, sweep_table
+from synsem.views.sweep_tables import SPLIT as SPLIT
+from synsem.views.sweep_tables import Trial, sweep_rows, sweep_table
 
 
 class Task(NamedTuple):
@@ -76,9 +77,10 @@ def run_sweep(settings: Settings, *, jobs: int = 1, shard: Shard = WHOLE) -> Out
         failures = [*filter(None, pool.map(lambda task: _attempt(each, task), waiting))]
     finally:
         pool.shutdown(cancel_futures=True)
-    for record in filter(None, map(Task.record, ours)):
+    trials = {task.folder: task.trial() for task in tasks}
+    for record in filter(None, (trials[task.folder].record for task in ours)):
         keep(settings, record)
-    return Outcome(_write_report(settings, [task.trial() for task in tasks]), failures)
+    return Outcome(_write_report(settings, [*trials.values()]), failures)
 
 
 def _attempt(settings: Settings, task: Task) -> str | None:

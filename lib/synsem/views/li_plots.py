@@ -97,7 +97,8 @@ def plot_by_length(found: Sequence[System], records: Sequence[Record], corpus: s
     Each corpus has its own pool, so only one is drawn: `corpus` if it has systems, else the first system's.
     """
     corpora = [row.records[0].corpus for row in found]
-    corpus = corpus if corpus in corpora or not corpora else corpora[0]
+    if corpora and corpus not in corpora:
+        corpus = corpora[0]
     found = [row for row in found if row.records[0].corpus == corpus]
     figure, axes = panels(2, width=4.6, height=3.9)
     curves = [
