@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import random
 import re
 import zipfile
 from pathlib import Path
@@ -139,3 +140,13 @@ def test_a_file_past_its_limit_is_refused_by_name(tmp_path, name, file, content)
     with refused(limit) as refusal:
         synsem.read_sentences(tmp_path / file)
     assert file in str(refusal.value) and len(str(refusal.value)) < 500
+
+
+def test_a_large_workbook_may_unpack_only_in_proportion(tmp_path):
+    noise = random.Random(0).randbytes(100_000).hex().encode()  # keeps the packed file from being small
+    data = workbook(END, b"<!--" + noise + b"-->" + b" " * 2**25 + END)
+    (tmp_path / "bomb.xlsx").write_bytes(data)
+    limit = limits.MAX_WORKBOOK_RATIO * len(data)
+    assert limit > limits.SMALL_WORKBOOK_BYTES
+    with refused(limit):
+        synsem.read_sentences(tmp_path / "bomb.xlsx")
