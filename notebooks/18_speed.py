@@ -109,7 +109,7 @@ f"relative difference over {len(by_hand):,} weights: {error:.0e}"
 # %% [markdown]
 # ## On this machine
 #
-# On the defaults this runs three short races. The built-in corpus has a few hundred words, so its exact softmax
+# On the defaults this runs three short races. The built-in corpus has some 1,200 words, so its exact softmax
 # is cheap, and training gains far less than on real text.
 
 # %%
