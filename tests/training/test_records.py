@@ -1,3 +1,6 @@
+import base64
+import json
+import lzma
 from dataclasses import replace
 
 import pytest
@@ -34,3 +37,14 @@ def test_a_partial_or_newer_record_is_refused(tmp_path, version, message):
     (tmp_path / "record.json").write_text(dump_document("record", version, {"name": "first"}))
     with pytest.raises(InputError, match=message):
         Record.read(tmp_path / "record.json")
+
+
+def test_many_items_are_stored_as_the_docs_say_and_damage_to_them_is_noticed(record, tmp_path):
+    path, large = tmp_path / "record.json", replace(record, items={"a/test": {"x": [*range(5000)]}})
+    large.write(path)
+    stored = json.loads(path.read_bytes())
+    assert json.loads(lzma.decompress(base64.b64decode(stored["items"]))) == large.items
+    assert Record.read(path) == large
+    path.write_text(json.dumps(stored | {"items": stored["items"][:400]}))
+    with pytest.raises(InputError, match="its items are damaged"):
+        Record.read(path)

@@ -1,5 +1,8 @@
 """A record: the small JSON file that is all a table or a figure needs to know about a run."""
 
+import base64
+import json
+import lzma
 import subprocess
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -7,10 +10,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+from synsem.errors import InputError
+from synsem.limits import MAX_UNPACKED_BYTES
 from synsem.storage import dump_document, read_document, write_atomically
 from synsem.training.stored_fields import filled
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
+PLAIN_ITEMS = 4096  # characters of JSON; more than that are stored compressed
 
 
 def _commit() -> str | None:
@@ -53,14 +59,29 @@ class Record:
 
     def write(self, path: Path) -> None:
         """Write atomically."""
-        write_atomically(path, dump_document("record", RECORD_FORMAT, asdict(self)))
+        fields = asdict(self) | {"items": _packed(self.items)}
+        write_atomically(path, dump_document("record", RECORD_FORMAT, fields))
 
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read a record of any format version so far."""
         stored = read_document("record", RECORD_FORMAT, path)
+        if isinstance(stored.get("items"), str):
+            stored["items"] = _unpacked(stored["items"], path)
         # A record that names no commit or date must not pass for one of today's.
         return filled(cls, {"commit": None, "date": "", **stored}, f"{path} is not a whole synsem record")
+
+
+def _packed(items: dict[str, Any]) -> dict[str, Any] | str:
+    text = json.dumps(items, separators=(",", ":"))
+    return items if len(text) <= PLAIN_ITEMS else base64.b64encode(lzma.compress(text.encode())).decode()
+
+
+def _unpacked(text: str, path: Path) -> Any:
+    try:
+        return json.loads(lzma.LZMADecompressor().decompress(base64.b64decode(text), MAX_UNPACKED_BYTES))
+    except (ValueError, RecursionError, lzma.LZMAError):
+        raise InputError(f"{path} is not a whole synsem record: its items are damaged") from None
 
 
 def read_records(folders: Iterable[Path]) -> list[Record]:
