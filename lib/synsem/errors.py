@@ -11,3 +11,7 @@ class DivergedError(RuntimeError):
 
 class ColumnError(InputError):
     """The input lacks the columns that were asked for, or leaves it open which they are."""
+
+
+class MissingModelError(InputError):
+    """A pretrained base model is neither on this machine nor to be downloaded."""

@@ -1,0 +1,218 @@
+"""A biaffine dependency parser (Dozat and Manning 2017) on a pretrained encoder with low-rank adapters."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, one_hot
+
+from synsem.errors import InputError, MissingModelError
+from synsem.nn.examples import Examples, Indices, Ragged
+from synsem.nn.trainable import ModelConfig, Stage, Trainable
+from synsem.text.vocabulary import SPECIALS, Vocabulary
+
+MAX_PIECES = 6  # of one word; the rest tell the parser nothing more
+BUCKET = 4  # a training batch holds sentences whose numbers of pieces differ by less
+IMPOSSIBLE = -1e4
+
+
+class ParserConfig(ModelConfig):
+    """The base model, the sizes of what is added to it, and what it predicts."""
+
+    base: str = "facebook/bart-base"
+    base_revision: str = "aadd2ab0ae0c8268c7c9693540e9904811f36177"
+    rank: PositiveInt = 32
+    arc_size: PositiveInt = 256
+    label_size: PositiveInt = 256
+    max_length: PositiveInt = 80
+    tags: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+class Tree(NamedTuple):
+    """A sentence's dependency tree. Words count from 0, and the root's head is -1."""
+
+    forms: Sequence[str]
+    tags: Sequence[str] = ()
+    heads: Sequence[int] = ()
+    labels: Sequence[str] = ()
+    source: str = ""
+    chances: Any = None  # (W, W + 1): of each word's possible heads, with the root's last
+    certainty: Sequence[float] = ()  # of each word's label, given its head
+
+
+class Batch(NamedTuple):
+    """Padded with 0. In every row, word 0 stands for the root."""
+
+    pieces: Tensor  # (B, T)
+    owners: Tensor  # (B, T): 1 + the word that each piece belongs to
+    tags: Tensor  # (B, W), and so are the next two
+    heads: Tensor
+    labels: Tensor
+
+
+def load_base(name: str, revision: str) -> tuple[Any, Any]:
+    """The tokeniser and the encoder of a model in a folder, in the hub's cache, or on the hub."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from transformers import AutoModel, AutoTokenizer
+    from transformers.utils import logging
+
+    folder = Path(name).expanduser()
+    was_shown, level = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    try:
+        if not folder.is_dir():
+            files = ["config.json", "tokenizer.json", "model.safetensors"]
+            cached = [try_to_load_from_cache(name, file, revision=revision) for file in files]
+            if all(isinstance(path, str) for path in cached):
+                folder = Path(str(cached[0])).parent
+            else:
+                folder = Path(snapshot_download(name, revision=revision, allow_patterns=files))
+        logging.disable_progress_bar()
+        logging.set_verbosity_error()
+        tokeniser = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
+        model = AutoModel.from_pretrained(folder, use_safetensors=True, attn_implementation="eager")
+    except Exception as error:  # the hub's client lets those of its HTTP library through
+        raise MissingModelError(
+            f"the rewriter's base model could not be had from {name} ({type(error).__name__}). Run it once "
+            f"with a network, or copy the files of huggingface.co/{ParserConfig().base} into a folder and "
+            "name that in SYNSEM_BASE_MODEL"
+        ) from error
+    finally:
+        logging.set_verbosity(level)
+        if was_shown:
+            logging.enable_progress_bar()
+    return tokeniser, (model.encoder if model.config.is_encoder_decoder else model).float()
+
+
+class DependencyParser(Trainable):
+    """Predicts each word's tag, its head, and its relation to that head."""
+
+    name = "rewriter"
+    config_class = ParserConfig
+
+    def __init__(self, config: ParserConfig, base: str | None = None) -> None:
+        from peft import LoraConfig, inject_adapter_in_model
+
+        super().__init__(config, Vocabulary(SPECIALS, [0] * len(SPECIALS)))
+        self.tokeniser, encoder = load_base(base or config.base, config.base_revision)
+        encoder.pooler = None
+        linear = [name for name, layer in encoder.named_modules() if isinstance(layer, nn.Linear)]
+        adapter = LoraConfig(r=config.rank, lora_alpha=config.rank, target_modules=linear)
+        self.encoder = inject_adapter_in_model(adapter, encoder)
+        width = encoder.config.hidden_size
+        self.sizes = [config.arc_size] * 2 + [config.label_size] * 2
+        self.project = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, sum(self.sizes)), nn.GELU())
+        self.arc = nn.Linear(config.arc_size, config.arc_size)
+        self.label = nn.Linear(3 * config.label_size, len(config.labels))
+        self.tag = nn.Linear(width, len(config.tags))
+        self.learnt = {name for name, weight in self.named_parameters() if weight.requires_grad}
+        self.teachers: list[DependencyParser] = []  # a list, so that it is no part of this model
+
+    def state_dict(self, *args: Any, **options: Any) -> Any:
+        """Only what is learnt: the base model is never stored."""
+        return {k: v for k, v in super().state_dict(*args, **options).items() if k in self.learnt}
+
+    def load_state_dict(self, weights: Any, *_: Any, **__: Any) -> Any:
+        """Load what `state_dict` gave."""
+        return super().load_state_dict(weights, strict=False)
+
+    def parameter_groups(self) -> dict[str, list[nn.Parameter]]:
+        """The adapters and the layers on top."""
+        return {"model": [weight for weight in self.parameters() if weight.requires_grad]}
+
+    def merge_adapters(self) -> None:
+        """Add the adapters into the base weights, so that they cost no time. Training ends here."""
+        for name, layer in [*self.encoder.named_modules()]:
+            if hasattr(layer, "lora_A"):
+                layer.merge()
+                owner, _, key = name.rpartition(".")
+                setattr(self.encoder.get_submodule(owner), key, layer.get_base_layer())
+
+    def forward(self, batch: Batch, heads: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        """Scores for tags, for heads (B, W, W), and for labels under `heads`, or else the likeliest ones."""
+        states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
+        member = one_hot(batch.owners, batch.tags.shape[1] + 1)[..., 1:].mT.to(states.dtype)  # (B, W, T)
+        sizes = member.sum(-1, keepdim=True)
+        words = member @ states / sizes.clamp(min=1)
+        child, head, labelled, labelling = self.project(words).split(self.sizes, -1)
+        arcs = (self.arc(child) @ head.mT).float() / head.shape[-1] ** 0.5
+        itself = torch.eye(arcs.shape[1], dtype=torch.bool, device=arcs.device)
+        arcs = arcs.masked_fill((sizes.mT == 0) | itself, IMPOSSIBLE)
+        chosen = labelling.take_along_dim((arcs.argmax(-1) if heads is None else heads)[..., None], 1)
+        return (
+            self.tag(words).float(),
+            arcs,
+            self.label(torch.cat([labelled, chosen, labelled * chosen], -1)).float(),
+        )
+
+    def stages(self, batch: Batch, progress: float) -> Iterator[Stage]:
+        """Cross-entropy against the treebank, or against a teacher's distributions."""
+        targets, heads = [batch.tags, batch.heads, batch.labels], batch.heads
+        for teacher in self.teachers:
+            with torch.no_grad():
+                targets = [scores.softmax(-1) for scores in teacher(batch)]
+            heads = targets[1].argmax(-1)
+        places = torch.arange(heads.shape[1], device=heads.device)
+        is_word = ((places > 0) & (places < batch.owners.amax(1, keepdim=True))).flatten()
+        terms = {
+            name: (
+                cross_entropy(scores.flatten(0, 1), target.flatten(0, 1), reduction="none") * is_word
+            ).sum()
+            / is_word.sum()
+            for name, scores, target in zip(
+                ("tags", "heads", "labels"), self(batch, heads), targets, strict=True
+            )
+        }
+        yield Stage("model", terms["tags"] + terms["heads"] + terms["labels"], terms)
+
+    def prepare(self, sentences: Sequence[Any]) -> Examples[Batch]:
+        """Cut the words of these trees into the base model's pieces."""
+        forms = sorted({form for tree in sentences for form in tree.forms})
+        cut = self.tokeniser(forms, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+        pieces = {
+            f: ids[:MAX_PIECES] or [self.tokeniser.unk_token_id] for f, ids in zip(forms, cut, strict=True)
+        }
+        first, last = self.tokeniser.bos_token_id, self.tokeniser.eos_token_id
+        tags, labels = ({name: i for i, name in enumerate(n)} for n in (self.config.tags, self.config.labels))
+        columns = [
+            Ragged([first, *(i for form in t.forms for i in pieces[form]), last] for t in sentences),
+            Ragged(
+                [1, *(w for w, form in enumerate(t.forms, 2) for _ in pieces[form]), 1] for t in sentences
+            ),
+            Ragged([0, *([tags.get(tag, 0) for tag in t.tags] or [0] * len(t.forms))] for t in sentences),
+            Ragged([0, *([head + 1 for head in t.heads] or [0] * len(t.forms))] for t in sentences),
+            Ragged([0, *([labels.get(x, 0) for x in t.labels] or [0] * len(t.forms))] for t in sentences),
+        ]
+
+        def batch(rows: Indices, device: torch.device) -> Batch:
+            return Batch(*(torch.from_numpy(column.padded(rows)).to(device) for column in columns))
+
+        return Examples(columns[0].lengths // BUCKET, batch)
+
+    @torch.inference_mode()
+    def parse(self, sentences: Sequence[Sequence[str]], batch_size: int = 24) -> list[Tree]:
+        """Each word takes its likeliest head. Where these make no tree, the parser was in doubt."""
+        if not sentences:
+            return []
+        if not all(sentences):
+            raise InputError("a sentence with no words has no tree")
+        examples, trees = self.prepare([Tree(forms) for forms in sentences]), {}
+        order = np.argsort(examples.lengths, kind="stable")
+        for rows in np.split(order, range(batch_size, len(order), batch_size)):
+            scores = self(examples.batch(rows, self.device))
+            for row, *chances in zip(rows, *(x.softmax(-1).cpu().numpy() for x in scores), strict=True):
+                forms = sentences[row]
+                tags, arcs, labels = (x[1 : len(forms) + 1] for x in chances)
+                trees[row] = Tree(
+                    forms,
+                    [self.config.tags[i] for i in tags.argmax(-1)],
+                    (arcs.argmax(-1) - 1).tolist(),
+                    [self.config.labels[i] for i in labels.argmax(-1)],
+                    chances=np.roll(arcs[:, : len(forms) + 1], -1, 1),
+                    certainty=labels.max(-1).tolist(),
+                )
+        return [trees[row] for row in range(len(sentences))]
