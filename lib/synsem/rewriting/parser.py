@@ -43,6 +43,7 @@ class Tree(NamedTuple):
     source: str = ""
     chances: Any = None  # (W, W + 1): of each word's possible heads, with the root's last
     certainty: Sequence[float] = ()  # of each word's label, given its head
+    tag_certainty: Sequence[float] = ()
 
 
 class Batch(NamedTuple):
@@ -214,5 +215,6 @@ class DependencyParser(Trainable):
                     [self.config.labels[i] for i in labels.argmax(-1)],
                     chances=np.roll(arcs[:, : len(forms) + 1], -1, 1),
                     certainty=labels.max(-1).tolist(),
+                    tag_certainty=tags.max(-1).tolist(),
                 )
         return [trees[row] for row in range(len(sentences))]

@@ -9,7 +9,8 @@ _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u00ad])"
 _CLITIC = r"(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b"
 _PIECE = re.compile(
     rf"""
-      (?P<opaque> (?P<ticks>`+)[^`].*?(?<!`)(?P=ticks)(?!`) | \$(?=[^\s\d])[^$]*[^\s$]\$ | \{{\{{.*?\}}\}}
+      (?P<gap> \n[ \t>]* )  # a wrapped line of a block quote
+    | (?P<opaque> (?P<ticks>`+)[^`].*?(?<!`)(?P=ticks)(?!`) | \$(?=[^\s\d])[^$]*[^\s$]\$ | \{{\{{.*?\}}\}}
         | !\[[^\]]*\]\([^)]*\) | <\w+://[^>\s]*> | (?:\w+://|www\.)[^\s<>"]*[\w/=]
         | \w[\w.+-]*@\w[\w.-]*\w | (?<!\S)(?:--?[a-z]|[~.]{{0,2}}/\w|[A-Z]:\\)(?:\S*[\w/])? )
     | (?P<mark> \[(?=[^\]]*\][(\[]) | \]\((?:[^()]|\([^()]*\))*\) | \]\[[^\]]*\] | \[\^?\d+\] | </?[a-z][^<>]*>
@@ -47,6 +48,8 @@ def find_words(sentence: str) -> list[Word]:
     opened = None
     for piece in _PIECE.finditer(sentence):
         start, end = piece.span()
+        if piece["gap"]:
+            continue
         if not piece["mark"]:
             words.append(
                 Word(piece[0], start if opened is None else opened, end, start, bool(piece["opaque"]))

@@ -1,0 +1,146 @@
+"""A rewrite as edits to the source. Words are moved and never retyped, so all else stays as it was."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from synsem.rewriting.syntax import Node, RefusalError, Sentence
+
+_CLINGS = re.compile(r"[,.;:!?…)\]]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
+_MAY_GO = {",", "by", "to", "for", "it", "there", "that", "who", "which", "do", "does", "did"}
+
+
+class Piece(NamedTuple):
+    """A word of the rewrite: the source's word `i`, perhaps respelt as `text`, or else a new one."""
+
+    i: int | None
+    text: str | None = None
+
+
+COMMA = Piece(None, ",")  # left out where other punctuation follows
+
+
+class Draft:
+    """One way to rewrite a sentence, with any objections to it."""
+
+    def __init__(self, sentence: Sentence, *evidence: Node | None) -> None:
+        self.sentence = sentence
+        self.evidence = [node for node in evidence if node]  # the words whose labels the rule relies on
+        self.objections: list[str] = []
+        self.rebuilt: set[int] = set()  # the words that the construction gives other dependents
+        self.is_stilted = False
+        self._slots = [[Piece(i)] for i in range(len(sentence.words))] + [[]]
+        self._spellings: dict[int, str] = {}
+
+    def object_if(self, condition: object, reason: str) -> None:
+        """Note a reason why this rewrite might not say the same, or might not be good English."""
+        if condition:
+            self.objections.append(reason)
+
+    def cut(self, places: Iterable[int]) -> list[Piece]:
+        """Take these words out, and return them."""
+        taken = [Piece(i) for i in places]
+        for piece in taken:
+            self._slots[piece.i or 0].remove(piece)
+        return taken
+
+    def take(self, node: Node) -> list[Piece]:
+        """Take a phrase out. One that ends in an aside brings a comma to close it."""
+        sentence, span = self.sentence, self.sentence.span(node)
+        ending = [n for n in node.phrase if n is not node and n.phrase[-1] is node.phrase[-1]]
+        is_open = any(sentence.at(n.phrase[0].i - 1) == "," and n.label != "conj" for n in ending)
+        if is_open and sentence.at(span.stop) == "," and node.head and node.i < node.head.i:
+            self.cut([span.stop])
+        return self.cut(span) + [COMMA] * is_open
+
+    def put(self, before: int, *parts: str | list[Piece]) -> None:
+        """Put new words and taken ones before the source's word at this place, after any put there so far."""
+        pieces = [p for part in parts for p in ([Piece(None, part)] if isinstance(part, str) else part)]
+        slot = self._slots[before]
+        is_kept = Piece(before) in slot[-1:]
+        slot[len(slot) - is_kept : len(slot) - is_kept] = pieces
+
+    def respell(self, node: Node, text: str) -> None:
+        """Give a word another form, wherever it ends up."""
+        if text.lower() != node.low:
+            self._spellings[node.i] = text
+
+    def spell_out(self, auxiliary: Node) -> None:
+        """Undo a contraction such as "'ll", which is to lose the word that it leans on."""
+        if auxiliary.low.startswith("'"):
+            self.respell(auxiliary, auxiliary.spelt_out)
+
+    def pieces(self) -> list[Piece]:
+        """The rewrite's words, with their final spellings and capitals."""
+        sentence = self.sentence
+        flat = [
+            piece if piece.i is None else Piece(piece.i, self._spellings.get(piece.i, sentence.words[piece.i].text))
+            for slot in self._slots
+            for piece in slot
+        ]
+        pieces = [
+            piece
+            for piece, after in pairwise([*flat, Piece(None, ".")])
+            if piece != COMMA or not _CLINGS.fullmatch(after.text or "")
+        ]
+        first = sentence.nodes[0]
+        if pieces[0].i != 0:
+            pieces = [Piece(0, self._within(p.text or "")) if p.i == 0 else p for p in pieces]
+        opener, text = pieces[0].i, pieces[0].text or ""
+        is_verbatim = opener is not None and sentence.words[opener].is_opaque
+        has_capitals = not first.text.islower() or sentence.words[0].is_opaque or not first.text.isalpha()
+        if has_capitals and text.islower() and text[0].isalpha() and not is_verbatim and (opener or 0 in self._spellings or opener is None):
+            pieces[0] = Piece(opener, text[0].upper() + text[1:])
+        return pieces
+
+    def text(self) -> str:
+        """The rewrite. Words that are still neighbours keep the space between them, and no line break is lost."""
+        sentence, pieces = self.sentence, self.pieces()
+        source, words = sentence.text, sentence.words
+        gaps = {i: source[a.end : b.start] for i, (a, b) in enumerate(pairwise(words), 1)}  # before word i
+        joins: list[str | None] = []
+        for left, right in pairwise(pieces):
+            is_clinging = bool(_CLINGS.fullmatch(right.text or ""))
+            is_whole = left.i is not None and right.i == left.i + 1
+            if is_whole and (gaps[right.i or 0] or is_clinging or not sentence.at(right.i or 0).startswith("'")):
+                joins.append(gaps.pop(right.i or 0))
+            else:
+                joins.append("" if is_clinging else None)
+        self._check(pieces, gaps)
+        for i, gap in gaps.items():  # a line break goes to the free place nearest to where it was
+            free = [at for at, join in enumerate(joins) if join is None]
+            if free and gap not in ("", " ") and not _CLINGS.fullmatch(words[i].text):
+                joins[min(free, key=lambda at: abs(at + 1 - i))] = gap
+        parts = [source[: words[0].start]]
+        for (i, text), join in zip(pieces, [*joins, source[words[-1].end :]], strict=True):
+            word = None if i is None else words[i]
+            marks = (source[word.start : word.at], source[word.at + len(word.text) : word.end]) if word else ("", "")
+            parts += [marks[0], text or "", marks[1], " " if join is None else join]
+        return "".join(parts)
+
+    def _within(self, text: str) -> str:
+        """The first word as it is written within a sentence."""
+        sentence, first = self.sentence, self.sentence.nodes[0]
+        is_titled = first.label in ("compound", "amod") and all(
+            node.text.istitle() for node in sentence.nodes[: (first.head or first).i + 1]
+        )
+        is_name = first.tag.startswith("NNP") or first.low in sentence.lexicon.names
+        is_name |= is_titled and first.head is not None and first.head.low in sentence.lexicon.words
+        if is_name or text == "I" or sentence.words[0].is_opaque or any(map(str.isupper, text[1:])):
+            return text
+        return text[0].lower() + text[1:]
+
+    def _check(self, pieces: list[Piece], cuts: dict[int, str]) -> None:
+        """Every word is there once, but those that a construction may drop; and nothing is torn apart."""
+        sentence, kept = self.sentence, [piece.i for piece in pieces if piece.i is not None]
+        for node, word in zip(sentence.nodes, sentence.words, strict=True):
+            may_go = (node.low in _MAY_GO or node.is_be) and word.end - word.start == len(word.text)
+            if kept.count(node.i) > 1 or not (node.i in kept or may_go):
+                raise RefusalError("a word or its markup would be lost")
+        for i, gap in cuts.items():
+            if sentence.depths[i]:
+                raise RefusalError("the words that would change are within quotes, brackets or markup")
+            is_seam = _CLINGS.fullmatch(sentence.words[i].text) or sentence.at(i) in ("not", "—", "--")
+            if not (gap or is_seam):
+                raise RefusalError("the phrase that would move is written in one with its neighbour")

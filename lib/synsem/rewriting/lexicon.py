@@ -1,0 +1,86 @@
+"""Verb forms, and what a parsed corpus says about words: which are names, and how each verb is used."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from lemminflect import getInflection, getLemma
+
+from synsem.rewriting.parser import Tree
+from synsem.text import irregular
+
+COMMON = 12  # a verb seen less often says nothing about its own use
+_LAST_PART = re.compile(r"(.*-)?(.*)", re.DOTALL)
+
+
+@lru_cache(50_000)
+def lemma_of(word: str, tag: str) -> str:
+    """The dictionary form of a lower-case verb or plural noun; any other word as it is."""
+    before, word = _LAST_PART.findall(word)[0]
+    if tag not in ("VBD", "VBN", "VBG", "VBZ", "NNS") or not word.isalpha():
+        return before + word
+    lemmas = getLemma(word, "NOUN" if tag == "NNS" else "VERB")
+    return before + next((lemma for lemma in lemmas if lemma != word), word)
+
+
+def verb_form(word: str, tag: str, wanted: str) -> str:
+    """A verb with another Penn tag. A past in -ed keeps its spelling as a participle, and the reverse."""
+    before, last = _LAST_PART.findall(word)[0]
+    lemma = lemma_of(last.lower(), tag)
+    table = {"VBD": irregular.PASTS, "VBN": irregular.PARTICIPLES}.get(wanted, {})
+    if tag == wanted or ({tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table):
+        return word
+    form = lemma if wanted in ("VB", "VBP") else table.get(lemma) or getInflection(lemma, wanted)[0]
+    return before + (form.upper() if last.isupper() else form.capitalize() if last.istitle() else form)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Counts from the training text."""
+
+    words: frozenset[str] = frozenset()  # mostly in lower case within a sentence
+    names: frozenset[str] = frozenset()  # mostly with a capital there
+    places: frozenset[str] = frozenset()  # names that often follow "in"
+    verbs: dict[str, dict[str, int]] | None = None  # "all", "object", "passive", and each preposition
+
+    def share(self, verb: str, use: str, *among: str) -> float | None:
+        """How much of the verb's uses, or of those named, are of this kind. None for a rare verb."""
+        counts = (self.verbs or {}).get(verb, {})
+        total = sum(counts.get(kind, 0) for kind in among or ["all"])
+        return counts.get(use, 0) / total if total >= COMMON else None
+
+    @classmethod
+    def count(cls, trees: Iterable[Tree]) -> Self:
+        """Count in parsed sentences."""
+        spellings: Counter[str] = Counter()
+        after_in: Counter[str] = Counter()
+        verbs: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for tree in trees:
+            if tree.forms[0][0].isupper():
+                spellings.update(form for form in tree.forms[1:] if form.isalpha())
+            uses: dict[int, set[str]] = {i: {"all"} for i, tag in enumerate(tree.tags) if tag[:2] == "VB"}
+            for i, (form, head, label) in enumerate(zip(tree.forms, tree.heads, tree.labels, strict=True)):
+                if label in ("aux", "aux:pass", "cop", "amod", "case"):
+                    uses.pop(i, None)
+                if label in ("obj", "iobj", "aux:pass") and head in uses:
+                    uses[head].add("passive" if label == "aux:pass" else "object")
+                if label == "case" and head >= 0:
+                    after_in[tree.forms[head]] += form == "in"
+                    if tree.labels[head] == "obl" and not tree.forms[head][0].isdigit():
+                        uses.get(tree.heads[head], set()).add(form.lower())
+            for i, kinds in uses.items():
+                verbs[lemma_of(tree.forms[i].lower(), tree.tags[i])].update(kinds)
+        names = {w for w, n in spellings.items() if w.istitle() and n > max(1, 3 * spellings[w.lower()])}
+        return cls(
+            frozenset(w for w, n in spellings.items() if w.islower() and n > 1 and w.title() not in names),
+            frozenset(name.lower() for name in names),
+            frozenset(name.lower() for name in names if after_in[name] > 0.1 * spellings[name]),
+            {
+                verb: {use: n for use, n in sorted(counts.items()) if n > 1}
+                for verb, counts in sorted(verbs.items())
+                if counts["all"] >= COMMON
+            },
+        )

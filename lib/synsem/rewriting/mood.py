@@ -1,0 +1,102 @@
+"""Questions and statements."""
+
+from collections.abc import Iterator
+
+from synsem.rewriting import word_classes as classes
+from synsem.rewriting.drafts import Draft
+from synsem.rewriting.lexicon import verb_form
+from synsem.rewriting.syntax import AUXILIARIES, FINITE, Node, RefusalError, Sentence
+
+
+def is_question(sentence: Sentence) -> bool:
+    """Whether it ends in a question mark, or opens with an auxiliary before its subject."""
+    root = sentence.root
+    return "?" in sentence.at(len(sentence.nodes) - 1) or (root.is_inverted and root.finite is sentence.nodes[0])
+
+
+def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
+    """The kiln cooled overnight. -> Did the kiln cool overnight?"""
+    subject, finite = head.subject, head.finite
+    if is_question(sentence):
+        raise RefusalError("it is a question already")
+    if not (subject and finite) or head.is_inverted:
+        raise RefusalError("it is an order or a fragment, with no subject and verb to turn round")
+    draft, start = Draft(sentence, subject), sentence.span(subject).start
+    needs_do = finite is head and not head.is_be and head.tag != "MD"
+    if needs_do:
+        draft.put(start, {"VBD": "did", "VBZ": "does"}.get(head.tag, "do"))
+        for verb in [head, *head.joined_verbs]:
+            draft.respell(verb, verb_form(verb.text, verb.tag, "VB"))
+    else:
+        draft.put(start, draft.cut(_with_negation(sentence, finite)))
+        draft.spell_out(finite)
+    draft.object_if(
+        any(
+            verb.child(*AUXILIARIES) and verb.finite or (verb.tag != head.tag if needs_do else verb.tag in FINITE) or verb.is_be
+            for verb in head.joined_verbs
+        ),
+        "a second verb has a tense of its own",
+    )
+    _object_to_mood(draft, head)
+    draft.object_if(head.is_marked(classes.HEDGES - {"just"}), "an adverb in it suits only a statement")
+    draft.object_if(finite.low in ("may", "ought", "ai") or sentence.at(finite.i + 1) == "better", f'a question with "{finite.low}" would say something else')
+    draft.object_if(subject.label.startswith("csubj") and subject.tag != "VBG", "the subject is a clause")
+    draft.object_if(any(n.i < subject.i for n in head.having("ccomp", "obj", "discourse", "xcomp")), "the words before the subject do not suit a question")
+    draft.object_if(any(n.tag.startswith("W") for n in sentence.nodes[:1]) and not sentence.openers(head), "it opens with a wh-word")
+    _end_with(draft, "?")
+    yield draft
+
+
+def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
+    """Has the glue dried? -> The glue has dried."""
+    subject, finite = head.subject, head.finite
+    if not is_question(sentence) and not (finite and head.is_inverted and sentence.openers(head) and finite is not head):
+        raise RefusalError("it is not a question")
+    opening = [node for opener in sentence.openers(head) for node in opener.phrase]
+    before = [node for node in sentence.nodes[: (finite or head).i + 1] if node not in opening]
+    if any(node.tag.startswith("W") for node in before):
+        raise RefusalError("a wh-question leaves out what a statement would have to say")
+    if not (subject and finite and head.is_inverted):
+        raise RefusalError("it has no auxiliary before its subject to turn round")
+    draft = Draft(sentence, subject)
+    moved = draft.cut(_with_negation(sentence, finite))
+    if finite.low in ("do", "does", "did") and not head.negation:
+        wanted = {"do": "VBP", "does": "VBZ", "did": "VBD"}[finite.low]
+        for verb in [head, *head.joined_verbs]:
+            draft.respell(verb, verb_form(verb.text, "VB", wanted))
+            draft.object_if(verb.tag not in ("VB", "VBP") or verb.low == "lie", "the verb's form is in doubt")
+    else:
+        draft.put(sentence.span(subject).stop, moved)
+        draft.object_if(subject.low == "i" and finite.low == "are", 'there is no "amn\'t"')
+    _object_to_mood(draft, head)
+    draft.object_if(not is_question(sentence), "it is not a question")
+    joined = [*head.having("conj"), *(n for x in head.having("obj", "obl", "xcomp") for n in x.having("conj"))]
+    draft.object_if(any(n.holds({"or"}) for n in joined), 'a question with "or" offers a choice')
+    draft.object_if(
+        head.holds({"please"}) or (head.holds(classes.NEEDS_NEGATION | {"mind"}) and not head.is_negative),
+        'a word in it, such as "any" or "please", suits only a question',
+    )
+    _end_with(draft, ".")
+    yield draft
+
+
+def _with_negation(sentence: Sentence, auxiliary: Node) -> range:
+    return range(auxiliary.i, auxiliary.i + 1 + (sentence.at(auxiliary.i + 1) == "n't"))
+
+
+def _object_to_mood(draft: Draft, head: Node) -> None:
+    draft.object_if(head.joined_clauses, "it has several main clauses")
+    draft.object_if(any(n.low in (";", "?") for n in draft.sentence.nodes[:-1]), "it has several main clauses")
+
+
+def _end_with(draft: Draft, mark: str) -> None:
+    sentence = draft.sentence
+    last = sentence.nodes[-1]
+    if not last.low.strip(".!?"):
+        is_abbreviation = sentence.at(last.i - 1).count(".") > 0 and sentence.at(last.i - 1).replace(".", "").isalpha() and len(sentence.at(last.i - 1)) < 4
+        draft.respell(last, "." + mark if is_abbreviation and mark == "?" else mark)
+        draft.object_if(sentence.depths[last.i], "the sentence ends within quotes, brackets or markup")
+    elif last.label == "punct" and (last.low in ",:;-" or sentence.at(last.i - 1) in ".!?"):
+        draft.object_if(True, "the sentence does not end in a full stop or a question mark of its own")
+    elif mark == "?":
+        draft.put(last.i + 1, mark)
