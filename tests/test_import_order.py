@@ -10,8 +10,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LIBRARY = ROOT / "lib" / "synsem"
 BASE = ["errors", "limits", "config", "storage"]
-FOLDERS = ["trees", "text", "nn", "parsing", "corpora", "metrics", "models", "training", "evaluation"]
-FOLDERS += ["views", "jobs", "commands"]
+FOLDERS = ["trees", "text", "nn", "parsing", "corpora", "metrics", "models", "training", "rewriting"]
+FOLDERS += ["evaluation", "views", "jobs", "commands"]
 ORDER = [*BASE, *FOLDERS, "cli", "__init__", "__main__"]
 
 

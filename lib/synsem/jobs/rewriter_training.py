@@ -10,7 +10,7 @@ import torch
 from synsem.corpora.corpus import Corpus, Sentence, digest
 from synsem.corpora.open_prose import tokens_of
 from synsem.nn.weights import read_weights, write_tensors
-from synsem.rewriting.parser import DependencyParser, ParserConfig, Tree
+from synsem.rewriting.parser import TEACHER, DependencyParser, ParserConfig, Tree
 from synsem.rewriting.words import PLAIN_QUOTES, find_words
 from synsem.storage import write_atomically
 from synsem.training.config import TrainingConfig
@@ -18,7 +18,6 @@ from synsem.training.devices import hardware, pick_device, uses_bfloat16
 from synsem.training.loop import Validation, fit
 from synsem.training.records import Record
 
-TEACHER = {"base": "FacebookAI/roberta-base", "base_revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 TEACHING = TrainingConfig(steps=1600, batch_size=96, learning_rate=1.5e-3, warmup=0.06, clip=1, validations=4)
 DISTILLING = TEACHING.replace(
     steps=3600, batch_size=320, learning_rate=2e-3, validations=6, repeats={"ewt": 6, "wikipedia": 3}

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from synsem.rewriting.syntax import Node, RefusalError, Sentence
+from synsem.rewriting.words import find_words
 
 _CLINGS = re.compile(r"[,.;:!?…)\]]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
 _MAY_GO = {",", "by", "to", "for", "it", "there", "that", "who", "which", "do", "does", "did"}
@@ -71,11 +72,18 @@ class Draft:
         if auxiliary.low.startswith("'"):
             self.respell(auxiliary, auxiliary.spelt_out)
 
+    @property
+    def respelt(self) -> set[int]:
+        """The words whose spelling depends on their tags: those with a new form, and a first word that moves."""
+        return {*self._spellings, *[0] * (self.pieces()[0].i != 0)}
+
     def pieces(self) -> list[Piece]:
         """The rewrite's words, with their final spellings and capitals."""
         sentence = self.sentence
         flat = [
-            piece if piece.i is None else Piece(piece.i, self._spellings.get(piece.i, sentence.words[piece.i].text))
+            piece
+            if piece.i is None
+            else Piece(piece.i, self._spellings.get(piece.i, sentence.words[piece.i].text))
             for slot in self._slots
             for piece in slot
         ]
@@ -90,7 +98,13 @@ class Draft:
         opener, text = pieces[0].i, pieces[0].text or ""
         is_verbatim = opener is not None and sentence.words[opener].is_opaque
         has_capitals = not first.text.islower() or sentence.words[0].is_opaque or not first.text.isalpha()
-        if has_capitals and text.islower() and text[0].isalpha() and not is_verbatim and (opener or 0 in self._spellings or opener is None):
+        if (
+            has_capitals
+            and text.islower()
+            and text[0].isalpha()
+            and not is_verbatim
+            and (opener or 0 in self._spellings or opener is None)
+        ):
             pieces[0] = Piece(opener, text[0].upper() + text[1:])
         return pieces
 
@@ -103,7 +117,9 @@ class Draft:
         for left, right in pairwise(pieces):
             is_clinging = bool(_CLINGS.fullmatch(right.text or ""))
             is_whole = left.i is not None and right.i == left.i + 1
-            if is_whole and (gaps[right.i or 0] or is_clinging or not sentence.at(right.i or 0).startswith("'")):
+            if is_whole and (
+                gaps[right.i or 0] or is_clinging or not sentence.at(right.i or 0).startswith("'")
+            ):
                 joins.append(gaps.pop(right.i or 0))
             else:
                 joins.append("" if is_clinging else None)
@@ -115,9 +131,16 @@ class Draft:
         parts = [source[: words[0].start]]
         for (i, text), join in zip(pieces, [*joins, source[words[-1].end :]], strict=True):
             word = None if i is None else words[i]
-            marks = (source[word.start : word.at], source[word.at + len(word.text) : word.end]) if word else ("", "")
+            marks = (
+                (source[word.start : word.at], source[word.at + len(word.text) : word.end])
+                if word
+                else ("", "")
+            )
             parts += [marks[0], text or "", marks[1], " " if join is None else join]
-        return "".join(parts)
+        text = "".join(parts)
+        if [word.text for word in find_words(text)] != [piece.text for piece in pieces]:
+            raise RefusalError("the words would run together, or an abbreviation would lose its full stop")
+        return text
 
     def _within(self, text: str) -> str:
         """The first word as it is written within a sentence."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
-from lemminflect import getInflection, getLemma
+from lemminflect import getAllLemmas, getInflection, getLemma
 
 from synsem.rewriting.parser import Tree
 from synsem.text import irregular
@@ -31,7 +31,9 @@ def verb_form(word: str, tag: str, wanted: str) -> str:
     before, last = _LAST_PART.findall(word)[0]
     lemma = lemma_of(last.lower(), tag)
     table = {"VBD": irregular.PASTS, "VBN": irregular.PARTICIPLES}.get(wanted, {})
-    if tag == wanted or ({tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table):
+    if tag == wanted or (
+        {tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table
+    ):
         return word
     form = lemma if wanted in ("VB", "VBP") else table.get(lemma) or getInflection(lemma, wanted)[0]
     return before + (form.upper() if last.isupper() else form.capitalize() if last.istitle() else form)
@@ -45,6 +47,10 @@ class Lexicon:
     names: frozenset[str] = frozenset()  # mostly with a capital there
     places: frozenset[str] = frozenset()  # names that often follow "in"
     verbs: dict[str, dict[str, int]] | None = None  # "all", "object", "passive", and each preposition
+
+    def knows(self, word: str) -> bool:
+        """Whether a lower-case word is English, by the corpus or by the dictionary of inflections."""
+        return word in self.words or word in self.names or bool(getAllLemmas(word))
 
     def share(self, verb: str, use: str, *among: str) -> float | None:
         """How much of the verb's uses, or of those named, are of this kind. None for a rare verb."""

@@ -11,7 +11,9 @@ from synsem.rewriting.syntax import AUXILIARIES, FINITE, Node, RefusalError, Sen
 def is_question(sentence: Sentence) -> bool:
     """Whether it ends in a question mark, or opens with an auxiliary before its subject."""
     root = sentence.root
-    return "?" in sentence.at(len(sentence.nodes) - 1) or (root.is_inverted and root.finite is sentence.nodes[0])
+    return "?" in sentence.at(len(sentence.nodes) - 1) or (
+        root.is_inverted and root.finite is sentence.nodes[0]
+    )
 
 
 def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
@@ -32,17 +34,29 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
         draft.spell_out(finite)
     draft.object_if(
         any(
-            verb.child(*AUXILIARIES) and verb.finite or (verb.tag != head.tag if needs_do else verb.tag in FINITE) or verb.is_be
+            verb.child(*AUXILIARIES)
+            and verb.finite
+            or (verb.tag != head.tag if needs_do else verb.tag in FINITE)
+            or verb.is_be
             for verb in head.joined_verbs
         ),
         "a second verb has a tense of its own",
     )
     _object_to_mood(draft, head)
     draft.object_if(head.is_marked(classes.HEDGES - {"just"}), "an adverb in it suits only a statement")
-    draft.object_if(finite.low in ("may", "ought", "ai") or sentence.at(finite.i + 1) == "better", f'a question with "{finite.low}" would say something else')
+    draft.object_if(
+        finite.low in ("may", "ought", "ai") or sentence.at(finite.i + 1) == "better",
+        f'a question with "{finite.low}" would say something else',
+    )
     draft.object_if(subject.label.startswith("csubj") and subject.tag != "VBG", "the subject is a clause")
-    draft.object_if(any(n.i < subject.i for n in head.having("ccomp", "obj", "discourse", "xcomp")), "the words before the subject do not suit a question")
-    draft.object_if(any(n.tag.startswith("W") for n in sentence.nodes[:1]) and not sentence.openers(head), "it opens with a wh-word")
+    draft.object_if(
+        any(n.i < subject.i for n in head.having("ccomp", "obj", "discourse", "xcomp")),
+        "the words before the subject do not suit a question",
+    )
+    draft.object_if(
+        any(n.tag.startswith("W") for n in sentence.nodes[:1]) and not sentence.openers(head),
+        "it opens with a wh-word",
+    )
     _end_with(draft, "?")
     yield draft
 
@@ -50,7 +64,9 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
 def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
     """Has the glue dried? -> The glue has dried."""
     subject, finite = head.subject, head.finite
-    if not is_question(sentence) and not (finite and head.is_inverted and sentence.openers(head) and finite is not head):
+    if not is_question(sentence) and not (
+        finite and head.is_inverted and sentence.openers(head) and finite is not head
+    ):
         raise RefusalError("it is not a question")
     opening = [node for opener in sentence.openers(head) for node in opener.phrase]
     before = [node for node in sentence.nodes[: (finite or head).i + 1] if node not in opening]
@@ -70,7 +86,10 @@ def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
         draft.object_if(subject.low == "i" and finite.low == "are", 'there is no "amn\'t"')
     _object_to_mood(draft, head)
     draft.object_if(not is_question(sentence), "it is not a question")
-    joined = [*head.having("conj"), *(n for x in head.having("obj", "obl", "xcomp") for n in x.having("conj"))]
+    joined = [
+        *head.having("conj"),
+        *(n for x in head.having("obj", "obl", "xcomp") for n in x.having("conj")),
+    ]
     draft.object_if(any(n.holds({"or"}) for n in joined), 'a question with "or" offers a choice')
     draft.object_if(
         head.holds({"please"}) or (head.holds(classes.NEEDS_NEGATION | {"mind"}) and not head.is_negative),
@@ -86,14 +105,20 @@ def _with_negation(sentence: Sentence, auxiliary: Node) -> range:
 
 def _object_to_mood(draft: Draft, head: Node) -> None:
     draft.object_if(head.joined_clauses, "it has several main clauses")
-    draft.object_if(any(n.low in (";", "?") for n in draft.sentence.nodes[:-1]), "it has several main clauses")
+    draft.object_if(
+        any(n.low in (";", "?") for n in draft.sentence.nodes[:-1]), "it has several main clauses"
+    )
 
 
 def _end_with(draft: Draft, mark: str) -> None:
     sentence = draft.sentence
     last = sentence.nodes[-1]
     if not last.low.strip(".!?"):
-        is_abbreviation = sentence.at(last.i - 1).count(".") > 0 and sentence.at(last.i - 1).replace(".", "").isalpha() and len(sentence.at(last.i - 1)) < 4
+        is_abbreviation = (
+            sentence.at(last.i - 1).count(".") > 0
+            and sentence.at(last.i - 1).replace(".", "").isalpha()
+            and len(sentence.at(last.i - 1)) < 4
+        )
         draft.respell(last, "." + mark if is_abbreviation and mark == "?" else mark)
         draft.object_if(sentence.depths[last.i], "the sentence ends within quotes, brackets or markup")
     elif last.label == "punct" and (last.low in ",:;-" or sentence.at(last.i - 1) in ".!?"):

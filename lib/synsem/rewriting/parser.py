@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -12,12 +12,15 @@ from torch.nn.functional import cross_entropy, one_hot
 
 from synsem.errors import InputError, MissingModelError
 from synsem.nn.examples import Examples, Indices, Ragged
-from synsem.nn.trainable import ModelConfig, Stage, Trainable
+from synsem.nn.trainable import MODEL_FORMAT, ModelConfig, Stage, Trainable
+from synsem.nn.weights import misfit, read_weights
+from synsem.storage import read_document
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 
 MAX_PIECES = 6  # of one word; the rest tell the parser nothing more
 BUCKET = 4  # a training batch holds sentences whose numbers of pieces differ by less
 IMPOSSIBLE = -1e4
+TEACHER = {"base": "FacebookAI/roberta-base", "base_revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 
 
 class ParserConfig(ModelConfig):
@@ -65,13 +68,15 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
     folder = Path(name).expanduser()
     was_shown, level = logging.is_progress_bar_enabled(), logging.get_verbosity()
     try:
-        if not folder.is_dir():
+        if name in (ParserConfig().base, TEACHER["base"]):
             files = ["config.json", "tokenizer.json", "model.safetensors"]
             cached = [try_to_load_from_cache(name, file, revision=revision) for file in files]
             if all(isinstance(path, str) for path in cached):
                 folder = Path(str(cached[0])).parent
             else:
                 folder = Path(snapshot_download(name, revision=revision, allow_patterns=files))
+        if not folder.is_dir():
+            raise NotADirectoryError(name)
         logging.disable_progress_bar()
         logging.set_verbosity_error()
         tokeniser = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
@@ -112,6 +117,18 @@ class DependencyParser(Trainable):
         self.tag = nn.Linear(width, len(config.tags))
         self.learnt = {name for name, weight in self.named_parameters() if weight.requires_grad}
         self.teachers: list[DependencyParser] = []  # a list, so that it is no part of this model
+
+    @classmethod
+    def open(cls, folder: Path, base: str | None = None) -> Self:
+        """Open what `save` wrote. `base` is a folder with the base model, in the place of its hub."""
+        config = ParserConfig(**read_document("model", MODEL_FORMAT, folder / "config.json")["config"])
+        weights = read_weights(folder / "weights.safetensors")
+        with torch.random.fork_rng(devices=[]):
+            parser = cls(config, base)
+        if cause := misfit(weights, parser.state_dict()):
+            raise InputError(f"{folder} does not go with the base model {base or config.base}: {cause}")
+        parser.load_state_dict(weights)
+        return parser.eval()
 
     def state_dict(self, *args: Any, **options: Any) -> Any:
         """Only what is learnt: the base model is never stored."""

@@ -114,7 +114,9 @@ class Node:
     @property
     def subject(self) -> "Node | None":
         """What stands in the subject's place: a dummy "it" or "there" if there is one."""
-        return next((n for n in self.having("expl") if n.i < self.i + 3 and (n.i < self.i or n.tag == "EX")), None) or self.child(*SUBJECTS)
+        return next(
+            (n for n in self.having("expl") if n.i < self.i + 3 and (n.i < self.i or n.tag == "EX")), None
+        ) or self.child(*SUBJECTS)
 
     @property
     def finite(self) -> "Node | None":
@@ -169,7 +171,8 @@ class Sentence:
     def __init__(self, text: str, words: list[Word], tree: Tree, lexicon: Lexicon) -> None:
         self.text, self.words, self.tree, self.lexicon = text, words, tree, lexicon
         self.nodes = [
-            Node(i, word.text, word.form.lower(), tree.tags[i], tree.labels[i]) for i, word in enumerate(words)
+            Node(i, word.text, word.form.lower(), tree.tags[i], tree.labels[i])
+            for i, word in enumerate(words)
         ]
         for node, head in zip(self.nodes, tree.heads, strict=True):
             if head >= 0:
@@ -218,9 +221,13 @@ class Sentence:
         start, stop = node.phrase[0].i, node.phrase[-1].i + 1
         if sum(other.label != "punct" for other in self.nodes[start:stop]) != len(node.phrase):
             raise RefusalError("the phrase that would move is in two pieces")
-        while start and self.depths[start - 1] < self.depths[start] and self.nodes[start - 1].label == "punct":
+        while (
+            start and self.depths[start - 1] < self.depths[start] and self.nodes[start - 1].label == "punct"
+        ):
             start -= 1
-        while self.at(stop) and self.depths[stop + 1] < self.depths[stop] and self.nodes[stop].label == "punct":
+        while (
+            self.at(stop) and self.depths[stop + 1] < self.depths[stop] and self.nodes[stop].label == "punct"
+        ):
             stop += 1
         return range(start, stop)
 
@@ -230,7 +237,16 @@ class Sentence:
 
     def is_set_off(self, node: Node) -> bool:
         """Whether a comma, a dash or the like comes just before the node's phrase."""
-        return bool(node.phrase) and self.at(node.phrase[0].i - 1) in (",", ";", ":", "-", "--", "–", "—", "(")
+        return bool(node.phrase) and self.at(node.phrase[0].i - 1) in (
+            ",",
+            ";",
+            ":",
+            "-",
+            "--",
+            "–",
+            "—",
+            "(",
+        )
 
     def openers(self, clause: Node) -> list[Node]:
         """The adverbials that stand before a clause's subject and verb."""

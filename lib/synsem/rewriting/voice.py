@@ -93,7 +93,9 @@ def _agent_places(sentence: Sentence, verb: Node, agent: Node, patient: Node) ->
     for node in (child for child in verb.children if child.i > patient.i and child.label != "punct"):
         is_part = node.label in ("obj", "compound:prt") or (node.label == "xcomp" and not node.is_verb)
         is_phrase = node.label in ("obl", "obl:unmarked", "advmod") and not node.has_clause
-        if not is_part and (not is_phrase or sentence.is_set_off(node) or sentence.may_refer(node.phrase, agent)):
+        if not is_part and (
+            not is_phrase or sentence.is_set_off(node) or sentence.may_refer(node.phrase, agent)
+        ):
             break
         late = sentence.span(node).stop
         is_own &= not node.is_time and node.preposition not in classes.ALWAYS_ADJUNCT and node.low != "yet"
@@ -133,23 +135,33 @@ def _agree(draft: Draft, verb: Node, auxiliary: str, subject: Node) -> None:
 
 def _swap_cases(draft: Draft, subject: Node, other: Node) -> None:
     draft.respell(other, classes.OBJECT_CASE.get(other.low, other.text))
-    draft.respell(subject, "I" if subject.low == "me" else classes.SUBJECT_CASE.get(subject.low, subject.text))
+    draft.respell(
+        subject, "I" if subject.low == "me" else classes.SUBJECT_CASE.get(subject.low, subject.text)
+    )
 
 
 def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> None:
     lexicon, lemma, particle = draft.sentence.lexicon, verb.lemma, verb.child("compound:prt")
-    is_excused = lemma in classes.PASSIVE_WITH_THINGS and agent.tag != "PRP" and not patient.tag.startswith("NNP")
+    is_excused = (
+        lemma in classes.PASSIVE_WITH_THINGS and agent.tag != "PRP" and not patient.tag.startswith("NNP")
+    )
     is_excused &= patient.lemma not in classes.PLACES and patient.tag != "PRP"
     share = lexicon.share(lemma, "passive", "passive", "object")
     has_none = lemma in classes.NO_PASSIVE and not is_excused
     if particle:
         has_none = lemma in ("have", "get", "go", "come") or (lemma, particle.low) == ("make", "up")
-    draft.object_if(has_none or (share == 0 and not particle and lexicon.verbs[lemma]["object"] > 60), f'"{lemma}" has no passive in this sense')  # type: ignore[index]
+    draft.object_if(
+        has_none or (share == 0 and not particle and lexicon.verbs[lemma]["object"] > 60),
+        f'"{lemma}" has no passive in this sense',
+    )  # type: ignore[index]
     is_idiom = f"{lemma} {patient.lemma}" in classes.IDIOMS or (lemma in classes.LIGHT and patient.is_bare)
     draft.object_if(is_idiom and not particle, f'"{lemma} {patient.low}" is a fixed phrase')
     draft.object_if(patient.is_time and not particle and lemma in classes.LIGHT, "the object is a measure")
     draft.object_if(patient.tag[0] not in "NPCD$", "the object is not a plain noun phrase")
-    draft.object_if(patient.label == "iobj" and lemma not in classes.RECIPIENT_PASSIVE | classes.OBJECT_AND_INFINITIVE, "the verb's recipient cannot be its subject")
+    draft.object_if(
+        patient.label == "iobj" and lemma not in classes.RECIPIENT_PASSIVE | classes.OBJECT_AND_INFINITIVE,
+        "the verb's recipient cannot be its subject",
+    )
     draft.object_if(verb.child("ccomp") and patient.label != "iobj", "the verb takes a clause")
     own = {classes.REFERENT.get(node.low) for node in patient.phrase}
     draft.object_if(classes.REFERENT.get(agent.low, "") in own, "the object belongs to the subject")
@@ -157,7 +169,9 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
 
 def _object_to_active(draft: Draft, verb: Node, agent: Node) -> None:
     lexicon, lemma = draft.sentence.lexicon, verb.lemma
-    is_means = agent.lemma in classes.MEANS and (agent.is_bare or agent.child("nummod", "nmod") or lemma in ("know", "call"))
+    is_means = agent.lemma in classes.MEANS and (
+        agent.is_bare or agent.child("nummod", "nmod") or lemma in ("know", "call")
+    )
     is_place = agent.lemma in classes.SPOTS and lemma in classes.PLACING
     is_amount = agent.tag in ("CD", "$", "SYM") and not agent.child("nmod")
     draft.object_if(
@@ -178,7 +192,9 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     sentence, both = draft.sentence, (subject, other)
     draft.object_if(any(n.tag.startswith("W") for x in both for n in x.phrase[:2]), "a wh-word cannot move")
     draft.object_if(
-        any(n.low.endswith(("self", "selves")) or n.low == "own" for n in verb.phrase) or other.holds({"other"}) and other.holds({"each"}),
+        any(n.low.endswith(("self", "selves")) or n.low == "own" for n in verb.phrase)
+        or other.holds({"other"})
+        and other.holds({"each"}),
         "a reflexive cannot come before what it refers to",
     )
     draft.object_if(
@@ -190,14 +206,23 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         "a joined phrase would lose its verb",
     )
     draft.object_if(
-        any(not n.subject and n.preposition not in ("as", "than") and n.tag != "VBN" or not n.subject and n.i < verb.i for n in verb.having("advcl")),
+        any(
+            not n.subject
+            and n.preposition not in ("as", "than")
+            and n.tag != "VBN"
+            or not n.subject
+            and n.i < verb.i
+            for n in verb.having("advcl")
+        ),
         "a clause that leans on the subject would dangle",
     )
     for complement in verb.having("xcomp"):
         verbs = classes.OBJECT_AND_INFINITIVE if complement.preposition == "to" else classes.OBJECT_AND_NAME
         draft.object_if(verb.lemma not in verbs, "the verb's complement does not allow the other voice")
     draft.object_if(verb.is_marked(classes.OF_THE_SUBJECT), "an adverb speaks of the subject")
-    asides = [n for n in verb.having("obl") if n.preposition in ("as", "like", "unlike", "along") and n.i < verb.i]
+    asides = [
+        n for n in verb.having("obl") if n.preposition in ("as", "like", "unlike", "along") and n.i < verb.i
+    ]
     draft.object_if(asides, "the opening phrase speaks of the subject")
     draft.object_if(sentence.may_refer(other.phrase, subject), _REFERS)
     counted = [bool(x.is_marked(classes.INDEFINITE) or x.child("nummod")) for x in both]
@@ -212,7 +237,8 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     )
     draft.object_if(
         any(x.child("conj") and any(n.tag == "PRP" for n in [x, *x.having("conj")]) for x in both)
-        or any(cc.low in ("or", "nor") for n in other.having("conj") for cc in n.having("cc")) and agreeing(verb.finite.spelt_out if verb.finite else "", other) not in ("will", "can"),
+        or any(cc.low in ("or", "nor") for n in other.having("conj") for cc in n.having("cc"))
+        and agreeing(verb.finite.spelt_out if verb.finite else "", other) not in ("will", "can"),
         "the case or number of a joined phrase is in doubt",
     )
     draft.object_if(len(other.phrase) > HEAVY or other.holds({":", ";"}), "the new subject would be too long")

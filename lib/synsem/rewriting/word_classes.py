@@ -22,7 +22,9 @@ NEEDS_NEGATION = _set("any anyone anybody anything anywhere anymore ever yet wha
 UNIVERSAL = _set("every each all everyone everybody everything both most")
 INDEFINITE = _set("a an some several many few another more someone somebody something plenty lot lots enough")
 PLURAL = _set("we us they them you these those both many several few others people police")
-COUNTED_BY_ITS_NOUN = _set("some all most any none half lot plenty rest majority % percent more number couple")
+COUNTED_BY_ITS_NOUN = _set(
+    "some all most any none half lot plenty rest majority % percent more number couple"
+)
 
 # Verbs
 NO_PASSIVE = _set("""
@@ -57,8 +59,12 @@ GIVES_TO = _set("""
     give hand lend loan offer award grant owe sell teach tell show read pay feed serve promise pass assign
     allocate issue rent lease sing quote
 """)
-SENDS_TO = _set("send bring mail email e-mail text fax post ship forward throw toss kick slide wire write take")
-MAKES_FOR = _set("buy bake cook make knit build find get fetch pour order book save sew fix draw reserve brew")
+SENDS_TO = _set(
+    "send bring mail email e-mail text fax post ship forward throw toss kick slide wire write take"
+)
+MAKES_FOR = _set(
+    "buy bake cook make knit build find get fetch pour order book save sew fix draw reserve brew"
+)
 NO_PREPOSITIONAL_FORM = _set("take kick post")  # with two objects, these mean something else
 MOVES_ALONG = _set("""
     go come run walk climb look fall jump get_on get_off get_over get_in get_down drive_up drive_down step
@@ -138,7 +144,9 @@ COMMENTS = _set("""
 HEDGES = COMMENTS - _set("however though actually meanwhile naturally") | _set("""
     perhaps maybe probably certainly surely definitely indeed clearly presumably please just
 """)
-EARLY_ADVERBS = HEDGES | _set("only usually finally eventually really simply possibly currently recently likely")
+EARLY_ADVERBS = HEDGES | _set(
+    "only usually finally eventually really simply possibly currently recently likely"
+)
 OF_THE_SUBJECT = _set("""
     reluctantly willingly gladly happily eagerly together alone all both each personally rather better jointly
 """)
@@ -148,7 +156,9 @@ LINKS = _set("""
     if when because although though while whilst after before until till unless since once whenever as
     whereas provided wherever
 """)
-ALWAYS_ADJUNCT = _set("during despite after before since until according because due throughout unlike thanks")
+ALWAYS_ADJUNCT = _set(
+    "during despite after before since until according because due throughout unlike thanks"
+)
 PLACE_WORDS = _set("""
     in on at under behind beside near inside outside above below between by across along around among over
     beneath underneath next within

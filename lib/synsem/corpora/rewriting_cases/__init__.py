@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from synsem.corpora.corpus import digest
 from synsem.corpora.real_prose import real_prose
 
 
@@ -33,6 +34,23 @@ def real_cases(split: str) -> list[Case]:
 def everyday_sentences(split: str) -> list[str]:
     """Sentences such as a new user would try, written with no construction in mind."""
     return [source for _, source in _rows(f"everyday_{split}")]
+
+
+def calibration_sentences() -> list[str]:
+    """Half of the dev prose that is in no case. The rules were not tuned on it."""
+    used = {case.source for case in real_cases("dev")}
+    texts = sorted(real_prose("dev").values(), key=lambda text: digest([text]))
+    return [text for text in texts[: len(texts) // 2] if text not in used]
+
+
+def verdict_key(to: str, source: str, output: str) -> str:
+    """What a verdict is filed under, so that the file holds no text."""
+    return digest([to, source, output])[:12]
+
+
+def verdicts() -> dict[str, int]:
+    """For each output that was judged, the first of the five rules that it breaks, or 0 if it is right."""
+    return {key: int(rule) for key, rule in _rows("verdicts")}
 
 
 def _rows(name: str) -> list[list[str]]:
