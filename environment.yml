@@ -5,19 +5,23 @@ dependencies:
   - python=3.11
   - pytorch-cpu # for CUDA, change this to pytorch-gpu
   - beautifulsoup4
+  - chardet
   - click
   - filelock
   - ipywidgets
   - jupyterlab
   - jupytext
   - latex2mathml
+  - markdown-it-py
   - matplotlib-base
+  - mdit-py-plugins
   - nbconvert
   - nltk
   - numba
   - openpyxl
   - pandas
   - papermill
+  - peft
   - pooch
   - pydantic
   - pygments
@@ -28,6 +32,7 @@ dependencies:
   - scipy
   - seaborn
   - tqdm
+  - transformers
   - pip
   - pip:
       - -e .[test]

@@ -103,3 +103,14 @@ def accelerator(request):
     if not {"cuda": torch.cuda, "mps": torch.backends.mps}[request.param].is_available():
         pytest.skip(f"no {request.param.upper()} device here")
     return torch.device(request.param)
+
+
+@pytest.fixture(scope="session")
+def rewriter():
+    from synsem.errors import MissingModelError
+    from synsem.rewriting.rewriter import shipped_rewriter
+
+    try:
+        return shipped_rewriter()
+    except MissingModelError as error:
+        pytest.skip(str(error))

@@ -119,13 +119,25 @@ def benchmark(
 @with_settings
 @click.argument("model")
 def ship(settings: "Settings", model: str) -> None:
-    """Replace the package's own weights for MODEL, or for "parser".
+    """Replace the package's own weights for MODEL, or for "parser" or "rewriter".
 
     It trains the model if need be, rounds it to 8 bits, scores it, and writes its card.
     """
+    from synsem.jobs.rewriter_study import ship_rewriter
     from synsem.jobs.shipping import ship_model, ship_parser
 
-    click.echo((ship_parser(settings) if model == "parser" else ship_model(settings, model)).name)
+    own = {"parser": ship_parser, "rewriter": ship_rewriter}.get(model)
+    click.echo((own(settings) if own else ship_model(settings, model)).name)
+
+
+@click.command("measure-rewriter")
+@with_settings
+@click.argument("study", type=click.Choice(["cases", "acceptability", "augmentation", "speed", "memory"]))
+def measure_rewriter(settings: "Settings", study: str) -> None:
+    """Run one STUDY of the shipped rewriter, and print the path of its record."""
+    from synsem.jobs import rewriter_study
+
+    click.echo(rewriter_study.measure_rewriter(settings, study))
 
 
 @click.command()

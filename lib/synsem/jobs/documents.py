@@ -17,6 +17,7 @@ from synsem.views import (
     loom_tables,
     lu_tables,
     own_tables,
+    rewriter_tables,
     run_tables,
     speed_tables,
     tables,
@@ -26,11 +27,31 @@ from synsem.views.against_papers import papers_table
 from synsem.views.corpus_views import corpus_table, pair_table
 from synsem.views.li_verdicts import decvae_verdict
 from synsem.views.scoreboard import claims_table, rerun_table
+from synsem.views.table import Table
 from synsem.views.verdicts import difference_table
 
 _BLOCK = re.compile(r"(<!-- records: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
+
+def _of_rewriter(view: Callable[[list[Record]], Table | str]) -> Callable[[list[Record]], str]:
+    def block(_: list[Record]) -> str:
+        shown = view(read_records([committed_records() / "rewriter"]))
+        return shown if isinstance(shown, str) else shown.markdown()
+
+    return block
+
+
 BLOCKS: dict[str, Callable[[list[Record]], str]] = {
+    "rewriter": _of_rewriter(rewriter_tables.headline_table),
+    "rewriter-constructions": _of_rewriter(rewriter_tables.construction_table),
+    "rewriter-baselines": _of_rewriter(rewriter_tables.baseline_table),
+    "rewriter-calibration": _of_rewriter(rewriter_tables.calibration_verdict),
+    "rewriter-paraphrases": _of_rewriter(rewriter_tables.paraphrase_verdict),
+    "rewriter-dais": _of_rewriter(rewriter_tables.dais_table),
+    "rewriter-blimp": _of_rewriter(rewriter_tables.blimp_table),
+    "rewriter-augmentation": _of_rewriter(rewriter_tables.augmentation_table),
+    "rewriter-speed": _of_rewriter(rewriter_tables.speed_table),
+    "rewriter-parser": _of_rewriter(rewriter_tables.parser_table),
     "corpora": lambda records: corpus_table(records).markdown(),
     "tuning": lambda records: tables.tuning_table(tuning_records()).markdown(),
     "papers": lambda records: papers_table(records).markdown(),

@@ -175,3 +175,8 @@ def tuning_records() -> list[Record]:
 def real_records(settings: Settings) -> list[Record]:
     """The project's committed records, with any that were kept under `output_dir`."""
     return read_records([committed_records(), settings.output / "records"])
+
+
+def rewriter_records(settings: Settings) -> list[Record]:
+    """The same for the rewriter, whose records have a folder of their own."""
+    return read_records([committed_records() / "rewriter", settings.output / "records" / "rewriter"])

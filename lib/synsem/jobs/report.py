@@ -12,12 +12,14 @@ from synsem.evaluation.lu_rows import RECONSTRUCTION
 from synsem.jobs.experiments import real_records
 from synsem.jobs.settings import Settings
 from synsem.models.registry import load, model_class, shipped_models
+from synsem.rewriting import rewrite
 from synsem.storage import write_atomically
 from synsem.training.records import Record, read_records
 from synsem.views.examples import transfer_examples
 from synsem.views.li_tables import neighbour_table, similarity_table
 from synsem.views.pages import STYLE as STYLE
 from synsem.views.pages import page
+from synsem.views.rewrite_widget import PARAGRAPH, missing_rewriter, rewrite_html
 from synsem.views.tables import reconstruction_table, thesis_table, transfer_table
 from synsem.views.verdicts import verdict
 
@@ -36,8 +38,19 @@ def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
     parts += ["<h2>The shipped models on real English</h2>", transfer_examples(models).html()]
     if whole_name(settings.corpus) == SYNTHETIC:
         parts += ["<h2>The project's recorded results on real data</h2>", *_results(real_records(settings))]
+    parts.append(rewriting_section())
     write_atomically(path := settings.book / "report.html", page("synsem report", parts))
     return path
+
+
+def rewriting_section() -> str:
+    """A paragraph rewritten in two ways; or, with no base model, why that is left out."""
+    parts = ["<h2>The rewriter on ordinary prose</h2>"]
+    if missing := missing_rewriter():
+        return f"{parts[0]}<p>{escape(missing)}</p>"
+    for name in ("passive", "front"):
+        parts += [f'<h3><code>to="{name}"</code></h3>', rewrite_html(rewrite(PARAGRAPH, to=name))]
+    return "".join(parts)
 
 
 def _results(records: list[Record]) -> list[str]:

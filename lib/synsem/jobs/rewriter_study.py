@@ -59,7 +59,7 @@ def ship_rewriter(settings: Settings) -> Record:
     return record
 
 
-def measure_rewriter(settings: Settings, name: str) -> Record:
+def measure_rewriter(settings: Settings, name: str) -> Path:
     """Run one of `STUDIES` on the shipped rewriter, with one thread, and keep its record."""
     torch.set_num_threads(1)
     rewriter = shipped_rewriter()
@@ -69,8 +69,7 @@ def measure_rewriter(settings: Settings, name: str) -> Record:
     record.config = {"min_confidence": MIN_CONFIDENCE, "weights": [*rewriter.weights]}
     record.config["parser"] = rewriter.parser.fingerprint()
     STUDIES[name](settings, rewriter, record)
-    _keep(settings, record)
-    return record
+    return _keep(settings, record)
 
 
 def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None:
@@ -160,6 +159,7 @@ def _ask_for_verdicts(settings: Settings, outputs: Sequence[rewrites.Output]) ->
         warnings.warn(f"{len(rows):,} rewrites have no verdict; they are listed in {path}", stacklevel=2)
 
 
-def _keep(settings: Settings, record: Record) -> None:
+def _keep(settings: Settings, record: Record) -> Path:
     folder = (settings.output if settings.keep_records else settings.book) / "records" / "rewriter"
-    record.write(folder / f"{record.name}.json")
+    record.write(path := folder / f"{record.name}.json")
+    return path
