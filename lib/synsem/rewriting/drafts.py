@@ -5,21 +5,24 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from synsem.rewriting import word_classes as classes
 from synsem.rewriting.syntax import Node, RefusalError, Sentence
 from synsem.rewriting.words import find_words
 
 _CLINGS = re.compile(r"[,.;:!?…)\]]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
-_MAY_GO = {",", "by", "to", "for", "it", "there", "that", "who", "which", "do", "does", "did"}
+_ABBREVIATED = re.compile(r"\w\.$")
+_MAY_GO = {",", ".", "?", "by", "to", "for", "it", "there", "that", "who", "which", "do", "does", "did"}
 
 
 class Piece(NamedTuple):
     """A word of the rewrite: the source's word `i`, perhaps respelt as `text`, or else a new one."""
 
     i: int | None
-    text: str | None = None
+    text: str = ""
 
 
 COMMA = Piece(None, ",")  # left out where other punctuation follows
+STOP = Piece(None, ".")
 
 
 class Draft:
@@ -78,35 +81,35 @@ class Draft:
         return {*self._spellings, *[0] * (self.pieces()[0].i != 0)}
 
     def pieces(self) -> list[Piece]:
-        """The rewrite's words, with their final spellings and capitals."""
-        sentence = self.sentence
+        """The rewrite's words, with their final spellings, punctuation and capitals."""
+        words = self.sentence.words
+        flat = [
+            Piece(i, text if i is None else self._spellings.get(i, words[i].text))
+            for slot in self._slots
+            for i, text in slot
+        ]
         flat = [
             piece
-            if piece.i is None
-            else Piece(piece.i, self._spellings.get(piece.i, sentence.words[piece.i].text))
-            for slot in self._slots
-            for piece in slot
+            for piece, after in pairwise([*flat, STOP])
+            if piece != COMMA or not _CLINGS.fullmatch(after.text)
         ]
-        pieces = [
-            piece
-            for piece, after in pairwise([*flat, Piece(None, ".")])
-            if piece != COMMA or not _CLINGS.fullmatch(after.text or "")
-        ]
-        first = sentence.nodes[0]
-        if pieces[0].i != 0:
-            pieces = [Piece(0, self._within(p.text or "")) if p.i == 0 else p for p in pieces]
-        opener, text = pieces[0].i, pieces[0].text or ""
-        is_verbatim = opener is not None and sentence.words[opener].is_opaque
-        has_capitals = not first.text.islower() or sentence.words[0].is_opaque or not first.text.isalpha()
-        if (
-            has_capitals
-            and text.islower()
-            and text[0].isalpha()
-            and not is_verbatim
-            and (opener or 0 in self._spellings or opener is None)
-        ):
-            pieces[0] = Piece(opener, text[0].upper() + text[1:])
-        return pieces
+        # An abbreviation's full stop serves for the sentence too.
+        if _ABBREVIATED.search(words[-1].text) and flat[-1].text not in ("?", words[-1].text):
+            flat.append(STOP)
+        if flat[-1].text == "." and _ABBREVIATED.search(flat[-2].text):
+            flat.pop()
+        if flat[0].i != 0:
+            flat = [Piece(0, self._within(piece.text)) if piece.i == 0 else piece for piece in flat]
+        return [self._as_opening(flat[0]), *flat[1:]]
+
+    def _as_opening(self, piece: Piece) -> Piece:
+        """With a capital, unless the source does without, or the word is code or a name such as iPhone."""
+        first, words = self.sentence.words[0], self.sentence.words
+        is_careless = first.text.isalpha() and first.text.islower() and not first.is_opaque
+        is_verbatim = piece.i is not None and (words[piece.i].is_opaque or piece == (0, first.text))
+        if is_careless or is_verbatim or not piece.text.islower():
+            return piece
+        return Piece(piece.i, piece.text[0].upper() + piece.text[1:])
 
     def text(self) -> str:
         """The rewrite. Words that are still neighbours keep the space between them, and no line break is lost."""
@@ -115,7 +118,7 @@ class Draft:
         gaps = {i: source[a.end : b.start] for i, (a, b) in enumerate(pairwise(words), 1)}  # before word i
         joins: list[str | None] = []
         for left, right in pairwise(pieces):
-            is_clinging = bool(_CLINGS.fullmatch(right.text or ""))
+            is_clinging = bool(_CLINGS.fullmatch(right.text))
             is_whole = left.i is not None and right.i == left.i + 1
             if is_whole and (
                 gaps[right.i or 0] or is_clinging or not sentence.at(right.i or 0).startswith("'")
@@ -136,7 +139,7 @@ class Draft:
                 if word
                 else ("", "")
             )
-            parts += [marks[0], text or "", marks[1], " " if join is None else join]
+            parts += [marks[0], text, marks[1], " " if join is None else join]
         text = "".join(parts)
         if [word.text for word in find_words(text)] != [piece.text for piece in pieces]:
             raise RefusalError("the words would run together, or an abbreviation would lose its full stop")
@@ -150,6 +153,8 @@ class Draft:
         )
         is_name = first.tag.startswith("NNP") or first.low in sentence.lexicon.names
         is_name |= is_titled and first.head is not None and first.head.low in sentence.lexicon.words
+        if first.tag == "NNP" and first.low in sentence.lexicon.words and first.phrase == [first] and first.label != "compound" and not first.low in classes.TITLES:
+            raise RefusalError(f'"{first.text}" may be a name or a common word, so its capital is in doubt')
         if is_name or text == "I" or sentence.words[0].is_opaque or any(map(str.isupper, text[1:])):
             return text
         return text[0].lower() + text[1:]

@@ -35,7 +35,11 @@ def verb_form(word: str, tag: str, wanted: str) -> str:
         {tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table
     ):
         return word
-    form = lemma if wanted in ("VB", "VBP") else table.get(lemma) or getInflection(lemma, wanted)[0]
+    form = (
+        lemma
+        if wanted in ("VB", "VBP")
+        else table.get(lemma) or min(getInflection(lemma, wanted), key=lambda x: "-" in x)
+    )
     return before + (form.upper() if last.isupper() else form.capitalize() if last.istitle() else form)
 
 

@@ -114,12 +114,7 @@ def _end_with(draft: Draft, mark: str) -> None:
     sentence = draft.sentence
     last = sentence.nodes[-1]
     if not last.low.strip(".!?"):
-        is_abbreviation = (
-            sentence.at(last.i - 1).count(".") > 0
-            and sentence.at(last.i - 1).replace(".", "").isalpha()
-            and len(sentence.at(last.i - 1)) < 4
-        )
-        draft.respell(last, "." + mark if is_abbreviation and mark == "?" else mark)
+        draft.respell(last, mark)
         draft.object_if(sentence.depths[last.i], "the sentence ends within quotes, brackets or markup")
     elif last.label == "punct" and (last.low in ",:;-" or sentence.at(last.i - 1) in ".!?"):
         draft.object_if(True, "the sentence does not end in a full stop or a question mark of its own")

@@ -94,6 +94,43 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
     return tokeniser, (model.encoder if model.config.is_encoder_decoder else model).float()
 
 
+def likeliest_trees(arcs: Tensor, sizes: Tensor) -> Tensor:
+    """Each word's head (B, W). Nearly always the likeliest heads make a tree, with one word under the root."""
+    scores, found = arcs.log_softmax(-1).cpu().numpy(), arcs.argmax(-1).cpu().numpy()
+    for own, heads, size in zip(scores, found, sizes.tolist(), strict=True):
+        heads[0], tops = 0, heads[:size]
+        for _ in range(size.bit_length()):
+            tops = tops[tops]
+        if tops.any() or (heads[1:size] == 0).sum() > 1:
+            own[:, 0] += IMPOSSIBLE  # so that a second root never pays
+            heads[:size] = _arborescence(own[:size, :size])
+    return torch.from_numpy(found).to(arcs.device)
+
+
+def _arborescence(scores: Any) -> Any:
+    """Chu-Liu and Edmonds: contract a cycle of the best heads, solve the rest, and break it where that enters."""
+    scores = np.where(np.eye(len(scores), dtype=bool), -np.inf, scores)
+    heads = tops = scores.argmax(1) * (np.arange(len(scores)) > 0)
+    for _ in range(len(scores).bit_length()):
+        tops = tops[tops]
+    if not tops.any():
+        return heads
+    cycle = [tops.max()]
+    while heads[cycle[-1]] != cycle[0]:
+        cycle.append(heads[cycle[-1]])
+    rest = np.setdiff1d(np.arange(len(scores)), cycle)
+    leaving, entering = (
+        scores[np.ix_(rest, cycle)],
+        scores[np.ix_(cycle, rest)] - scores[cycle].max(1)[:, None],
+    )
+    *outer, last = _arborescence(
+        np.block([[scores[np.ix_(rest, rest)], leaving.max(1)[:, None]], [entering.max(0), 0]])
+    )
+    heads[rest] = [rest[h] if h < len(rest) else cycle[leaving[i].argmax()] for i, h in enumerate(outer)]
+    heads[cycle[entering[:, last].argmax()]] = rest[last]
+    return heads
+
+
 class DependencyParser(Trainable):
     """Predicts each word's tag, its head, and its relation to that head."""
 
@@ -150,8 +187,10 @@ class DependencyParser(Trainable):
                 owner, _, key = name.rpartition(".")
                 setattr(self.encoder.get_submodule(owner), key, layer.get_base_layer())
 
-    def forward(self, batch: Batch, heads: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
-        """Scores for tags, for heads (B, W, W), and for labels under `heads`, or else the likeliest ones."""
+    def forward(
+        self, batch: Batch, heads: Tensor | None = None, *, as_tree: bool = False
+    ) -> tuple[Tensor, ...]:
+        """Scores for tags, heads (B, W, W) and labels; and the heads, given or likeliest, that the labels are for."""
         states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
         member = one_hot(batch.owners, batch.tags.shape[1] + 1)[..., 1:].mT.to(states.dtype)  # (B, W, T)
         sizes = member.sum(-1, keepdim=True)
@@ -160,11 +199,14 @@ class DependencyParser(Trainable):
         arcs = (self.arc(child) @ head.mT).float() / head.shape[-1] ** 0.5
         itself = torch.eye(arcs.shape[1], dtype=torch.bool, device=arcs.device)
         arcs = arcs.masked_fill((sizes.mT == 0) | itself, IMPOSSIBLE)
-        chosen = labelling.take_along_dim((arcs.argmax(-1) if heads is None else heads)[..., None], 1)
+        if heads is None:
+            heads = likeliest_trees(arcs, batch.owners.amax(1)) if as_tree else arcs.argmax(-1)
+        chosen = labelling.take_along_dim(heads[..., None], 1)
         return (
             self.tag(words).float(),
             arcs,
             self.label(torch.cat([labelled, chosen, labelled * chosen], -1)).float(),
+            heads,
         )
 
     def stages(self, batch: Batch, progress: float) -> Iterator[Stage]:
@@ -172,8 +214,8 @@ class DependencyParser(Trainable):
         targets, heads = [batch.tags, batch.heads, batch.labels], batch.heads
         for teacher in self.teachers:
             with torch.no_grad():
-                targets = [scores.softmax(-1) for scores in teacher(batch)]
-            heads = targets[1].argmax(-1)
+                *logits, heads = teacher(batch)
+            targets = [scores.softmax(-1) for scores in logits]
         places = torch.arange(heads.shape[1], device=heads.device)
         is_word = ((places > 0) & (places < batch.owners.amax(1, keepdim=True))).flatten()
         terms = {
@@ -182,7 +224,7 @@ class DependencyParser(Trainable):
             ).sum()
             / is_word.sum()
             for name, scores, target in zip(
-                ("tags", "heads", "labels"), self(batch, heads), targets, strict=True
+                ("tags", "heads", "labels"), self(batch, heads)[:3], targets, strict=True
             )
         }
         yield Stage("model", terms["tags"] + terms["heads"] + terms["labels"], terms)
@@ -213,7 +255,7 @@ class DependencyParser(Trainable):
 
     @torch.inference_mode()
     def parse(self, sentences: Sequence[Sequence[str]], batch_size: int = 24) -> list[Tree]:
-        """Each word takes its likeliest head. Where these make no tree, the parser was in doubt."""
+        """The likeliest tree of each sentence, with the probabilities behind it."""
         if not sentences:
             return []
         if not all(sentences):
@@ -221,14 +263,16 @@ class DependencyParser(Trainable):
         examples, trees = self.prepare([Tree(forms) for forms in sentences]), {}
         order = np.argsort(examples.lengths, kind="stable")
         for rows in np.split(order, range(batch_size, len(order), batch_size)):
-            scores = self(examples.batch(rows, self.device))
-            for row, *chances in zip(rows, *(x.softmax(-1).cpu().numpy() for x in scores), strict=True):
+            *scores, heads = self(examples.batch(rows, self.device), as_tree=True)
+            for row, *found in zip(
+                rows, heads.cpu().numpy(), *(x.softmax(-1).cpu().numpy() for x in scores), strict=True
+            ):
                 forms = sentences[row]
-                tags, arcs, labels = (x[1 : len(forms) + 1] for x in chances)
+                own, tags, arcs, labels = (x[1 : len(forms) + 1] for x in found)
                 trees[row] = Tree(
                     forms,
                     [self.config.tags[i] for i in tags.argmax(-1)],
-                    (arcs.argmax(-1) - 1).tolist(),
+                    (own - 1).tolist(),
                     [self.config.labels[i] for i in labels.argmax(-1)],
                     chances=np.roll(arcs[:, : len(forms) + 1], -1, 1),
                     certainty=labels.max(-1).tolist(),

@@ -165,6 +165,17 @@ class Node:
         return self.spelt_out in ("am", "is", "are", "was", "were", "be", "been", "being")
 
 
+def _settle_labels(verb: Node) -> None:
+    """Where word order decides a label, follow it: the treebank has few examples of some."""
+    if len(objects := verb.having("obj", "iobj")) == 2 and verb.i < objects[0].i:
+        objects[0].label, objects[1].label = "iobj", "obj"
+    for auxiliary in verb.having("aux:pass")[:-1]:
+        auxiliary.label = "aux"
+    phrases = [node for node in verb.having("obl", "obl:agent") if node.preposition == "by"]
+    if phrases and verb.tag == "VBN" and not verb.child("obl:agent"):
+        phrases[0].label = "obl:agent"
+
+
 class Sentence:
     """A source sentence with its tree."""
 
@@ -178,16 +189,13 @@ class Sentence:
             if head >= 0:
                 node.head = self.nodes[head]
                 node.head.children.append(node)
+        for node in self.nodes:
+            _settle_labels(node)
 
     @cached_property
     def root(self) -> Node:
         """The head of the main clause."""
-        reached = [node for node in self.nodes if node.head is None][:1]
-        for node in reached:
-            reached += node.children
-        if any(node not in reached and node.label != "punct" for node in self.nodes) or not reached:
-            raise RefusalError(UNSURE)
-        return reached[0]
+        return next(node for node in self.nodes if node.head is None)
 
     def clauses(self) -> Iterator[Node]:
         """The heads of the main clause, and then of the others from the outside in."""
