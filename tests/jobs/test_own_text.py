@@ -2,6 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 import synsem
 from synsem.corpora.registry import load_corpus
@@ -53,6 +56,39 @@ def test_every_model_trains_into_a_folder_that_opens(job, name, fine_tune):
     assert model.name == name
     assert np.isfinite(model.encode(NEW).content).all()
     assert ("before/test" in Record.read(folder / "record.json").scores) == fine_tune
+
+
+def test_the_model_is_saved_before_it_is_scored(job, monkeypatch):
+    def fail(*_):
+        raise NotImplementedError("this device lacks an operation")
+
+    job = replace(job, model="lone-encoder")
+    with monkeypatch.context() as patch, pytest.raises(NotImplementedError):
+        patch.setattr(OwnJob, "evaluate", fail)
+        train_on_own_text(job)
+    before = synsem.load(job.folder).fingerprint()
+    assert "Not scored yet" in (job.folder / "report.html").read_text(encoding="utf-8")
+    assert synsem.load(train_on_own_text(job)).fingerprint() == before
+    assert "own/test" in Record.read(job.folder / "record.json").scores
+    assert "Not scored yet" not in (job.folder / "report.html").read_text(encoding="utf-8")
+
+
+class AsPoorAsMPS(TorchDispatchMode):
+    """Refuses float64 and eigenvectors anywhere but on the CPU."""
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        result = operation(*arguments, **options or {})
+        for tensor in tree_leaves(result):
+            if isinstance(tensor, torch.Tensor) and not tensor.is_cpu:
+                assert tensor.dtype != torch.float64 and "linalg_eig" not in str(operation), operation
+        return result
+
+
+@pytest.mark.parametrize("name", ["loom", "ta-vae"])
+def test_an_accelerator_without_float64_trains_scores_and_saves(job, name, accelerator):
+    with AsPoorAsMPS():
+        folder = train_on_own_text(replace(job, model=name, device=accelerator.type))
+    assert np.isfinite(Record.read(folder / "record.json").scores["own/test"]["loss"])
 
 
 def test_fine_tuning_lowers_the_test_loss_and_reports_text_as_text(job):

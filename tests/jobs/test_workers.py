@@ -1,13 +1,18 @@
 """Runs that other processes train: `devices`, and what happens when one of them dies."""
 
+import os
 import threading
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
+import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
+from synsem import InputError
+from synsem.jobs import shards, sweeps, workers
 from synsem.jobs.experiments import train_model
 from synsem.jobs.settings import Settings
 from synsem.jobs.workers import WorkerError
@@ -42,3 +47,31 @@ def test_two_processes_resume_after_one_is_killed_and_end_where_one_does(tmp_pat
     assert (together.record.name, together.record.hardware["processes"]) == (alone.record.name, 2)
     assert together.record.cost["sentences_seen"] == alone.record.cost["sentences_seen"]
     assert_close(together.record.curves, alone.record.curves, rtol=1e-2, atol=1e-2)
+
+
+def test_several_devices_are_refused_on_windows(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32", executable="python"))
+    settings = Settings.of(profile="smoke", output_dir=str(tmp_path), devices=2, device="cpu")
+    with pytest.raises(InputError, match="on Windows, one run takes one device"):
+        train_model(settings, "vae")
+
+
+def test_runs_that_go_on_at_once_see_different_gpus(tmp_path, monkeypatch):
+    both, shown = threading.Barrier(2, timeout=30), []
+
+    def start(command, env, **_):
+        shown.append(env["CUDA_VISIBLE_DEVICES"])
+        both.wait()
+        raise OSError("that is far enough")
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(workers, "subprocess", SimpleNamespace(Popen=start, PIPE=None, STDOUT=None))
+    settings = Settings.of(profile="smoke", output_dir=str(tmp_path), seeds=[0, 1, 2, 3], grid={"vae": None})
+    sweeps.run_sweep(settings, jobs=2)
+    assert sorted(shown[:2]) == sorted(shown[2:]) == ["0", "1"]
+
+
+def test_a_notebooks_process_takes_its_share_of_the_gpus():
+    with shards.job_pool([{"CUDA_VISIBLE_DEVICES": "3"}]) as pool:
+        assert pool.submit(os.getenv, "CUDA_VISIBLE_DEVICES").result() == "3"

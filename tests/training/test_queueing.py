@@ -1,7 +1,7 @@
 """A step as a GPU takes it. Tensors on torch's `meta` device hold no values, so reading one raises."""
 
 import copy
-from contextlib import nullcontext
+import re
 
 import numpy as np
 import pytest
@@ -54,8 +54,7 @@ class NoHostTensors(TorchDispatchMode):
         return operation(*arguments, **options or {})
 
 
-def test_no_step_reads_a_value_from_the_device(model_and_batch, monkeypatch):
-    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # meta has none
+def test_no_step_reads_a_value_from_the_device(model_and_batch):
     model, batch = model_and_batch
     model, batch = model.to(META), sent(batch, META)
     groups, moved = model.parameter_groups(), set()
@@ -89,6 +88,32 @@ def test_blind_rounds_draw_from_the_same_sphere(size, kappa, monkeypatch):
     ours = von_mises_fisher.VonMisesFisher(mean, kappa).rsample((4000,))[:, 0]
     theirs = stats.vonmises_fisher(mean.numpy(), kappa, seed=0).rvs(4000)[:, 0]
     assert stats.ks_2samp(ours, theirs).pvalue > 0.001
+
+
+class RecurrentFormats(TorchDispatchMode):
+    """Notes the formats that recurrent kernels are given, be they cuDNN's or torch's own."""
+
+    def __init__(self):
+        super().__init__()
+        self.formats = set()
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        if re.search(r"\.(_cudnn_rnn|_thnn_fused_(lstm|gru)_cell)\.", str(operation)):
+            self.formats.add(arguments[0].dtype)
+        return operation(*arguments, **options or {})
+
+
+@pytest.mark.filterwarnings("error:RNN module weights")
+def test_a_cuda_step_runs_its_recurrent_layers_in_bfloat16(model_and_batch):
+    if not torch.cuda.is_available():
+        pytest.skip("no CUDA device here")
+    model, batch = model_and_batch
+    step = Stepper(model.cuda(), TrainingConfig(steps=4, precision="bfloat16"))
+    with RecurrentFormats() as seen:
+        terms = step(sent(batch, model.device), 3)
+    is_recurrent = any(isinstance(layer, torch.nn.RNNBase) for layer in model.modules())
+    assert seen.formats == ({torch.bfloat16} if is_recurrent else set())
+    assert all(value.isfinite() for value in terms.values())
 
 
 def test_a_cuda_step_never_synchronises(model_and_batch):

@@ -6,9 +6,8 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures import Future, wait
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import jupytext
@@ -23,10 +22,11 @@ from synsem.errors import InputError
 from synsem.jobs.project import project_root
 from synsem.jobs.report import write_report
 from synsem.jobs.settings import Settings
-from synsem.jobs.shards import WHOLE, Shard
+from synsem.jobs.shards import WHOLE, Shard, job_pool
 from synsem.jobs.solutions import solve
 from synsem.jobs.workers import threads_for
 from synsem.storage import write_atomically
+from synsem.training.devices import gpu_shares
 from synsem.views.reading import notebook_page
 
 SUMMARY = "19_scoreboard"  # it reads what the others record
@@ -79,7 +79,7 @@ def run_book(
         return write_report(settings, {source.stem: run_one(source, settings) for source in sources})
     each = settings.replace(threads=settings.threads or threads_for(jobs * settings.devices))
     runs: dict[str, Future[float]] = {}
-    with ProcessPoolExecutor(jobs, mp_context=get_context("spawn")) as pool:  # papermill changes folder
+    with job_pool(gpu_shares(settings.device, jobs, settings.devices)) as pool:
         for source in sources:
             if source.stem == SUMMARY:
                 wait(runs.values())

@@ -124,9 +124,15 @@ class OwnJob:
             sys.stderr.write(f"Fluency is not computed: {error}.\n")
         return verdict
 
-    def save(self, text: OwnText, plan: Plan, run: Run[SentenceModel], verdict: Verdict) -> Path:
-        """Write the folder that `synsem.load` opens, with the record, the report and the dropped rows."""
+    def save(
+        self, text: OwnText, plan: Plan, run: Run[SentenceModel], verdict: Verdict | None = None
+    ) -> Path:
+        """Write the folder that `synsem.load` opens, with the record, the report and the dropped rows.
+
+        Call it without a verdict before scoring, so that no failure there costs the model.
+        """
         self._check_folder()
+        verdict = verdict or Verdict({}, {})
         record = replace(run.record, scores={}, items={})
         for name, key in own_tables.KEYS.items():
             if name in verdict.scored:
@@ -158,7 +164,7 @@ def train_on_own_text(job: OwnJob, tell: Callable[[str], object] = lambda _: Non
     plan = job.plan(text)
     tell(f"{describe(plan)}\n")
     run = job.train(plan)
-    tell("Scoring on the test sentences.")
+    tell(f"Saved in {job.save(text, plan, run)}. Scoring on the test sentences.")
     verdict = job.evaluate(text, plan, run.model)
     tell(f"{own_tables.score_table(verdict.scored)}\n")
     return job.save(text, plan, run, verdict)
@@ -187,9 +193,11 @@ def _report(text: OwnText, plan: Plan, run: Run[SentenceModel], verdict: Verdict
     minutes = (
         f"<p>{run.record.cost['seconds'] / 60:.1f} minutes on {escape(run.record.hardware['device'])}.</p>"
     )
-    sections = {
-        "Scores": own_tables.score_table(verdict.scored).html(),
-        "Transfers": examples_of(text, verdict, 20).html() if verdict.outputs else "<p>It cannot write.</p>",
+    sections = {"Scores": "<p>Not scored yet. The same command again scores it, with no more training.</p>"}
+    if verdict.scored:
+        transfers = examples_of(text, verdict, 20).html() if verdict.outputs else "<p>It cannot write.</p>"
+        sections = {"Scores": own_tables.score_table(verdict.scored).html(), "Transfers": transfers}
+    sections |= {
         "Your text": own_tables.account_table(text).html(),
         "Training": describe(plan).html()
         + picture(own_tables.plot_dev_loss(run.record), "Dev loss")

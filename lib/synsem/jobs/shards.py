@@ -1,7 +1,11 @@
 """Dealing work out among the jobs of an array."""
 
+import os
 import re
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from multiprocessing.queues import Queue
 from typing import NamedTuple, TypeVar
 
 from synsem.errors import InputError
@@ -29,3 +33,16 @@ class Shard(NamedTuple):
 
 
 WHOLE = Shard(1, 1)
+
+
+def job_pool(environments: Sequence[dict[str, str]]) -> ProcessPoolExecutor:
+    """A process for each environment, which its kernels inherit. Not threads: papermill changes folder."""
+    context = get_context("spawn")
+    free = context.Queue()
+    for environment in environments:
+        free.put(environment)
+    return ProcessPoolExecutor(len(environments), context, _take_environment, (free,))
+
+
+def _take_environment(free: "Queue[dict[str, str]]") -> None:
+    os.environ.update(free.get())

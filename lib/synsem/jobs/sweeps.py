@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from synsem.jobs.experiments import corpus_for, keep, prepare_process
@@ -13,6 +14,7 @@ from synsem.jobs.workers import Order, WorkerError, delegate, threads_for
 from synsem.models.registry import model_class
 from synsem.storage import replacing, write_atomically
 from synsem.text.writing import RowWriter
+from synsem.training.devices import gpu_shares
 from synsem.training.records import Record
 from synsem.training.runs import run_name
 from synsem.views.pages import page
@@ -72,9 +74,20 @@ def run_sweep(settings: Settings, *, jobs: int = 1, shard: Shard = WHOLE) -> Out
         f"{len(ours)} of {len(tasks)} runs are this job's, and {len(waiting)} of those remain.\n"
     )
     each = settings.replace(threads=settings.threads or threads_for(jobs * settings.devices))
+    free: SimpleQueue[dict[str, str]] = SimpleQueue()
+    for share in gpu_shares(settings.device, jobs, settings.devices):
+        free.put(share)
+
+    def attempt(task: Task) -> str | None:
+        share = free.get()
+        try:
+            return _attempt(each, task, share)
+        finally:
+            free.put(share)
+
     pool = ThreadPoolExecutor(jobs)
     try:
-        failures = [*filter(None, pool.map(lambda task: _attempt(each, task), waiting))]
+        failures = [*filter(None, pool.map(attempt, waiting))]
     finally:
         pool.shutdown(cancel_futures=True)
     trials = {task.folder: task.trial() for task in tasks}
@@ -83,7 +96,7 @@ def run_sweep(settings: Settings, *, jobs: int = 1, shard: Shard = WHOLE) -> Out
     return Outcome(_write_report(settings, [*trials.values()]), failures)
 
 
-def _attempt(settings: Settings, task: Task) -> str | None:
+def _attempt(settings: Settings, task: Task, environment: Mapping[str, str]) -> str | None:
     """Why it failed, if it did."""
     order = Order(settings, task.model, {**task.point, "seed": task.seed}, [SPLIT])
     log = task.folder / "log.txt"
@@ -91,7 +104,7 @@ def _attempt(settings: Settings, task: Task) -> str | None:
     try:
         task.folder.mkdir(parents=True, exist_ok=True)
         with log.open("a", encoding="utf-8", buffering=1) as file:
-            delegate(order, file.write, processes=settings.devices)
+            delegate(order, file.write, processes=settings.devices, environment=environment)
     except (WorkerError, OSError) as error:
         sys.stderr.write(f"Failed {task}: {error} (see {log})\n")
         return f"{task}: {error}"

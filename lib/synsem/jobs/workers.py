@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from synsem.errors import InputError
 from synsem.jobs.settings import Settings
 from synsem.storage import dump_document, read_document, write_atomically
+from synsem.training.devices import cores_for
 
 ORDER_FORMAT = 1
 LOOPBACKS = {"linux": "lo", "darwin": "lo0"}
@@ -42,14 +43,20 @@ class Order(NamedTuple):
         return cls(Settings(**fields.pop("settings")), **fields)
 
 
-def delegate(order: Order, tell: Callable[[str], object], *, processes: int = 1) -> None:
+def delegate(
+    order: Order,
+    tell: Callable[[str], object],
+    *,
+    processes: int = 1,
+    environment: Mapping[str, str] | None = None,
+) -> None:
     """Have it carried out, passing on each line of progress. An interrupt stops the workers too."""
     with TemporaryDirectory() as folder:
         order.write(path := Path(folder, "order.json"))
         command = [sys.executable, *_torchrun(processes), "-m", "synsem.jobs.worker", str(path)]
         with subprocess.Popen(
             command,
-            env=_environment(order.settings, processes),
+            env=_environment(order.settings, processes) | dict(environment or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -77,6 +84,8 @@ def _ending(status: int) -> str:
 def _torchrun(processes: int) -> list[str]:
     if processes == 1:
         return []
+    if sys.platform == "win32":  # torchrun's meeting point needs libuv, which builds for Windows may lack
+        raise InputError("on Windows, one run takes one device: set devices to 1 and use --jobs, or use WSL")
     meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     return ["-m", "torch.distributed.run", "--nnodes=1", f"--nproc-per-node={processes}", *meeting]
 
@@ -90,5 +99,4 @@ def _environment(settings: Settings, processes: int) -> dict[str, str]:
 
 def threads_for(processes: int) -> int:
     """Each one's share of the cores that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, cores // processes)
+    return cores_for(processes)

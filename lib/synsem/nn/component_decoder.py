@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from synsem.nn.decoder import allowed_words, drop_words, inputs_and_targets
 from synsem.nn.mega_batch import partners
+from synsem.nn.precision import recur
 from synsem.nn.shared_softmax import SharedSoftmax
 from synsem.nn.word_position import relu_layers
 from synsem.text.vocabulary import PAD
@@ -107,5 +108,5 @@ class LSTMDecoder(ComponentDecoder):
         if self.training or self.word_dropout == 1:  # one that never saw a previous word is never shown one
             inputs = drop_words(inputs, self.word_dropout)
         joined = torch.cat([embedding(inputs), z[:, None].expand(-1, inputs.shape[1], -1)], dim=-1)
-        states, memory = self.lstm(joined, memory)
+        states, memory = recur(self.lstm, joined, memory)
         return self.to_output(states), memory

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from synsem.nn.fused.gru import gru_states
+from synsem.nn.precision import recur
 from synsem.nn.ranks import noise
 from synsem.nn.softmax import WordSoftmax
 from synsem.text.vocabulary import BOS, EOS, PAD, UNK
@@ -52,7 +53,7 @@ class Decoder(nn.Module):
         if self.reminder is not None:
             embedded = embedded + self.reminder(z)[:, None]
         hidden = self.start(z).to(embedded.dtype) if hidden is None else hidden
-        return self.gru(embedded, hidden[None].contiguous())[0]
+        return recur(self.gru, embedded, hidden[None].contiguous())[0]
 
     def nll(
         self, embedding: nn.Embedding, z: Tensor, words: Tensor, lengths: Tensor, dropout: float

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -32,6 +32,18 @@ class Ragged:
         return self.values[np.where(columns < lengths, self.starts[rows, None] + columns, -1)].astype(
             np.int64
         )
+
+
+@dataclass(frozen=True)
+class SlowBatches(Generic[Batch]):
+    """A way to batch that takes long enough to be worth doing ahead, in other processes."""
+
+    draft: Callable[[Indices], Any]  # the slow part: it must pickle, and depend on the indices alone
+    finish: Callable[[Any, torch.device], Batch]
+
+    def __call__(self, indices: Indices, device: torch.device) -> Batch:
+        """Both parts at once."""
+        return self.finish(self.draft(indices), device)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding
 
 from synsem.nn.masks import MaskAttention
+from synsem.nn.precision import recur
 from synsem.text.vocabulary import PAD
 
 
@@ -55,7 +56,7 @@ class BiLSTMAverage(nn.Module):
         )
         for lstm, (words, masks), share in directions:
             inputs = (components * masks).transpose(0, 1)[..., None] * words.transpose(0, 1)[:, :, None]
-            states = lstm(inputs.flatten(1, 2))[0].unflatten(1, (-1, components))  # (T, B, K, size)
+            states = recur(lstm, inputs.flatten(1, 2))[0].unflatten(1, (-1, components))  # (T, B, K, size)
             means.append((states * share).sum(0))
         return torch.cat(means, dim=-1)
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, linear, pad
 
+from synsem.nn.precision import mixed_precision
 from synsem.nn.queueing import needs_fixed_shapes
 from synsem.nn.ranks import joined, own
 
@@ -57,7 +58,7 @@ class SharedSoftmax(nn.Module):
             log_chance = log_chance.expand(len(targets), -1).scatter(1, places, 0)  # its own are certain
             weight, bias = weight.index_select(0, words), self.bias.index_select(0, words) - log_chance
             places = places[:, : targets.shape[1]]
-        with torch.autocast(targets.device.type, enabled=False):  # the exponentials need float32
+        with mixed_precision(targets.device, False):  # the exponentials need float32
             contexts, wanted = contexts.float(), embedding(places, weight)  # (B, K, H) and (B, T, H)
             logits = wanted @ contexts.mT + embedding(targets, self.bias[:, None])  # (B, T, K)
             by_component = (contexts @ weight.T).add_(bias[:, None])

@@ -27,7 +27,7 @@ class Whitening(nn.Module):
         scales = (variances.clamp(min=0) + FLOOR * variances.mean()).rsqrt()
         self.centre.copy_(vectors.mean(0))
         # At length 1 on average, rounding errors stay as small as they were.
-        self.basis.copy_((directions * scales @ directions.T).flatten() / len(scales) ** 0.5)
+        self.basis.copy_(((directions * scales @ directions.T).flatten() / len(scales) ** 0.5).float())
 
     def forward(self, vectors: Tensor) -> Tensor:
         """(B, Z) to the new coordinates."""

@@ -28,14 +28,13 @@ class WordSum(nn.Module):
 
     def forward(self, lemmas: Tensor) -> Tensor:
         """The sum over each row of ids, (B, T) to (B, D). Id 0 adds nothing."""
-        return embedding_bag(lemmas, self.table, mode="sum", padding_idx=0) * self.gain
+        return _sums(self.table, lemmas) * self.gain
 
     def of_lemmas(self, sentences: Sequence[Sequence[str]], ids: Mapping[str, int]) -> Tensor:
         """The sum of each sentence's lemmas, known or not, (B, D)."""
         flat = torch.tensor([ids.get(lemma, 0) for lemmas in sentences for lemma in lemmas], dtype=torch.long)
         starts = torch.tensor([0, *map(len, sentences)]).cumsum(0)[:-1]
-        table, device = self.table.detach(), self.table.device
-        sums = embedding_bag(flat.to(device), table, starts.to(device), mode="sum", padding_idx=0) * self.gain
+        sums = _sums(self.table.detach(), flat, starts) * self.gain
         for row, lemma in (
             (i, lemma) for i, lemmas in enumerate(sentences) for lemma in lemmas if lemma not in ids
         ):
@@ -46,23 +45,24 @@ class WordSum(nn.Module):
         """The vector of a lemma outside the table: random, but always the same, so that it matches itself."""
         size = self.table.shape[1]
         noise = np.random.RandomState(zlib.crc32(lemma.encode(errors="replace"))).standard_normal(size)
-        return torch.from_numpy(noise / size**0.5).to(self.table)
+        return torch.from_numpy(noise / size**0.5).to(self.table.dtype).to(self.table.device)
 
     def unpack(self, sums: Tensor) -> list[dict[int, float]]:
         """The ids that add up to each sum, with their amounts, by orthogonal matching pursuit.
 
         Each round takes the lemma that best explains what is left, then fits all amounts again.
+        It runs on the CPU, since MPS has neither float64 nor eigenvectors.
         """
         whiten, units, lengths = self._whitened()
-        goals = sums @ whiten
+        goals = sums.cpu() @ whiten
         found: list[dict[int, float]] = [{} for _ in sums]
-        rows, left = torch.arange(len(sums), device=sums.device), goals
+        rows, left = torch.arange(len(sums)), goals
         chosen = rows.new_empty(len(sums), 0)
         for _ in range(min(MOST_LEMMAS, *units.shape)):
             fits = (left @ units.T).scatter_(1, chosen, -torch.inf)
             chosen = torch.cat([chosen, fits.argmax(1, keepdim=True)], dim=1)
             basis = (units[chosen] * lengths[chosen]).double()  # (B, K, D)
-            ridge = 1e-12 * torch.eye(chosen.shape[1], device=sums.device)
+            ridge = 1e-12 * torch.eye(chosen.shape[1])
             amounts = torch.linalg.solve(basis @ basis.mT + ridge, basis @ goals[rows, :, None].double())
             left = goals[rows] - (amounts * basis).sum(1).float()
             ids = (chosen + len(SPECIALS)).tolist()
@@ -79,12 +79,19 @@ class WordSum(nn.Module):
         table = self.table.detach()[len(SPECIALS) :]
         state = table.device, table.sum().item()  # any update changes the sum
         if self._known is None or self._known[0] != state:
+            table = table.cpu()
             units = normalize(table)
             variances, directions = torch.linalg.eigh(units.T @ units)
             whiten = directions * (variances + 1e-3 * variances.mean()).rsqrt()
             atoms = table @ (whiten * self.gain)
             self._known = state, (whiten, normalize(atoms), atoms.norm(dim=1, keepdim=True))
         return self._known[1]
+
+
+def _sums(table: Tensor, ids: Tensor, starts: Tensor | None = None) -> Tensor:
+    place = "cpu" if table.is_mps else table.device  # only a recent torch has this operation on MPS
+    starts = None if starts is None else starts.to(place)
+    return embedding_bag(ids.to(place), table.to(place), starts, mode="sum", padding_idx=0).to(table.device)
 
 
 def matching_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+from synsem.nn.precision import recur
 from synsem.text.inflection import Form
 from synsem.text.vocabulary import PAD, UNK
 from synsem.trees.labels import TAGS
@@ -58,8 +59,8 @@ class Reader(nn.Module):
         """(B, T, H) to the same shape."""
         places = torch.arange(inputs.shape[1], device=inputs.device)
         mirror = ((lengths[:, None] - 1 - places) % len(places))[..., None]
-        backward = self.back(inputs.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
-        return self.norm(inputs + 2 * torch.cat([self.ahead(inputs)[0], backward], dim=-1))
+        backward = recur(self.back, inputs.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
+        return self.norm(inputs + 2 * torch.cat([recur(self.ahead, inputs)[0], backward], dim=-1))
 
 
 class Look(nn.Module):
@@ -199,7 +200,7 @@ class Writer(nn.Module):
 def _run(lstm: nn.LSTM, inputs: Tensor, state: State | None) -> tuple[Tensor, State]:
     """A search takes one step at a time, and for that the whole layer's set-up costs more than its work."""
     if state is None or inputs.shape[1] > 1:
-        return lstm(inputs, state)
+        return recur(lstm, inputs, state)
     hidden, cell = torch.lstm_cell(inputs[:, 0], [state[0][0], state[1][0]], *lstm.parameters())
     return hidden[:, None], (hidden[None], cell[None])
 

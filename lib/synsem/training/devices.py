@@ -1,5 +1,6 @@
 """Choosing the device and the number format, and describing the machine for records."""
 
+import os
 import platform
 import re
 from contextlib import AbstractContextManager
@@ -19,11 +20,33 @@ def pick_device(name: str = "auto") -> torch.device:
         return torch.device(usable[0])
     if not re.fullmatch(rf"({'|'.join(usable)})(:\d+)?", name):
         raise InputError(f"device {name!r} is not available here: choose from auto, {', '.join(usable)}")
-    return torch.device(name)
+    device = torch.device(name)
+    if device.type == "cuda" and device.index and device.index >= (count := torch.cuda.device_count()):
+        raise InputError(f"device {name!r} is not available here: the last GPU is cuda:{count - 1}")
+    return device
+
+
+def gpu_shares(name: str, jobs: int, devices: int = 1) -> list[dict[str, str]]:
+    """For each of `jobs` at a time, the environment that shows it `devices` GPUs, dealt out in turn."""
+    count = torch.cuda.device_count() if name in ("auto", "cuda") else 0
+    if jobs == 1 or count <= devices:
+        return [{}] * jobs
+    listed = os.environ.get("CUDA_VISIBLE_DEVICES")  # a scheduler may have given us only some
+    gpus = [gpu.strip() for gpu in listed.split(",")] if listed else [*map(str, range(count))]
+    turns = (range(job * devices, (job + 1) * devices) for job in range(jobs))
+    return [{"CUDA_VISIBLE_DEVICES": ",".join(gpus[i % count] for i in turn)} for turn in turns]
+
+
+def cores_for(processes: int = 1) -> int:
+    """Each one's share of the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, cores // processes)
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:
     """Whether to train in mixed precision. "auto" does where the hardware is faster in bfloat16."""
+    if precision == "bfloat16" and not torch.amp.is_autocast_available(device.type):
+        raise InputError(f"torch {torch.__version__} has no bfloat16 on {device.type}: set precision to auto")
     if precision != "auto":
         return precision == "bfloat16"
     if device.type == "cuda":

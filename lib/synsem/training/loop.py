@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,18 +16,21 @@ from tqdm import tqdm
 from synsem.config import unknown
 from synsem.errors import DivergedError as DivergedError
 from synsem.errors import InputError
-from synsem.nn.examples import Indices
+from synsem.nn.examples import Examples, Indices, SlowBatches
 from synsem.nn.queueing import sent
-from synsem.nn.ranks import holding
+from synsem.nn.ranks import Part, holding
 from synsem.nn.trainable import Parsed, Trainable
 from synsem.training.batches import endless_batches
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from synsem.training.config import TrainingConfig
-from synsem.training.devices import own_noise
+from synsem.training.devices import cores_for, own_noise
 from synsem.training.interrupts import deferring_stops
+from synsem.training.prefetching import prefetched
 from synsem.training.stepper import Stepper
+from synsem.training.team import Team
 
 HOST = torch.device("cpu")  # where batches are made
+MOST_WORKERS = 4  # that make slow batches ahead; each holds torch and the corpus
 
 
 class Validation(NamedTuple):
@@ -55,9 +58,9 @@ def fit(
     examples = model.prepare(sentences)
     stepper = Stepper(model, config)
     progress = load_checkpoint(checkpoint, stepper) if checkpoint.exists() else Progress()
-    batches = endless_batches(examples.lengths, _repeats(sentences, config), config.batch_size, config.seed)
-    batches = islice(batches, progress.step, None)
+    order = endless_batches(examples.lengths, _repeats(sentences, config), config.batch_size, config.seed)
     team = stepper.team
+    batches = _made(examples, islice(order, progress.step, None), team, _workers(model.device, team))
     bar = tqdm(
         desc=f"{model.name} on {model.device.type}" + f" × {team.size}" * (team.size > 1),
         total=config.steps,
@@ -68,12 +71,12 @@ def fit(
         disable=not team.leads,
     )
     warned: set[str] = set()
-    with bar, own_noise(model.device):
+    with bar, closing(batches), own_noise(model.device):
         while progress.step < config.steps:
             # The processes of a team would have to agree on the step at which to stop.
             with deferring_stops(team.size == 1) as stops:
                 with _timed(progress):
-                    is_due = _train_until_validation(stepper, examples.batch, batches, progress, bar, stops)
+                    is_due = _train_until_validation(stepper, batches, progress, bar, stops)
                     _check_finite(model, progress, *model.parameters())
                     verdict = _validate(stepper, validate, progress) if is_due else None
                 _check_finite(model, progress, *progress.sums.values())
@@ -95,10 +98,29 @@ def fit(
     return progress
 
 
+def _workers(device: torch.device, team: Team) -> int:
+    """On a CPU, the step itself has a use for the cores."""
+    return 0 if device.type == "cpu" else min(MOST_WORKERS, cores_for(team.size) - 1)
+
+
+def _made(
+    examples: Examples[Any], order: Iterator[Indices], team: Team, workers: int
+) -> Generator[tuple[Indices, Part | None, Any], None, None]:
+    """Each batch's indices, this process's part of them, and that part's tensors on the host."""
+    parts, ahead = tee((indices, team.part_of(indices)) for indices in order)
+    ours = (indices[part.start : part.stop] if part else indices for indices, part in ahead)
+    if workers and isinstance(slow := examples.batch, SlowBatches):
+        with closing(prefetched(slow.draft, ours, workers)) as drafts:
+            yield from (
+                (*whole, slow.finish(draft, HOST)) for whole, draft in zip(parts, drafts, strict=True)
+            )
+    else:
+        yield from ((*whole, examples.batch(own, HOST)) for whole, own in zip(parts, ours, strict=True))
+
+
 def _train_until_validation(
     stepper: Stepper,
-    make_batch: Callable[[Indices, torch.device], Any],
-    batches: Iterator[Indices],
+    batches: Iterator[tuple[Indices, Part | None, Any]],
     progress: Progress,
     bar: Any,
     stops: Sequence[int],
@@ -106,10 +128,10 @@ def _train_until_validation(
     """False if a stop came first. Sums stay on the device until the end, so no step waits for it."""
     device, team = stepper.model.train().device, stepper.team
     while not stops:
-        part = team.part_of(indices := next(batches))
-        ours, weight = indices[part.start : part.stop] if part else indices, team.weight_of(part)
+        indices, part, batch = next(batches)
+        weight = team.weight_of(part)
         with holding(part):
-            terms = stepper(sent(make_batch(ours, HOST), device), progress.step, weight)
+            terms = stepper(sent(batch, device), progress.step, weight)
         for name, value in terms.items():
             progress.sums[name] = progress.sums.get(name, 0) + value * (weight * len(indices))
             progress.counts[name] = progress.counts.get(name, 0) + len(indices)

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from synsem.nn.precision import mixed_precision
 from synsem.nn.trainable import Trainable
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import seed_noise, uses_bfloat16
@@ -27,8 +28,9 @@ class Stepper:
         self.model, self.config = model, config
         self.groups = model.parameter_groups()
         self.bfloat16 = uses_bfloat16(config.precision, model.device)
+        fused = model.device.type != "mps"  # torch 2.4 has no such kernel there
         self.optimisers = {
-            name: torch.optim.AdamW(parameters, weight_decay=config.weight_decay, fused=True)
+            name: torch.optim.AdamW(parameters, weight_decay=config.weight_decay, fused=fused)
             for name, parameters in self.groups.items()
         }
         self.team = Team.current()
@@ -43,7 +45,7 @@ class Stepper:
         terms: dict[str, Tensor] = {}
         while True:
             # Autocast caches its copies of the weights, so it must end before any weight moves.
-            with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bfloat16):
+            with mixed_precision(self.model.device, self.bfloat16):
                 stage = next(stages, None)
             if stage is None:
                 return terms

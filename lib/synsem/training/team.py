@@ -82,7 +82,8 @@ def joining(device: torch.device) -> Iterator[torch.device]:
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
+    has_nccl = device.type == "cuda" and distributed.is_nccl_available()  # only Linux has it
+    distributed.init_process_group("nccl" if has_nccl else "gloo", timeout=PATIENCE)
     try:
         yield device
     finally:
@@ -91,6 +92,8 @@ def joining(device: torch.device) -> Iterator[torch.device]:
 
 def check_team(device: torch.device, size: int) -> None:
     """Refuse what this machine cannot give to `size` processes."""
+    if not distributed.is_available():
+        raise InputError("this build of torch cannot join processes: set devices to 1")
     if device.type == "mps":
         raise InputError("MPS is one device: set devices to 1, or device to cpu")
     if device.type == "cuda" and size > torch.cuda.device_count():

@@ -3,7 +3,8 @@
 import random
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from torch import Tensor
 from synsem.corpora.rewrite_corpus import RESTATED, Rewrite
 from synsem.models.loom.lessons import Lesson, Others, View, from_pair, from_sentence
 from synsem.models.loom.words import Lexicon, Word
-from synsem.nn.examples import Examples, Indices, Ragged
+from synsem.nn.examples import Examples, Indices, Ragged, SlowBatches
 from synsem.nn.queueing import sent
 from synsem.nn.slot_code import OPENS, slot_ids
 from synsem.text.vocabulary import EOS
@@ -132,26 +133,33 @@ def lesson_examples(rewrites: Sequence[Rewrite], lexicon: Lexicon, *, mismatch: 
     is_restated = np.array([rewrite.source == RESTATED for rewrite in rewrites])
     turned = is_restated & (np.arange(len(rewrites)) % 2 == 0)
     givens, wanteds = np.where(turned, [firsts[1:] - 1, firsts[:-1]], [firsts[:-1], firsts[1:] - 1])
-
-    def batch(indices: Indices, device: torch.device) -> LoomBatch:
-        rng = random.Random(zlib.crc32(indices.tobytes()))
-        lessons = []
-        for given, wanted in zip(givens[indices], wanteds[indices], strict=True):
-            tree, others = read_tree(trees[wanted]), Others(trees[near[wanted]], trees[far[wanted]])
-            if wanted == given:
-                lessons.append(from_sentence(tree, others, lexicon, rng, mismatch))
-            else:
-                lessons.append(from_pair(read_tree(trees[given]), tree, others, lexicon, rng, mismatch))
-        shown = [numbered(lesson, lexicon) for lesson in lessons]
-        rows = (
-            [*(number for word in lesson.target for number in (ids[word.lemma], word.label)), EOS, 0]
-            for lesson, (_, ids) in zip(lessons, shown, strict=True)
-        )
-        targets = padded(rows, 2, device, multiple=1)
-        slots = padded((slot_ids(lesson.slots) for lesson in lessons), 2 + OPENS, device)
-        sources = source_tensors(lessons, shown, device)
-        natural = torch.from_numpy(turned[indices] | ~is_restated[indices]).to(device)
-        return LoomBatch(sources, slots, targets[..., 0], targets[..., 1], natural, pool)
-
+    plan = np.stack([givens, wanteds, near[wanteds], far[wanteds], turned | ~is_restated], axis=1)
+    batches = SlowBatches(
+        partial(_draft, trees, plan, lexicon, mismatch),
+        lambda fields, device: LoomBatch._make([*sent(fields, device), pool]),
+    )
     # A batch has targets of one length, and sources that are either about as long or much longer.
-    return Examples(2 * sizes[wanteds] + (sizes[givens] > sizes[wanteds] + 3), batch)
+    return Examples(2 * sizes[wanteds] + (sizes[givens] > sizes[wanteds] + 3), batches)
+
+
+def _draft(
+    trees: Sequence[str], plan: Indices, lexicon: Lexicon, mismatch: bool, indices: Indices
+) -> tuple[Any, ...]:
+    """A batch's fields but the pairs. A row of `plan` names four trees, and says if a person wrote it."""
+    rng, host = random.Random(zlib.crc32(indices.tobytes())), torch.device("cpu")
+    lessons = []
+    for given, wanted, near, far, _ in plan[indices]:
+        tree, others = read_tree(trees[wanted]), Others(trees[near], trees[far])
+        if wanted == given:
+            lessons.append(from_sentence(tree, others, lexicon, rng, mismatch))
+        else:
+            lessons.append(from_pair(read_tree(trees[given]), tree, others, lexicon, rng, mismatch))
+    shown = [numbered(lesson, lexicon) for lesson in lessons]
+    rows = (
+        [*(number for word in lesson.target for number in (ids[word.lemma], word.label)), EOS, 0]
+        for lesson, (_, ids) in zip(lessons, shown, strict=True)
+    )
+    targets = padded(rows, 2, host, multiple=1)
+    slots = padded((slot_ids(lesson.slots) for lesson in lessons), 2 + OPENS, host)
+    natural = torch.from_numpy(plan[indices, -1]).bool()
+    return source_tensors(lessons, shown, host), slots, targets[..., 0], targets[..., 1], natural

@@ -11,6 +11,7 @@ from torch.autograd.function import once_differentiable
 from torch.nn.functional import embedding, linear, pad
 
 from synsem.nn.fused.switch import fusing, in_float32, operand_type
+from synsem.nn.precision import recur
 
 Floats = NDArray[np.float32]
 
@@ -26,7 +27,7 @@ def gru_states(
     """The states (B, T, H) over the embeddings of `words` (B, T), each plus its sentence's `shift` (B, E)."""
     if not fusing(table.weight):
         inputs = table(words) if shift is None else table(words) + shift[:, None]
-        return gru(inputs, None if start is None else start.to(inputs.dtype)[None].contiguous())[0]
+        return recur(gru, inputs, None if start is None else start.to(inputs.dtype)[None].contiguous())[0]
     weights: list[Tensor] = [*gru.parameters()]
     input_weight, weight, input_bias, bias = weights
     distinct, places = words.T.unique(return_inverse=True)  # most words of a batch are repeats
