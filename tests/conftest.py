@@ -9,6 +9,7 @@ from synsem.corpora.pair_corpus import paraphrases
 from synsem.corpora.synthetic import generate
 from synsem.models import autoencoder
 from synsem.models.registry import MODELS
+from synsem.nn import threads
 from synsem.training.runs import untrained
 from synsem.trees.brackets import write_tree
 
@@ -26,6 +27,12 @@ def kinds(learns_from):
 @pytest.fixture(autouse=True)
 def _seeded_torch():
     torch.default_generator.manual_seed(0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _idle_machine():
+    """The number of threads changes rounding, and some tests compare bits."""
+    threads.LOAD.free_cores = lambda: 1024
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from synsem.evaluation.scored import Scored
 from synsem.nn.examples import groups_of_one_length
+from synsem.nn.threads import sharing_cores
 from synsem.text.tokens import detokenise, tokenise
 
 JUDGE = "distilbert/distilgpt2"
@@ -32,6 +33,7 @@ def perplexity(rows: NDArray[np.float64]) -> float:
     return math.exp(rows[:, 0].sum() / rows[:, 1].sum())
 
 
+@sharing_cores()
 @torch.inference_mode()
 def surprise(sentences: Sequence[str]) -> NDArray[np.float64]:
     """A row per sentence: its negative log-probability in nats, and its length in the judge's tokens."""

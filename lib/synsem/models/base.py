@@ -20,6 +20,7 @@ from synsem.limits import MAX_MAGNITUDE, MAX_SAMPLES, MAX_STEPS
 from synsem.limits import MAX_TOKENS as MAX_TOKENS
 from synsem.nn.gaussian import Gaussian
 from synsem.nn.search import Step, beam_search, roll_out
+from synsem.nn.threads import sharing_cores
 from synsem.nn.trainable import Trainable
 from synsem.text.sentences import as_list
 from synsem.text.tokens import tokenise, tokenise_within
@@ -62,7 +63,7 @@ def inference() -> Iterator[None]:
     """No gradients, and true float32: cuDNN would round a GRU's products to fewer bits."""
     allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
     try:
-        with torch.inference_mode():
+        with torch.inference_mode(), sharing_cores():
             yield
     finally:
         torch.backends.cudnn.allow_tf32 = allowed

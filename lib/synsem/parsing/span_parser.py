@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, relu
 
 from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
+from synsem.nn.threads import sharing_cores
 from synsem.nn.trainable import ModelConfig, Parsed, Stage, Trainable
 from synsem.parsing.chart import best_phrases, build_tree, span_index
 from synsem.text.vocabulary import BOS, EOS, UNK, Vocabulary
@@ -152,6 +153,7 @@ class SpanParser(Trainable):
         styles = np.array([STYLES.index(sentence.source.partition("/")[0]) for sentence in sentences])
         return Examples(np.array(lengths), batch)
 
+    @sharing_cores()
     @torch.inference_mode()
     def parse(self, sentences: Sequence[Sequence[str]], *, style: str = STYLES[0]) -> list[Tree]:
         """A tree for each non-empty list of tokens."""

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+import joblib
 import torch
 
 from synsem.errors import InputError
@@ -39,8 +40,7 @@ def gpu_shares(name: str, jobs: int, devices: int = 1) -> list[dict[str, str]]:
 
 def cores_for(processes: int = 1) -> int:
     """Each one's share of the cores that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, cores // processes)
+    return max(1, joblib.cpu_count() // processes)
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:

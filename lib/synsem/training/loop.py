@@ -19,6 +19,7 @@ from synsem.errors import InputError
 from synsem.nn.examples import Examples, Indices, SlowBatches
 from synsem.nn.queueing import sent
 from synsem.nn.ranks import Part, holding
+from synsem.nn.threads import sharing_cores
 from synsem.nn.trainable import Parsed, Trainable
 from synsem.training.batches import endless_batches
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
@@ -71,12 +72,12 @@ def fit(
         disable=not team.leads,
     )
     warned: set[str] = set()
-    with bar, closing(batches), own_noise(model.device):
+    with bar, closing(batches), own_noise(model.device), sharing_cores() as adjust_threads:
         while progress.step < config.steps:
             # The processes of a team would have to agree on the step at which to stop.
             with deferring_stops(team.size == 1) as stops:
                 with _timed(progress):
-                    is_due = _train_until_validation(stepper, batches, progress, bar, stops)
+                    is_due = _train_until_validation(stepper, batches, progress, bar, stops, adjust_threads)
                     _check_finite(model, progress, *model.parameters())
                     verdict = _validate(stepper, validate, progress) if is_due else None
                 _check_finite(model, progress, *progress.sums.values())
@@ -124,10 +125,12 @@ def _train_until_validation(
     progress: Progress,
     bar: Any,
     stops: Sequence[int],
+    before_step: Callable[[], None],
 ) -> bool:
     """False if a stop came first. Sums stay on the device until the end, so no step waits for it."""
     device, team = stepper.model.train().device, stepper.team
     while not stops:
+        before_step()
         indices, part, batch = next(batches)
         weight = team.weight_of(part)
         with holding(part):
