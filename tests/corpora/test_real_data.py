@@ -115,7 +115,7 @@ def test_the_shipped_parser_reaches_90_f1_on_snli_test(snli):
 
 
 def test_ptb(monkeypatch, held_out):
-    monkeypatch.setattr(ptb, "with_trees", list)  # parsing all of it would take a minute
+    monkeypatch.setattr(ptb, "with_kept_trees", list)  # parsing all of it would take a minute
     corpus = ptb.ptb()
     dev, test = ([line.strip() for line in raw_lines(f"ptb/ptb.{name}.txt")] for name in ("valid", "test"))
     assert (len(corpus.train) + sum(corpus.dropped.values()), len(dev), len(test)) == (42_068, 3_370, 3_761)

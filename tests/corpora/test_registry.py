@@ -9,9 +9,13 @@ import zipfile
 import pytest
 
 from synsem import InputError
-from synsem.corpora import files, holdout
-from synsem.corpora.registry import CORPORA
+from synsem.corpora import everyday, files, holdout, kept_trees, pair_files, paraphrase_mix
+from synsem.corpora.registry import CORPORA, PAIR_CORPORA, REWRITE_CORPORA
+from synsem.jobs.settings import Settings
+from synsem.models.registry import model_class
 from synsem.text.tokens import tokenise
+from synsem.training.loop import Validation
+from synsem.training.runs import train
 
 
 def flat(text):
@@ -90,19 +94,54 @@ FOLDER = {
     ),
     "questionbank/4000qs.txt": '(SBARQ (`` ") (WHNP (WP Who)) (SQ (VBD knocked)) (? ?))',
 }
+EVERYDAY = ("The kettle boiled over.", "Ann fed the hens.", "We lost the map.", "Rain filled the pail.")
+PAIR_FILES = {
+    "common_voice/sentence-collector.txt": "".join(f"Crows saw {n} fields.\n" for n in range(3)),
+    "tanaka/hard12.tsv": "".join(f"{text}\t-\n" for text in EVERYDAY),
+    "pmb/silver-2.1.0.txt": "".join(f"Bees made {n} combs.\n" for n in range(3)),
+    "mscoco/captions_val2017.json": '{"annotations": []}',
+    "paranmt_10k/test-ref-sents.txt": "who is there ?\nthe tide turned .\n",
+    "paranmt_10k/test-para-sents.txt": "who knocks ?\nthe sea came back .\n",
+    **{
+        f"qcpg_samples/{part}_{split}.csv": f"source,target\nThe {part} fell.,Down fell the {part}.\n"
+        for part in ("mscoco", "parabk2", "wikians")
+        for split in ("validation", "test")
+    },
+    **{
+        name: f"Version {number} says so.\n"
+        for number, name in enumerate(files.downloads())
+        if name.startswith(("asset/", "parasci_acl/")) or "/valid_" in name
+    },
+}
+DOWNLOADABLE = {name for name, entry in files.downloads().items() if entry.url}
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
+    yield from filled(tmp_path, monkeypatch, FOLDER)
+
+
+@pytest.fixture
+def downloaded(tmp_path, monkeypatch):
+    """Stand-ins for the files that have an address, and nothing else."""
+    contents = {name: content for name, content in (FOLDER | PAIR_FILES).items() if name in DOWNLOADABLE}
+    contents["snli/unparsed_cat_test.tsv"] = "0\tneutral\tA bell rings.\tIt is noon.\n"
+    monkeypatch.setattr(everyday, "HELD_OUT", 1)
+    monkeypatch.setattr(holdout, "NEIGHBOUR_QUERIES", 1)
+    (tmp_path / "downloaded").mkdir()
+    yield from filled(tmp_path / "downloaded", monkeypatch, contents)
+
+
+def filled(tmp_path, monkeypatch, contents):
     listed = {}
-    for name, content in FOLDER.items():
+    for name, content in contents.items():
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         listed[name] = files.Download(None, hashlib.sha256(path.read_bytes()).hexdigest(), "this test")
     monkeypatch.setenv("SYNSEM_DATA", str(tmp_path))
     monkeypatch.setenv("SYNSEM_CACHE", str(tmp_path / "cache"))
-    for module in (files, holdout):
+    for module in (files, holdout, everyday):
         monkeypatch.setattr(module, "downloads", lambda: listed)
     holdout.hold_out.cache_clear()
     yield tmp_path
@@ -166,3 +205,44 @@ def test_no_corpus_is_built_without_the_whole_hold_out_list(folder, name):
     (folder / "stsbenchmark" / "sts-test.csv").unlink()
     with pytest.raises(InputError, match=r"sts-test\.csv"):
         CORPORA[name]()
+
+
+@pytest.mark.parametrize("name", ["snli", "snli-partial", "ptb", "treebanks", "everyday"])
+def test_downloads_alone_make_each_corpus_and_it_is_parsed_once(downloaded, monkeypatch, name):
+    first = CORPORA[name]()
+    assert first.train and all(sentence.tree for sentence in first.train)
+    monkeypatch.setattr(kept_trees, "with_trees", lambda *_: pytest.fail("it parsed again"))
+    assert CORPORA[name]() == first
+
+
+@pytest.mark.parametrize("profile", ["cpu", "gpu"])
+def test_downloads_alone_train_each_kind_of_model(downloaded, tiny_config, tmp_path, capsys, profile):
+    settings = Settings.of(profile=profile)
+    for name, corpora in ("vae", CORPORA), ("vgvae", PAIR_CORPORA), ("loom", REWRITE_CORPORA):
+        kind, corpus = model_class(name), corpora[settings.corpus_of(name)]()
+        training = settings.configs(name, steps=1, validations=1, batch_size=4)[1]
+        sizes = {"width": 16, "memory": 16, "content_size": 32} if name == "loom" else {}
+        config, verdict = tiny_config(kind, **sizes), Validation(0.0, {})
+        run = train(kind, config, training, corpus, lambda _, v=verdict: v, runs_dir=tmp_path, device="cpu")
+    assert run.record.corpus == "loom-mix-no-quora"
+    assert ("quora" in training.repeats) == (profile == "cpu")
+    notices = capsys.readouterr().err
+    assert all(word in notices for word in ("silver/snli", "paraphrase-mix-no-quora", "loom-mix-no-quora"))
+
+
+def test_neighbours_without_silver_trees_say_whom_that_favours(downloaded, capsys):
+    neighbours = paraphrase_mix.paranmt_neighbours.__wrapped__("test")
+    assert all(sentence.tree for sentence in (*neighbours.queries, *neighbours.pool))
+    assert "favours Loom" in capsys.readouterr().err
+
+
+def test_a_users_own_copy_of_quora_is_used(downloaded, capsys):
+    path = downloaded / pair_files.QUORA
+    path.parent.mkdir()
+    path.write_text("why do cats purr ?\twhat makes a cat purr ?\n")
+    corpus = PAIR_CORPORA["paraphrase-mix"]()
+    assert [pair.texts[1] for pair in corpus.train if pair.source == "quora"] == ["what makes a cat purr ?"]
+    assert "not the recorded runs' copy" in capsys.readouterr().err
+    path.write_text("why ?\thow come ?\nwho ?\nwhen ?\tat what time ?\n")
+    with pytest.raises(InputError, match=r"train\.tsv, line 2"):
+        PAIR_CORPORA["paraphrase-mix"]()

@@ -1,8 +1,9 @@
 """Everyday English: Common Voice, the Tanaka corpus and the Parallel Meaning Bank."""
 
-from synsem.corpora.corpus import Corpus, Sentence, distinct, sift, stable_shuffle, with_trees
+from synsem.corpora.corpus import Corpus, Sentence, distinct, sift, stable_shuffle
 from synsem.corpora.files import downloads, read_lines
 from synsem.corpora.holdout import hold_out
+from synsem.corpora.kept_trees import with_kept_trees
 
 NAME = "everyday"
 TERMS = (
@@ -17,7 +18,7 @@ HELD_OUT = 2000  # for each of dev and test
 def everyday() -> Corpus:
     """Sentences of 4 to 25 words, with the shipped parser's trees."""
     train, dev, test, dropped = everyday_splits()
-    return Corpus(NAME, TERMS, with_trees(train), with_trees(dev), with_trees(test), dropped)
+    return Corpus(NAME, TERMS, with_kept_trees(train), with_kept_trees(dev), with_kept_trees(test), dropped)
 
 
 def everyday_splits() -> tuple[list[Sentence], list[Sentence], list[Sentence], dict[str, int]]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pooch
 from filelock import FileLock
 
+from synsem.corpora import extracts
 from synsem.corpora.fetching import FetchError, fetch, size_of
 from synsem.errors import InputError
 from synsem.storage import write_atomically
@@ -20,11 +21,12 @@ from synsem.text import encodings
 
 
 class Download(NamedTuple):
-    """Where a file comes from. The checksum is that of its content after gunzip."""
+    """Where a file comes from. The checksum is that of its content after gunzip, or its extract's."""
 
     url: str | None
     sha256: str
     origin: str = ""  # for a file with no plain download
+    is_extract: bool = False  # only a part of what `url` sends is kept
 
 
 @cache
@@ -58,7 +60,7 @@ def read_bytes(name: str) -> bytes:
     target = cache_folder() / name
     advice = f"put it at {name} or {name}.gz under SYNSEM_DATA or {cache_folder()}"
     if source.url is None:
-        raise InputError(f"{name} cannot be downloaded: it is an archive of {source.origin}; {advice}")
+        raise InputError(f"{name} cannot be downloaded: it is {source.origin}; {advice}")
     partial = target.with_name(f"{target.name}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -107,8 +109,11 @@ def _download(name: str, url: str, partial: Path) -> bytes:
 
 
 def _verified(name: str, path: Path, complaint: str) -> bytes:
-    content, wanted = unpacked(path), downloads()[name].sha256
-    if (found := hashlib.sha256(content).hexdigest()) != wanted:
+    if downloads()[name].is_extract:
+        content, found = extracts.extract(name, path)
+    else:
+        found = hashlib.sha256(content := unpacked(path)).hexdigest()
+    if found != (wanted := downloads()[name].sha256):
         raise InputError(f"{complaint}; its SHA-256 starts {found[:12]}, not {wanted[:12]}")
     for member in _paths_in(name, content):
         place = PureWindowsPath(member)  # knows both kinds of slash, and drives

@@ -1,6 +1,5 @@
 """What Loom learns from: captions, everyday sentences, real paraphrases and restated clauses."""
 
-import gzip
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -11,15 +10,13 @@ from nltk import PorterStemmer
 from synsem.corpora import builtin, everyday, pair_files, snli
 from synsem.corpora.builtin_pairs import synthetic_pairs
 from synsem.corpora.challenges import challenge_sentences
-from synsem.corpora.corpus import digest, stable_shuffle
-from synsem.corpora.files import cache_folder, find, lines_of, unpacked
+from synsem.corpora.corpus import stable_shuffle
 from synsem.corpora.holdout import fingerprint, hold_out
-from synsem.corpora.pair_corpus import sift_pairs
+from synsem.corpora.kept_trees import kept_trees
+from synsem.corpora.pair_corpus import NO_QUORA, sift_pairs
 from synsem.corpora.paraphrase_mix import MIX_TERMS, REAL_BENCHMARKS, mix_sources
 from synsem.corpora.rewrite_corpus import RESTATED, Rewrite, RewriteCorpus, alone, restatements
 from synsem.corpora.synthetic import paraphrase_pairs
-from synsem.parsing.parse import parse, parser_version
-from synsem.storage import write_atomically
 from synsem.trees.brackets import write_tree
 
 NAME = "loom-mix"
@@ -38,6 +35,7 @@ def loom_mix() -> RewriteCorpus:
 
     Quora's file has no plain download; without it the corpus goes by another name.
     """
+    optional = pair_files.optional_sources(NAME)
     captions = snli.snli_partial()
     plain, plain_dev, plain_test, _ = everyday.everyday_splits()
     held = hold_out().with_captions(pair_files.coco_captions())
@@ -47,8 +45,7 @@ def loom_mix() -> RewriteCorpus:
     train = [Rewrite(s.id, (tree,), s.source) for s, tree in with_trees if not held.leak(s.text)]
     trees = [rewrite.trees[0] for rewrite in train]
 
-    has_quora = find(pair_files.QUORA) is not None
-    sources = mix_sources() | ({"quora": pair_files.quora()} if has_quora else {})
+    sources = mix_sources() | optional
     seen: set[frozenset[str]] = set()
     dropped: Counter[str] = Counter()
     for source, pairs in (sources | {RESTATED: restatements(trees)}).items():
@@ -64,7 +61,7 @@ def loom_mix() -> RewriteCorpus:
     for folder in ("chen2019_triples", "qqppos_eval"):
         pairs = pair_files.aligned(f"{folder}/valid_src.txt", f"{folder}/valid_trg.txt")
         dev += _pairs(folder, islice(pairs, DEV))
-    name = NAME if has_quora else f"{NAME}-no-quora"
+    name = NAME if optional else NAME + NO_QUORA
     return RewriteCorpus(name, TERMS, train, dev, lambda: captions, REAL_BENCHMARKS, dict(dropped))
 
 
@@ -83,18 +80,8 @@ def synthetic_rewrites() -> RewriteCorpus:
 
 
 def parsed(texts: Sequence[str]) -> list[str]:
-    """The shipped parser's bracketed trees. They take minutes to make, so the cache folder keeps them."""
-    trees: list[str] = []
-    for start in range(0, len(texts), CHUNK):
-        chunk = texts[start : start + CHUNK]
-        path = cache_folder() / "trees" / f"{digest([parser_version(), *chunk])[:24]}.txt.gz"
-        if not path.exists():
-            lines = [
-                write_tree(tree) for i in range(0, len(chunk), 5000) for tree in parse(chunk[i : i + 5000])
-            ]
-            write_atomically(path, gzip.compress("\n".join(lines).encode(), compresslevel=3))
-        trees += lines_of(unpacked(path))
-    return trees
+    """The shipped parser's bracketed trees, from the cache folder once they have been made."""
+    return kept_trees(texts, CHUNK, 5000)
 
 
 def _pairs(source: str, pairs: Iterable[tuple[str, str]]) -> Iterator[Rewrite]:

@@ -10,6 +10,8 @@ from synsem.corpora.corpus import Sentence, digest
 from synsem.corpora.holdout import fingerprint
 from synsem.text.tokens import tokenise
 
+NO_QUORA = "-no-quora"  # ends the name of a mix that lacks its one optional source
+
 
 class Paraphrase(NamedTuple):
     """Two ways to say one thing. Each is its tokens, joined by spaces."""
@@ -86,6 +88,11 @@ class AnyCorpus(Protocol):
     @property
     def digest(self) -> str:
         """A hash of its content."""
+
+
+def source_names(corpus: AnyCorpus) -> set[str]:
+    """The sources that parameters may name: those that it has, and an optional one that it lacks."""
+    return {example.source for example in corpus.train} | ({"quora"} if NO_QUORA in corpus.name else set())
 
 
 def paraphrases(source: str, pairs: Iterable[tuple[str, str]]) -> list[Paraphrase]:

@@ -1,12 +1,16 @@
 """Readers of the public files that hold paraphrase pairs."""
 
 import csv
+import hashlib
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from synsem.corpora.corpus import Sentence
-from synsem.corpora.files import read_bytes, read_lines
+from synsem.corpora.files import cache_folder, downloads, find, read_bytes, read_lines, unpacked
+from synsem.corpora.pair_corpus import NO_QUORA
+from synsem.text.files import read_pairs
 
 Pairs = Iterator[tuple[str, str]]
 QUORA = "qqppos_train/train.tsv"
@@ -23,8 +27,23 @@ def paranmt_sample() -> Pairs:
 
 
 def quora() -> Pairs:
-    """QQP-Pos train. Its `<UNK>` is the token that our models use for a rare word."""
+    """QQP-Pos train, which the user supplies. In the recorded copy, `<UNK>` stands for a rare word."""
+    path = find(QUORA)
+    if path and hashlib.sha256(unpacked(path)).hexdigest() != downloads()[QUORA].sha256:
+        sys.stderr.write(f"{path} is not the recorded runs' copy, so hashes and scores will differ.\n")
+        return iter(read_pairs(path, columns=(0, 1), header=False))
     return ((first, second) for first, second in (line.split("\t") for line in read_lines(QUORA)))
+
+
+def optional_sources(corpus: str) -> dict[str, Pairs]:
+    """Quora's pairs if they are there, and else a notice of what becomes of `corpus`."""
+    if find(QUORA):
+        return {"quora": quora()}
+    sys.stderr.write(
+        f"The optional {QUORA} is under neither SYNSEM_DATA nor {cache_folder()}, so the corpus is "
+        f"{corpus}{NO_QUORA}, and its scores will differ from the recorded ones: see docs/data.md.\n"
+    )
+    return {}
 
 
 def qcpg(part: str) -> Pairs:

@@ -1,23 +1,31 @@
 """The real paraphrase corpora: a mix of public sets, and ParaNMT as the papers use it."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import chain
 
 from synsem.corpora import pair_files
-from synsem.corpora.corpus import Sentence, digest, distinct, stable_shuffle, with_trees
+from synsem.corpora.corpus import Sentence, digest, distinct, stable_shuffle
 from synsem.corpora.files import cache_folder, find
 from synsem.corpora.holdout import HoldOut, fingerprint, hold_out, neighbour_queries
-from synsem.corpora.pair_corpus import Benchmarks, Neighbourhood, PairCorpus, paraphrases, sift_pairs
+from synsem.corpora.kept_trees import with_kept_trees
+from synsem.corpora.pair_corpus import (
+    NO_QUORA,
+    Benchmarks,
+    Neighbourhood,
+    PairCorpus,
+    paraphrases,
+    sift_pairs,
+)
 from synsem.corpora.silver import silver_trees
 from synsem.corpora.snli_files import captions
 from synsem.corpora.sts import sts
 from synsem.errors import InputError
 from synsem.text.files import read_pairs
 
-MIX, MIX_WITHOUT_QUORA = "paraphrase-mix", "paraphrase-mix-no-quora"
+MIX = "paraphrase-mix"
+MIX_WITHOUT_QUORA = MIX + NO_QUORA
 PAIRS_PER_SOURCE = 50_000
 DEV_QUERIES = 1000
 PARANMT_FILE = "paranmt/train.txt"
@@ -30,13 +38,8 @@ PARANMT_TERMS = "ParaNMT (Wieting and Gimpel 2018): for non-commercial research.
 
 def paraphrase_mix() -> PairCorpus:
     """The whole mix. Its Quora file has no plain download; without it the mix goes by another name."""
-    if find(pair_files.QUORA):
-        return _mix(MIX, {"quora": pair_files.quora()})
-    sys.stderr.write(
-        f"{pair_files.QUORA} is under neither SYNSEM_DATA nor {cache_folder()}, so the corpus is "
-        f"{MIX_WITHOUT_QUORA}, and its scores will differ from the recorded ones.\n"
-    )
-    return mix_without_quora()
+    optional = pair_files.optional_sources(MIX)
+    return _mix(MIX if optional else MIX_WITHOUT_QUORA, optional)
 
 
 def mix_without_quora() -> PairCorpus:
@@ -59,9 +62,10 @@ def paranmt() -> PairCorpus:
 @cache
 def paranmt_neighbours(split: str) -> Neighbourhood:
     """The parsed ParaNMT sample. Test queries are held out of training; dev queries come from the pool."""
-    pairs, silver = list(pair_files.paranmt_sample()), silver_trees("paranmt_10k")
+    effect = "neighbours are judged by the shipped parser, which favours Loom, and not as in the records"
+    pairs, silver = list(pair_files.paranmt_sample()), silver_trees("paranmt_10k", effect=effect)
     texts = distinct(Sentence(text, text, silver.get(text, ""), "paranmt") for text in chain(*pairs))
-    parsed = {sentence.text: sentence for sentence in with_trees(texts)}
+    parsed = {sentence.text: sentence for sentence in with_kept_trees(texts)}
     queries = [parsed[query.text] for query in neighbour_queries()]
     pool = _without(parsed.values(), queries)
     if split == "dev":

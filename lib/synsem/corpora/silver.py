@@ -1,6 +1,7 @@
 """Silver trees: BLLIP's parses, kept as `sentence TAB tree` lines to save hours of parsing."""
 
 import gzip
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from synsem.storage import write_atomically
 from synsem.trees.brackets import write_tree
 
 
-def silver_trees(name: str) -> dict[str, str]:
-    """The trees of `silver/NAME.tsv` by sentence; none if that optional file is absent."""
+def silver_trees(name: str, *, effect: str = "") -> dict[str, str]:
+    """The trees of `silver/NAME.tsv` by sentence; none if that optional file is absent, with `effect`."""
     path = find(f"silver/{name}.tsv")
     if path is None:
+        if effect:
+            sys.stderr.write(f"The optional silver/{name}.tsv is absent, so {effect}: see docs/data.md.\n")
         return {}
     trees = {}
     for number, line in enumerate(lines_of(unpacked(path)), 1):

@@ -5,9 +5,10 @@ import zipfile
 from collections.abc import Iterable, Sequence
 
 from synsem.corpora import snli_files
-from synsem.corpora.corpus import Corpus, Sentence, distinct, sift, with_trees
+from synsem.corpora.corpus import Corpus, Sentence, distinct, sift
 from synsem.corpora.files import read_bytes
 from synsem.corpora.holdout import HoldOut, hold_out
+from synsem.corpora.kept_trees import with_kept_trees
 from synsem.corpora.silver import silver_trees
 from synsem.corpora.snli_files import Pair, sentences_of
 
@@ -27,7 +28,7 @@ def snli_partial() -> Corpus:
     pairs = snli_files.parsed_train_pairs()
     unparsed = [*snli_files.unparsed_train_sentences()]
     unparsed += [caption for captions in snli_files.captions().values() for caption in captions]
-    silver = silver_trees("snli_partial")
+    silver = silver_trees("snli_partial", effect="the hashes of corpus and runs are not the recorded ones")
     with_silver = (sentence._replace(tree=silver.get(sentence.text, "")) for sentence in unparsed)
     return _corpus("snli-partial", [*sentences_of(pairs), *with_silver], hold_out_for(pairs))
 
@@ -47,4 +48,5 @@ def hold_out_for(pairs: Sequence[Pair]) -> HoldOut:
 
 def _corpus(name: str, candidates: Iterable[Sentence], held: HoldOut) -> Corpus:
     train, dropped = sift(candidates, held.leak)
-    return Corpus(name, TERMS, with_trees(train), evaluation_split("dev"), evaluation_split("test"), dropped)
+    dev, test = evaluation_split("dev"), evaluation_split("test")
+    return Corpus(name, TERMS, with_kept_trees(train), dev, test, dropped)

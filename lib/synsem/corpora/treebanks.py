@@ -53,7 +53,7 @@ def treebanks() -> Corpus:
         lot = int(digest([sentence.text.lower()]), 16) % 20
         {0: splits["dev"], 1: splits["test"]}.get(lot, candidates).append(sentence)
     for name in SILVER:
-        trees = enumerate(silver_trees(name).items())
+        trees = enumerate(silver_trees(name, effect="the parser has less to learn from").items())
         candidates += (Sentence(f"{name}:{i}", text, tree, f"bllip/{name}") for i, (text, tree) in trees)
     held = hold_out_for(pairs).with_sentences(s.text for split in splits.values() for s in split)
     train, dropped = sift(candidates, held.with_sentences(lines_under("qqppos_eval/")).leak)

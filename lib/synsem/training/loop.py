@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice, tee
 from pathlib import Path
@@ -51,15 +51,19 @@ def fit(
     config: TrainingConfig,
     validate: Validate,
     checkpoint: Path,
+    *,
+    sources: Collection[str] = (),
 ) -> Progress:
     """Train, from `checkpoint` if it exists, and leave the model with its best validated weights.
 
-    An interrupt takes effect once the step is over and saved.
+    An interrupt takes effect once the step is over and saved. `repeats` may name any of `sources`,
+    even one that has no sentence here.
     """
     examples = model.prepare(sentences)
     stepper = Stepper(model, config)
     progress = load_checkpoint(checkpoint, stepper) if checkpoint.exists() else Progress()
-    order = endless_batches(examples.lengths, _repeats(sentences, config), config.batch_size, config.seed)
+    repeats = _repeats(sentences, config, sources)
+    order = endless_batches(examples.lengths, repeats, config.batch_size, config.seed)
     team = stepper.team
     batches = _made(examples, islice(order, progress.step, None), team, _workers(model.device, team))
     bar = tqdm(
@@ -182,8 +186,8 @@ def _note(progress: Progress, model: Trainable, row: dict[str, float], verdict: 
         progress.best_weights = {name: w.to("cpu", copy=True) for name, w in model.state_dict().items()}
 
 
-def _repeats(sentences: Sequence[Parsed], config: TrainingConfig) -> np.ndarray:
-    sources = {sentence.source for sentence in sentences}
+def _repeats(sentences: Sequence[Parsed], config: TrainingConfig, others: Collection[str]) -> np.ndarray:
+    sources = {sentence.source for sentence in sentences}.union(others)
     for source in config.repeats.keys() - sources:
         raise InputError(f"in repeats: {unknown('source', source, sources)}")
     return np.array([config.repeats.get(sentence.source, 1.0) for sentence in sentences])

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from synsem.corpora.corpus import digest
-from synsem.corpora.pair_corpus import AnyCorpus
+from synsem.corpora.pair_corpus import AnyCorpus, source_names
 from synsem.errors import InputError
 from synsem.nn.trainable import ModelConfig, Trainable
 from synsem.storage import write_atomically
@@ -77,7 +77,8 @@ def train(
             sentences = training_sentences(corpus, config)
             model = untrained(kind, config, sentences, training.seed) if start is None else start.copy(config)
             record = Record(folder.name, "run", kind.name, corpus.name, corpus.digest, revision=kind.revision)
-            progress = fit(model.to(where), sentences, training, validate, folder / "checkpoint.safetensors")
+            checkpoint, sources = folder / "checkpoint.safetensors", source_names(corpus)
+            progress = fit(model.to(where), sentences, training, validate, checkpoint, sources=sources)
             _fill(record, model, training, progress, len(sentences))
             if start is not None:
                 record.training["start"] = start.fingerprint()
