@@ -1,12 +1,13 @@
 import gzip
 import random
+import warnings
 import zipfile
 
 import pytest
 
 from synsem.errors import InputError
 from synsem.text import encodings
-from synsem.text.encodings import decode_text
+from synsem.text.encodings import decode_text, encoding_of
 
 TEXT = "The café isn’t open.\n“It costs €5…” she said—twice.\n"
 PACKED = gzip.compress(TEXT.encode())
@@ -17,31 +18,43 @@ def path(tmp_path):
     return tmp_path / "input.txt"
 
 
+@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman"]
 )
 def test_every_way_of_saving_gives_the_same_text(path, encoding, line_end, pack):
     path.write_bytes(pack(TEXT.replace("\n", line_end).encode(encoding)))
     assert decode_text(path) == TEXT
 
 
+@pytest.mark.parametrize("text", [TEXT, f"\ufeff{TEXT}", "\ufeff猫", "Plain words only.\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_the_codec_keeps_a_byte_order_mark_and_its_order(text, encoding):
+    assert encoding_of(text.encode(encoding)) == encoding
+
+
+@pytest.mark.parametrize("text", ["", "a", "GIF89a is an old format.", "BM is short for it.\nMZ"])
+def test_ascii_is_utf_8(text):
+    assert encoding_of(text.encode()) == "utf-8"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_into_a_file_counts(encoding):
+    assert encoding_of(("A dog runs.\n" * 50_000 + "The café shut.").encode(encoding)) == encoding
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [
-        ("It isn’t late.", "mac-roman"),
-        ("A café opens.", "mac-roman"),
-        ("Кошка спит.", "cp1251"),
-        ("猫が寝ている。", "shift-jis"),
-        ("Mały kot.", "cp1250"),
-    ],
+    [("It isn’t late.", "mac-roman"), ("Кошка спит.", "cp1251"), ("Mały kot.", "cp1250")],
 )
-def test_other_encodings_must_be_named(path, text, encoding):
-    path.write_bytes(f"Fine.\n{text}".encode(encoding))
-    with pytest.raises(InputError, match=r"line 2: .*encoding="):
+def test_a_guess_is_told_and_can_be_overruled(path, text, encoding):
+    path.write_bytes(text.encode(encoding))
+    with pytest.warns(UserWarning, match=r"input\.txt: .*read as (cp1252|mac-roman).*encoding="):
         decode_text(path)
-    assert decode_text(path, encoding=encoding) == f"Fine.\n{text}"
+    with warnings.catch_warnings(action="error"):
+        assert decode_text(path, encoding=encoding) == text
 
 
 @pytest.mark.parametrize(
@@ -54,7 +67,6 @@ def test_other_encodings_must_be_named(path, text, encoding):
         (PACKED[:-6], None, "truncated"),
         (PACKED[:-8] + bytes(8), None, "damaged"),
         (TEXT.encode("utf-16")[:-1], None, "line 2: not valid utf-16"),
-        (TEXT.encode() + TEXT.encode("cp1252"), None, "neither UTF-8 nor Windows-1252"),
         (TEXT.encode("cp1252"), "utf-8", "line 1: not valid utf-8"),
         (b"Fine.", "utf-9", "unknown encoding"),
     ],

@@ -1,12 +1,14 @@
 """From a file on disk to its text, however it was saved."""
 
-import codecs
 import gzip
 import io
 import re
+import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import chardet
 
 from synsem.errors import InputError
 from synsem.limits import MAX_LINE_BYTES, MAX_UNPACKED_LINES
@@ -15,14 +17,8 @@ from synsem.limits import MAX_UNPACKED_BYTES as MAX_UNPACKED_BYTES
 BLOCK = 2**20  # bytes
 ON_TRUST = 2**26  # bytes that are unpacked before the whole is measured
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")))
+_GUESSED = ("cp1252", "mac-roman")  # nearly any bytes are valid in these
 _SIGNATURES = {
     b"PK\x03\x04": "a zip archive, such as a Word document or a damaged Excel workbook",
     b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Excel workbook, or a Word document",
@@ -31,21 +27,23 @@ _SIGNATURES = {
     b"\x1f\x8b": "gzipped twice",
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+_WRONG_BYTES = "the file is binary or damaged, or needs another encoding="
 
-# Windows-1252 decodes nearly any bytes, so the result has to look like Western text. Statistical
-# detectors are no help here: English with a stray accent or curly quote gives them nothing to go on.
-_NOT_WESTERN = re.compile(
-    r"[À-ÿ]{4}|[^\x00-\x7f\xa0…—–‘’“”«»]{5}"  # Cyrillic, Greek, Chinese, Japanese
-    r"|[a-z][À-ÖØ-ÞŽ]|IÕ[a-z]|\b[ÒÔ][A-Z][a-z]"  # Mac Roman
-    r"|[A-Za-z][ˆ‰‹›ƒ†‡‚„¹³±¶¿][a-z]"  # DOS, Central European
-    r"|[ÂÃ][\xa1-\xbf]|â€"  # UTF-8 mixed in
-)
+
+def encoding_of(data: bytes) -> str:
+    """The name of the codec of these bytes. It keeps a byte-order mark, so encoding again gives them back."""
+    name = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _GUESSED, compat_names=False
+    )["encoding"]
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-le" if data.startswith(b"\xff") else f"{name}-be"
+    return "utf-8" if name in (None, "ascii", "utf-8-sig") else str(name)
 
 
 def decode_text(path: str | Path, *, encoding: str | None = None) -> str:
     r"""Return a file's text, unpacked if gzipped, without byte-order mark and with \n line ends.
 
-    UTF-8, UTF-16, UTF-32 with a mark, and Windows-1252 are recognised; name any other `encoding`.
+    UTF-8, UTF-16, UTF-32, Windows-1252 and Mac Roman are recognised; name any other `encoding`.
     Raises InputError if the file is missing, empty, binary or not in that encoding.
     """
     return decode_bytes(path, read_bytes(path), encoding=encoding)
@@ -61,7 +59,7 @@ def decode_bytes(path: str | Path, data: bytes, *, encoding: str | None = None) 
     if control := _CONTROL.search(text):
         raise InputError(
             f"{path}, line {_line_after(text[: control.start()])}: control character {control[0]!r}; "
-            "the file is binary or damaged, or needs another encoding="
+            f"{_WRONG_BYTES}"
         )
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
@@ -150,49 +148,23 @@ def _line_ends(block: bytes) -> tuple[int, int]:
 
 
 def _decode(path: str | Path, data: bytes, encoding: str | None) -> str:
-    name = encoding or _evident_encoding(data)
+    name = encoding or encoding_of(data)
+    if not encoding and name in _GUESSED:
+        warnings.warn(
+            f"{path}: this is not UTF-8, and is read as {name}; if letters look wrong, pass encoding=",
+            stacklevel=1,
+        )
     try:
-        return data.decode(name or "utf-8")
+        return data.decode(name)
     except UnicodeDecodeError as error:
-        if name is None:
-            return _decode_western(path, data)
-        line = _line_after(_readable(data[: error.start], name))
-        raise InputError(f"{path}, line {line}: not valid {name} ({error.reason})") from None
+        line = _line_after(
+            data[: error.start].decode(name if name.lower().startswith("utf") else "latin-1", "replace")
+        )
+        raise InputError(f"{path}, line {line}: not valid {name} ({error.reason}); {_WRONG_BYTES}") from None
     except UnicodeError as error:
         raise InputError(f"{path}: not valid {name} ({error})") from None
     except (LookupError, TypeError, ValueError):
         raise InputError(f"{path}: unknown encoding {name!r}") from None
-
-
-def _readable(data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding, errors="replace")
-    except UnicodeError:  # not every codec can replace
-        return data.decode("latin-1")
-
-
-def _evident_encoding(data: bytes) -> str | None:
-    for mark, name in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return name
-    # In UTF-16 without a mark, the high byte of every Latin letter is zero.
-    even, odd = data[:4096:2], data[1:4096:2]
-    for high, low, name in (odd, even, "utf-16-le"), (even, odd, "utf-16-be"):
-        if high.count(0) > len(high) / 2 > low.count(0):
-            return name
-    return None
-
-
-def _decode_western(path: str | Path, data: bytes) -> str:
-    text = data.decode("cp1252", errors="replace")
-    if _CONTROL.search(text.removesuffix("\x1a")):
-        raise InputError(f"{path}: this is a binary file; save it as plain text or CSV")
-    if odd := re.search("\ufffd", text) or _NOT_WESTERN.search(text):
-        raise InputError(
-            f"{path}, line {_line_after(text[: odd.start()])}: neither UTF-8 nor Windows-1252 throughout; "
-            "save the file as UTF-8, or name its encoding, as in encoding='mac-roman'"
-        )
-    return text
 
 
 def _unify_line_ends(text: str) -> str:
