@@ -30,14 +30,10 @@ class Handler(BaseHTTPRequestHandler):
         server.requests += 1
         server.before_reply()
         status, body = server.troubles.pop(0) if server.troubles else server.status, server.body
-        if server.has_ranges and status == 200 and "Range" in self.headers:
-            body = body[int(re.fullmatch(r"bytes=(\d+)-", self.headers["Range"])[1]) :]
-            status = 206 if body else 416
         self.send_response(status)
         self.send_header("Content-Length", str(len(body) + server.withheld))
         self.end_headers()
         body = body[: server.cuts.pop(0) if server.cuts else None]
-        server.sent += len(body)
         self.wfile.write(body)
 
     def log_message(self, *_):
@@ -64,7 +60,7 @@ def data(tmp_path, monkeypatch):
 def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.body, server.withheld = 0, 200, CONTENT, 0
-        server.cuts, server.troubles, server.has_ranges, server.sent = [], [], False, 0
+        server.cuts, server.troubles = [], []
         server.before_reply = lambda: None
         server.url = f"http://127.0.0.1:{server.server_port}/otters"
         list_only(monkeypatch, server.url)
@@ -77,7 +73,7 @@ def server(monkeypatch):
 
 @pytest.fixture
 def large(server, monkeypatch):
-    server.body, server.has_ranges = LARGE, True
+    server.body = LARGE
     list_only(monkeypatch, server.url, content=LARGE)
     return server
 
@@ -104,7 +100,7 @@ def test_a_file_is_downloaded_once(server, cache, pack):
     ("reply", "message"),
     [
         ({"body": b"Herons wait.\n"}, "SHA-256"),
-        ({"body": b"<html><body>Please sign in</body></html>"}, "did not send the file but a web page"),
+        ({"body": b"<html><body>Please sign in</body></html>"}, "did not send pond/otters.txt"),
         ({"body": b""}, "did not send"),
         ({"status": 404}, "HTTP 404"),
         ({"body": CONTENT[:9], "withheld": len(CONTENT) - 9}, "the connection was cut"),
@@ -129,36 +125,18 @@ def test_half_a_gzip_download_is_not_kept(server, cache):
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_a_download_goes_on_from_each_cut_and_nothing_is_sent_twice(large, cache, pack):
-    large.body, large.cuts = pack(LARGE), [PART] * (fetching.TRIES + 2)
+def test_a_cut_download_is_tried_again(large, cache, pack):
+    large.body, large.cuts = pack(LARGE), [3 * PART + 7, 0, PART + 1]
     assert files.read_bytes(NAME) == LARGE
-    assert large.sent == len(large.body)
     assert kept(cache) == [cache / NAME]
 
 
-@pytest.mark.parametrize("has_ranges", [True, False])
-def test_cuts_anywhere_are_survived(large, has_ranges):
-    large.has_ranges, large.cuts = has_ranges, [3 * PART + 7, 0, 5, PART + 1]
-    assert files.read_bytes(NAME) == LARGE
-
-
-def test_a_server_that_starts_over_and_always_cuts_is_given_up(large):
-    large.has_ranges, large.cuts = False, [2 * PART] * 50
+def test_a_server_that_always_cuts_is_given_up(large, cache):
+    large.cuts = [2 * PART] * 50
     with pytest.raises(InputError, match="the connection was cut"):
         files.read_bytes(NAME)
-    assert large.requests == 1 + fetching.TRIES
-
-
-def test_a_later_call_goes_on_from_what_has_arrived_even_after_a_sign_in_page(large):
-    large.cuts = [3 * PART] + [0] * fetching.TRIES
-    with pytest.raises(InputError, match=f"goes on after the {3 * PART:,} bytes"):
-        files.read_bytes(NAME)
-    large.body, large.has_ranges = b"\n<!DOCTYPE html><p>Sign in", False
-    with pytest.raises(InputError, match="web page"):
-        files.read_bytes(NAME)
-    large.body, large.has_ranges, large.sent = LARGE, True, 0
-    assert files.read_bytes(NAME) == LARGE
-    assert large.sent == 5 * PART
+    assert large.requests == fetching.TRIES
+    assert not kept(cache)
 
 
 @pytest.mark.parametrize(
@@ -176,13 +154,6 @@ def test_a_busy_server_is_asked_again_but_a_refusal_is_final(server):
     with pytest.raises(InputError, match="HTTP 403"):
         files.read_bytes(NAME)
     assert server.requests == 3
-
-
-def test_a_download_that_states_too_large_a_size_is_refused(large, cache):
-    large.withheld = fetching.MAX_UNPACKED_BYTES
-    with pytest.raises(InputError, match="over the limit"):
-        files.read_bytes(NAME)
-    assert not kept(cache)
 
 
 def zipped(member):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pooch
 from filelock import FileLock
 
-from synsem.corpora.fetching import FetchError, fetch, size_of
+from synsem.corpora.fetching import FetchError, fetch
 from synsem.errors import InputError
 from synsem.storage import write_atomically
 from synsem.text import encodings
@@ -69,8 +69,7 @@ def read_bytes(name: str) -> bytes:
             write_atomically(target, content)
             partial.unlink()
     except FetchError as error:
-        kept = f"; another try goes on after the {size_of(partial):,} bytes so far" * bool(size_of(partial))
-        raise InputError(f"could not download {source.url} ({error}): fetch it and {advice}{kept}") from error
+        raise InputError(f"could not download {source.url} ({error}): fetch it and {advice}") from error
     except OSError as error:
         raise InputError(
             f"could not store {source.url} at {target} ({error.strerror}): "
@@ -95,14 +94,11 @@ def unpacked(path: Path) -> bytes:
 
 
 def _download(name: str, url: str, partial: Path) -> bytes:
-    is_resumed = bool(size_of(partial))
     fetch(url, partial)
     try:
         return _verified(name, partial, f"it did not send {name}")
     except InputError as error:
         partial.unlink()
-        if is_resumed:  # the fault may lie in what an earlier run left
-            return _download(name, url, partial)
         raise FetchError(str(error).removeprefix(f"{partial}: ")) from None
 
 
