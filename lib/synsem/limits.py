@@ -29,3 +29,7 @@ MAX_CELLS = 100_000_000
 MAX_SHEET_ROWS = 2**20  # Excel's own
 MAX_WORKBOOK_RATIO = 200  # of unpacked to packed size
 SMALL_WORKBOOK_BYTES = 2**24  # unpacked; up to here, any ratio will do
+
+# Parameter files, with their aliases written out
+MAX_PARAMETER_DEPTH = 20
+MAX_PARAMETER_CHARACTERS = 1_000_000
