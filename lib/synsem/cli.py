@@ -4,6 +4,7 @@ import io
 import re
 import sys
 import warnings
+from functools import partial
 from typing import Any
 
 import click
@@ -42,7 +43,7 @@ for command in (*vars(sentences).values(), *vars(book).values(), *vars(workspace
 
 def main() -> None:
     """Run a command; bad input ends in one line and a non-zero exit."""
-    warnings.formatwarning = _warning_line
+    warnings.formatwarning = partial(_warning_line, set())
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows takes one code page only
     try:
@@ -73,5 +74,8 @@ def _line(message: str) -> str:
     return f"synsem: {' '.join(message.splitlines())}"
 
 
-def _warning_line(message: Warning | str, *_: Any, **__: Any) -> str:
-    return _line(f"warning: {message}") + "\n"
+def _warning_line(said: set[str], message: Warning | str, *_: Any, **__: Any) -> str:
+    """Each only once, though an input may be read in blocks, and twice."""
+    line = "" if str(message) in said else _line(f"warning: {message}") + "\n"
+    said.add(str(message))
+    return line

@@ -11,3 +11,7 @@ class DivergedError(RuntimeError):
 
 class ColumnError(InputError):
     """The input lacks the columns that were asked for, or leaves it open which they are."""
+
+
+class EmptyCellError(InputError):
+    """A row has no text in a column of sentences."""

@@ -1,16 +1,21 @@
 """Files that are never seen half-written, and JSON documents that carry a format version."""
 
 import errno
+import glob
 import json
 import os
+import stat
+import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from synsem.errors import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_IDLE = 60  # seconds; a writer on another machine may share the folder, and its process cannot be seen
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -50,18 +55,69 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _writing_beside(path: Path) -> Iterator[BinaryIO]:
-    path.parent.mkdir(parents=True, exist_ok=True)
+def blaming(path: Path | str, *helpers: Path) -> Iterator[None]:
+    """Name `path` in an error of writing, which names no file, or one of the `helpers` that serve it."""
     try:
-        with _partial(path).open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        yield
     except OSError as error:
-        # A failed write names no file, and a failed open names one that the user never asked for.
-        if error.filename == str(_partial(path)) or (error.errno in _NO_ROOM and not error.filename):
+        if str(error.filename) in map(str, helpers) or (error.errno in _NO_ROOM and not error.filename):
             error.filename = str(path)
         raise
+
+
+def create_like(new: Path, old: Path) -> BinaryIO:
+    """An empty file that is to replace `old`, and that lets in no more people than `old` does."""
+    mode = stat.S_IMODE(old.stat().st_mode) | 0o600 if old.exists() else 0o666
+    new.unlink(missing_ok=True)
+    return open(new, "wb", opener=lambda name, flags: os.open(name, flags, mode))
+
+
+def take_permissions(new: Path, old: Path) -> None:
+    """Give `new` the mode, the group and the owner of `old`, as far as we and the file system may."""
+    if old.exists():
+        status = old.stat()
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.chown(new, -1, status.st_gid)
+                os.chown(new, status.st_uid, -1)
+        with suppress(OSError):
+            new.chmod(stat.S_IMODE(status.st_mode))
+
+
+def sync(file: IO[bytes]) -> None:
+    """Put what was written on the disk."""
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def discard_leftovers(path: Path, *, idle: float = 0) -> None:
+    """Delete what killed processes had half-written for `path`, unless touched within `idle` seconds."""
+    for leftover in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
+        pid = leftover.name[len(path.name) + 1 :].removesuffix(".partial")
+        with suppress(OSError, OverflowError):
+            is_recent = idle and time.time() - leftover.stat().st_mtime < idle
+            if pid.isdecimal() and not is_recent and not _is_running(int(pid)):
+                leftover.unlink()
+
+
+def _is_running(pid: int) -> bool:
+    if sys.platform == "win32":  # where no signal only asks, but an open file cannot be deleted
+        return False
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+@contextmanager
+def _writing_beside(path: Path) -> Iterator[BinaryIO]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    discard_leftovers(path, idle=_IDLE)
+    with blaming(path, _partial(path)), create_like(_partial(path), path) as file:
+        yield file
+        sync(file)
+    take_permissions(_partial(path), path)
 
 
 def _partial(path: Path) -> Path:

@@ -129,5 +129,6 @@ def test_bad_input_ends_in_one_line(shell, arguments, message):
 
 def test_a_failure_names_the_line_and_leaves_the_old_output(shell, tmp_path):
     (tmp_path / "out.txt").write_text("precious")
-    assert "line 3" in shell("parse", "-o", "out.txt", stdin="A dog runs.\n\n" + "a " * 2000, fails=True)
+    text = "A dog runs.\n\n" + "a " * 2000 + "\n"
+    assert "line 3" in shell("transfer", "-e", EXEMPLARS[0], "-o", "out.txt", stdin=text, fails=True)
     assert [path.read_text() for path in tmp_path.glob("out*")] == ["precious"]

@@ -47,6 +47,7 @@ HABITS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize("habit", HABITS.values(), ids=HABITS)
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 @pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.CSV.gz", ";"), ("a.tsv", "\t")])

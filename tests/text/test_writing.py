@@ -7,7 +7,7 @@ import pytest
 from synsem.text.writing import RowWriter, inert
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t1+1", "-1+2"])
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1+1", "-1+2"])
 def test_a_formula_becomes_text(text):
     assert inert(text) == f"'{text}"
 

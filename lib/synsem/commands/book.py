@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from synsem.commands.options import Output
+
 if TYPE_CHECKING:
     from synsem.jobs.settings import Settings
 
@@ -136,6 +138,7 @@ def silver(sentences: Path, output: Path) -> None:
     from synsem.corpora.silver import write_silver
     from synsem.text.files import read_sentences
 
+    Output(output, None).check_apart([str(sentences)])
     texts = read_sentences(sentences)
     click.echo(f"{write_silver(texts, output)} of {len(texts)} sentences parsed into {output}")
 

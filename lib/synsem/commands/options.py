@@ -1,18 +1,22 @@
 """The options that say how a command reads and where it writes."""
 
 import functools
+import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import click
 
-from synsem.errors import ColumnError, InputError
-from synsem.storage import replacing
+from synsem.errors import ColumnError, EmptyCellError, InputError
+from synsem.storage import blaming, discard_leftovers, replacing
 from synsem.text.files import Reading
-from synsem.text.streams import STANDARD_INPUT, Source, open_source
+from synsem.text.resuming import resuming
+from synsem.text.streams import STANDARD_INPUT, Entry, Source, name_of, open_checked, open_source, status_of
 
 Command = Callable[..., None]
 INPUT_FORMATS = ("txt", "csv", "tsv", "jsonl", "trees", "conllu")
@@ -34,16 +38,20 @@ class Input(NamedTuple):
 
     reading: Reading
     suffix: str | None
+    keep_empty: bool = False
 
-    def open(self, path: str, width: int) -> Source:
-        """Open a file with `width` sentences a row."""
+    def open(self, path: str, width: int, *, check: Callable[[Entry], None] | None = None) -> Source:
+        """Open a file with `width` sentences a row. `check` may refuse any of them, before work begins."""
         if len(self.reading.columns or range(width)) != width:
             raise ColumnError(
                 f"this reads {'pairs: use --columns' if width == 2 else 'sentences: use --column'}"
             )
         if path == STANDARD_INPUT and sys.stdin.isatty():
             click.echo("Reading standard input; an end of file (Ctrl-D) stops.", err=True)
-        return open_source(path, width, self.reading, suffix=self.suffix)
+        opening = functools.partial(
+            open_source, path, width, self.reading, suffix=self.suffix, keep_empty=self.keep_empty
+        )
+        return opening() if check is None else open_checked(path, opening, check)
 
 
 class Output(NamedTuple):
@@ -55,16 +63,96 @@ class Output(NamedTuple):
     @contextmanager
     def open(self, *inputs: str) -> Iterator[BinaryIO]:
         """Standard output, or a file that appears only once it is whole."""
+        self.check_apart(inputs)
         if self.path is None:
             yield sys.stdout.buffer
-        elif self.path.exists() and any(Path(p).exists() and self.path.samefile(p) for p in inputs):
-            raise InputError(f"{self.path}: this is the input too; write to another file")
-        elif self.path.exists() and not self.path.is_file():  # a device or a named pipe
-            with self.path.open("wb") as file:
+        elif not self._is_file():
+            with blaming(self.path), self.path.open("wb") as file:
                 yield file
         else:
-            with replacing(self.path.resolve()) as file:
+            discard_leftovers(self.path.resolve())
+            with _unwinding_on_signals(), replacing(self.path.resolve()) as file:
                 yield file
+
+    @contextmanager
+    def resume(
+        self, path: str, source: Source, *, every: int, model: str
+    ) -> Iterator[tuple[BinaryIO, Source]]:
+        """As `open`, but a file's finished rows outlast a stop. Also yields what of `source` is still to do.
+
+        The source was opened from `path`, and is saved after `every` entries: write each block or batch
+        before taking the next. Another `model`, given as any fingerprint, or other options do not resume.
+        """
+        if self.path is None or not self._is_file():
+            with self.open(path) as file:
+                yield file, source
+            return
+        self.check_apart([path])
+        context = click.get_current_context()
+        options = sorted(item for item in context.params.items() if item[0] not in ("file", "output"))
+        job = repr((context.command.name, options, self.kind, model, source.names))
+        with (
+            _unwinding_on_signals(),
+            resuming(self.path.resolve(), source, job, every=every, tell=_tell) as work,
+        ):
+            yield work
+
+    def _is_file(self) -> bool:
+        """Rather than standard output, a device or a named pipe."""
+        return self.path is not None and (self.path.is_file() or not self.path.exists())
+
+    def check_apart(self, inputs: Sequence[str]) -> None:
+        """Refuse to write over one of the `inputs`, under whatever name it was given."""
+        own = None
+        with suppress(OSError, ValueError):  # it is not there yet
+            own = self.path.stat() if self.path else os.fstat(sys.stdout.fileno())
+        for path in inputs:
+            if own and (other := status_of(path)) and os.path.samestat(own, other):
+                raise InputError(
+                    f"{self.path or name_of(path)}: this is the input too; write to another file"
+                )
+
+
+def _tell(news: str) -> None:
+    click.echo(f"synsem: {news}", err=True)
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """A request to stop, or a closed terminal, ends the process only after the block has tidied up."""
+    arrived: list[int] = []
+
+    def unwind(number: int, _: Any) -> None:
+        arrived.append(number)
+        raise SystemExit(128 + number)
+
+    stops = [
+        s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP") and signal.getsignal(s) == signal.SIG_DFL
+    ]
+    stops *= threading.current_thread() is threading.main_thread()
+    for stop in stops:
+        signal.signal(stop, unwind)
+    try:
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+        if arrived:
+            signal.raise_signal(arrived[0])
+
+
+def keeps_empty(command: Command) -> Command:
+    """Give a command --keep-empty, as part of its argument `given`. This goes beneath `reads`."""
+
+    @click.option("--keep-empty", is_flag=True, help="Pass on a table's rows that have no text.")
+    @functools.wraps(command)
+    def wrapped(given: Input, keep_empty: bool, **options: Any) -> None:
+        try:
+            command(given=given._replace(keep_empty=keep_empty), **options)
+        except EmptyCellError as error:
+            raise EmptyCellError(f"{error}; --keep-empty passes such rows through") from None
+
+    return wrapped
 
 
 def reads(command: Command) -> Command:
@@ -76,7 +164,7 @@ def reads(command: Command) -> Command:
     @click.option("--columns", nargs=2, metavar="A B", help="The two columns of a pair.")
     @click.option("--header/--no-header", default=None, help="Whether a table has one, if that is in doubt.")
     @click.option("--sheet", metavar="NAME", help="A workbook's sheet: its name, or its index from 0.")
-    @click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
+    @click.option("--encoding", metavar="NAME", help="The input's, if it is not found or is found wrong.")
     @click.option("--split", is_flag=True, help="Cut paragraphs into sentences.")
     @click.option(
         "--from", "kind", type=click.Choice(INPUT_FORMATS), help="The format, if no file name tells."

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from synsem.commands.options import Input, Output, model_option, parser_option, reads, writes
+from synsem.commands.options import Input, Output, keeps_empty, model_option, parser_option, reads, writes
 from synsem.errors import ColumnError, InputError
-from synsem.limits import MAX_PARAPHRASES
+from synsem.limits import MAX_PARAPHRASES, MAX_PARSED_TOKENS
 from synsem.text.formats import suffix_of
 from synsem.text.writing import ROW_FORMATS, RowWriter
 
@@ -26,6 +26,7 @@ _file = click.argument("file", default="-")
 @click.option("--beam", type=int, default=1, help="The width of the search.")
 @writes(ROW_FORMATS)
 @reads
+@keeps_empty
 def transfer(file: str, model: str, other_words: bool, given: Input, output: Output, **options: Any) -> None:
     """Say sentences in the shape of others.
 
@@ -36,7 +37,7 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
     echo "A storm damaged the roof." | synsem transfer -e "The door was opened by a child."
     synsem transfer pairs.csv --strength 0.5 -o said.csv
     """
-    from synsem.jobs.filters import transfer_rows
+    from synsem.jobs.filters import WRITTEN_AT_ONCE, check_entry, transfer_rows
     from synsem.models.registry import load
 
     shapes = [shape for shape in (options["exemplar"], options["template"]) if shape is not None]
@@ -45,13 +46,14 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
     options = {name: value for name, value in options.items() if value is not None}
     options |= {"keep_words": False} if other_words else {}
     try:
-        source = given.open(file, 2 - len(shapes))
+        source = given.open(file, 2 - len(shapes), check=check_entry)
     except ColumnError as error:
         if shapes:
             raise
         raise InputError(f"with no --exemplar or --template, the input must hold pairs; {error}") from None
-    with output.open(file) as target:
-        transfer_rows(load(model), source, target, output.kind or "txt", **options)
+    loaded = load(model)
+    with output.resume(file, source, every=WRITTEN_AT_ONCE, model=loaded.fingerprint()) as (target, rest):
+        transfer_rows(loaded, rest, target, output.kind or "txt", **options)
 
 
 @click.command()
@@ -69,22 +71,25 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
 @model_option
 @writes(ROW_FORMATS)
 @reads
+@keeps_empty
 def paraphrase(file: str, n: int, min_score: float, model: str, given: Input, output: Output) -> None:
     """Rewrite sentences, with no exemplar.
 
-    Each rewrite is a copy of its row in FILE, or in standard input, with the sentence replaced and two more
-    columns: source_row, from 1, and score, from 0 to 1. The output is CSV, unless the input is TSV or JSON
-    Lines.
+    Each rewrite is a copy of its row in FILE, or in standard input, with the text replaced and two more
+    columns: source_row, from 1, and score, from 0 to 1. A text of several sentences is rewritten sentence by
+    sentence, and stays one row. The output is CSV, unless the input is TSV or JSON Lines.
 
     \b
     synsem paraphrase reviews.csv --column text -n 2 --min-score 0.3 -o more.csv
     """
-    from synsem.jobs.filters import paraphrase_rows
+    from synsem.jobs.filters import check_entry, paraphrase_rows
     from synsem.models.registry import load
 
     kind = output.kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(given.suffix or suffix_of(file), "csv")
-    with output.open(file) as target:
-        paraphrase_rows(load(model), given.open(file, 1), target, kind, n=n, min_score=min_score)
+    by_sentence = given._replace(reading=given.reading._replace(split=True))  # as Loom will take it
+    source, loaded = by_sentence.open(file, 1, check=check_entry), load(model)
+    with output.resume(file, source, every=1, model=loaded.fingerprint()) as (target, rest):
+        paraphrase_rows(loaded, rest, target, kind, n=n, min_score=min_score)
 
 
 @click.command()
@@ -93,6 +98,7 @@ def paraphrase(file: str, n: int, min_score: float, model: str, given: Input, ou
 @model_option
 @writes(("jsonl", "csv", "tsv", "npy", "npz"))
 @reads
+@keeps_empty
 def encode(file: str, space: str, model: str, given: Input, output: Output) -> None:
     """Turn sentences into vectors.
 
@@ -102,13 +108,18 @@ def encode(file: str, space: str, model: str, given: Input, output: Output) -> N
     \b
     synsem encode notes.txt --space content -o vectors.npy
     """
-    from synsem.jobs.filters import encode_rows
+    from synsem.jobs.filters import READ_AT_ONCE, check_entry, encode_rows
     from synsem.models.base import SPACES
     from synsem.models.registry import load
 
     spaces = SPACES if space == "both" else [space]
-    with output.open(file) as target:
-        encode_rows(load(model), given.open(file, 1), target, output.kind or "jsonl", spaces)
+    source, loaded = given.open(file, 1, check=check_entry), load(model)
+    if output.kind in ("npy", "npz"):
+        with output.open(file) as target:
+            encode_rows(loaded, source, target, str(output.kind), spaces)
+        return
+    with output.resume(file, source, every=READ_AT_ONCE, model=loaded.fingerprint()) as (target, rest):
+        encode_rows(loaded, rest, target, output.kind or "jsonl", spaces)
 
 
 @click.command()
@@ -116,6 +127,7 @@ def encode(file: str, space: str, model: str, given: Input, output: Output) -> N
 @parser_option
 @writes(ROW_FORMATS)
 @reads
+@keeps_empty
 def parse(file: str, parser: str, given: Input, output: Output) -> None:
     """Give each sentence a bracketed tree.
 
@@ -125,10 +137,12 @@ def parse(file: str, parser: str, given: Input, output: Output) -> None:
     \b
     echo "A woman paints a fence." | synsem parse
     """
-    from synsem.jobs.filters import parse_rows
+    from synsem.jobs.filters import READ_AT_ONCE, check_entry, parse_rows
+    from synsem.parsing.parse import parser_version
 
-    with output.open(file) as target:
-        parse_rows(given.open(file, 1), target, output.kind or "txt", backend=parser)
+    source = given.open(file, 1, check=lambda entry: check_entry(entry, MAX_PARSED_TOKENS))
+    with output.resume(file, source, every=READ_AT_ONCE, model=parser_version()) as (target, rest):
+        parse_rows(rest, target, output.kind or "txt", backend=parser)
 
 
 @click.command()

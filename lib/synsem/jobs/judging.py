@@ -57,7 +57,7 @@ def evaluate(
         pairs = _pairs_of(entries)
         corpus = Corpus(pairs_from, "", [], [*pairs.content, *pairs.syntax], [])
         for i in (i for i, name in enumerate(source.names) if name_key(name) == OUTPUT):
-            systems[source.names[i]] = [str(entry.cells[i] or "") for entry in entries]
+            systems[source.names[i]] = [tidy(str(entry.cells[i] or "")) for entry in entries]
     systems |= {name_of(path): read_outputs(path, len(pairs.content)) for path in outputs_from}
     content, syntax = pairs.texts()
     systems |= {name: load(name).transfer(content=content, syntax=syntax) for name in models}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from synsem.errors import ColumnError, InputError
 from synsem.limits import MAX_CELLS, MAX_COLUMNS
@@ -29,6 +29,28 @@ _LISTED = 50  # columns, in an error
 _INVISIBLE = re.compile("[\ufeff\u200b\xad]")
 
 
+class _Absent(str):
+    """Empty text, which a writer can tell from an empty cell."""
+
+
+ABSENT: str = _Absent()  # the cell of a key that a JSON record lacks
+
+
+class Spelled(float):
+    """A number that prints as it was written, such as 1.10."""
+
+    text: str
+
+    def __new__(cls, text: str) -> Self:
+        """The number that this text spells."""
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 class Row(NamedTuple):
     """Cells, with the number of the line on which they start."""
 
@@ -38,16 +60,22 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """At least one row, each with a cell for every name. An unnamed column's name is empty."""
+    """At least one row, each with a cell for every name. An unnamed column's name is empty.
+
+    Names and cells are tidy. Where the file has something else, `headings` and `values` hold that.
+    """
 
     path: str
     names: list[str]
     rows: list[Row]
     segmented: bool = False  # the format itself says that each row is one sentence
     faults: Mapping[tuple[int, int], str] = field(default_factory=dict)  # unusable cells, by line and column
-    values: Mapping[tuple[int, int], object] = field(
-        default_factory=dict
-    )  # of cells that are not text, alike
+    values: Mapping[tuple[int, int], object] = field(default_factory=dict)  # by line and column, too
+    headings: Sequence[str] = ()
+
+    def as_saved(self, row: Row) -> list[object]:
+        """A row's cells as the file has them."""
+        return [self.values.get((row.line, i), cell) for i, cell in enumerate(row.cells)]
 
 
 def tidy(cell: str) -> str:
@@ -87,6 +115,7 @@ def find_column(table: Table, column: Column) -> int:
     """Return the index of the column that the user asked for."""
     if isinstance(column, str):
         found = [i for i, name in enumerate(table.names) if name and name_key(name) == name_key(column)]
+        found = [i for i in found if table.names[i] == column] or found  # "id" beside "_id"
     else:
         found = [i for i in range(len(table.names)) if i == column]
     if len(found) != 1:

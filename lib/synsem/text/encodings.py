@@ -51,11 +51,16 @@ def decode_text(path: str | Path, *, encoding: str | None = None) -> str:
 
 def decode_bytes(path: str | Path, data: bytes, *, encoding: str | None = None) -> str:
     """Do as `decode_text` does, for bytes already read from `path`."""
+    return unify_line_ends(decode_as_saved(path, data, encoding=encoding))
+
+
+def decode_as_saved(path: str | Path, data: bytes, *, encoding: str | None = None) -> str:
+    """Do as `decode_bytes` does, but leave the line ends as they are."""
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{path}: this is {kind}; save it as plain text or CSV")
     text = _decode(path, data, encoding).removeprefix("\ufeff")
-    text = _unify_line_ends(text).removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
+    text = text.removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
     if control := _CONTROL.search(text):
         raise InputError(
             f"{path}, line {_line_after(text[: control.start()])}: control character {control[0]!r}; "
@@ -167,10 +172,11 @@ def _decode(path: str | Path, data: bytes, encoding: str | None) -> str:
         raise InputError(f"{path}: unknown encoding {name!r}") from None
 
 
-def _unify_line_ends(text: str) -> str:
+def unify_line_ends(text: str) -> str:
+    r"""The text with \n for every kind of line end."""
     # Not splitlines(), which also breaks at form feeds and U+2028. Python's csv writes \r\r\n on Windows.
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _line_after(text: str) -> int:
-    return _unify_line_ends(text).count("\n") + 1
+    return unify_line_ends(text).count("\n") + 1

@@ -7,7 +7,7 @@ from pathlib import Path
 from traceback import clear_frames
 from typing import NamedTuple
 
-from synsem.errors import InputError
+from synsem.errors import EmptyCellError, InputError
 from synsem.text.columns import Column, Row, Table, find_column, guess_columns
 from synsem.text.formats import load_table
 from synsem.text.paragraphs import notice_paragraphs, split_paragraphs
@@ -124,7 +124,9 @@ def _check_cells(table: Table, indices: Sequence[int]) -> None:
             if fault := table.faults.get((row.line, i)):
                 raise InputError(f"{table.path}, line {row.line}: {fault}")
             if not row.cells[i]:
-                raise InputError(f"{table.path}, line {row.line}: no text in column {table.names[i] or i!r}")
+                raise EmptyCellError(
+                    f"{table.path}, line {row.line}: no text in column {table.names[i] or i!r}"
+                )
 
 
 def _text(table: Table, row: Row, i: int, *, is_tree: bool) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from synsem.errors import InputError
 from synsem.text.columns import Row, Table, tidy
 from synsem.text.conllu import is_conllu, read_conllu
-from synsem.text.encodings import decode_bytes, read_bytes
+from synsem.text.encodings import decode_as_saved, read_bytes, unify_line_ends
 from synsem.text.json_lines import read_json_lines
 from synsem.text.rows import starts_like_csv
 from synsem.text.tables import read_table
@@ -48,7 +48,8 @@ def load_table(
     data = read_bytes(path) if data is None else data
     if is_workbook(data):
         return read_workbook(path, data, sheet=sheet, header=header, wanted=wanted)
-    text = decode_bytes(path, data, encoding=encoding)
+    saved = decode_as_saved(path, data, encoding=encoding)
+    text = unify_line_ends(saved)
     if sheet is not None:
         raise InputError(f"{path}: this is not an xlsx workbook, so leave out sheet=")
     suffix = suffix_of(path) if suffix is None else suffix
@@ -58,9 +59,9 @@ def load_table(
             raise InputError(f"{path}: a treebank holds single sentences, not pairs; use read_sentences")
         return table
     if suffix in _JSON_SUFFIXES or _JSON_START.match(text):
-        return read_json_lines(path, text)
+        return read_json_lines(path, text, wanted=wanted)
     if suffix in _TABLE_SUFFIXES or pairs or wanted or header or _is_table(text, header):
-        return read_table(path, text, tabs=suffix not in _CSV_SUFFIXES, header=header, wanted=wanted)
+        return read_table(path, saved, tabs=suffix not in _CSV_SUFFIXES, header=header, wanted=wanted)
     return read_plain(path, text)
 
 
@@ -71,10 +72,13 @@ def suffix_of(path: str | Path) -> str:
 
 def read_plain(path: str, text: str) -> Table:
     """Plain text, as one column."""
-    rows = [Row(n, [cell]) for n, line in enumerate(text.split("\n"), 1) if (cell := tidy(line))]
+    lines = text.split("\n")
+    rows = [Row(n, [cell]) for n, line in enumerate(lines, 1) if (cell := tidy(line))]
     if not rows:
         raise InputError(f"{path}: the file is empty")
-    return Table(path, [""], rows)
+    return Table(
+        path, [""], rows, values={(n, 0): lines[n - 1] for n, (cell,) in rows if cell != lines[n - 1]}
+    )
 
 
 def _refuse_other_formats(path: str, text: str, suffix: str) -> None:

@@ -3,31 +3,48 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from synsem.errors import InputError
 from synsem.limits import MAX_COLUMNS
 from synsem.text.columns import Row, check_size, is_prose, is_usual_name, tidy
+from synsem.text.encodings import unify_line_ends
+from synsem.text.formulas import undefused
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"([^"]*(?:""[^"]*)*)" *(?![^\t\n])')
 _NO_SEPARATOR = "\x1f"  # decode_text lets no control character through
+_LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n?|\n|\Z)")
+
+
+class Cells(NamedTuple):
+    """Tidy rows and their separator; and by line and column, each cell that the file spells otherwise."""
+
+    rows: list[Row]
+    separator: str
+    saved: dict[tuple[int, int], object]
 
 
 def split_rows(path: str, text: str, *, tabs: bool) -> tuple[list[Row], str]:
     """Return the rows and their separator: a tab if `tabs` and the text has one, else the one in use."""
+    return split_cells(path, text, tabs=tabs)[:2]
+
+
+def split_cells(path: str, saved: str, *, tabs: bool) -> Cells:
+    """Do as `split_rows` does, and keep what tidying changes. The text may have any line ends."""
+    text = unify_line_ends(saved)
     if declared := _SEP_LINE.match(text):
-        separator, text = declared[1], text[declared.end() :]
+        separator, text, saved = declared[1], text[declared.end() :], saved[declared.end() :]
     elif tabs and ("\t" in text or not starts_like_csv(text)):
         separator = "\t"
     else:
         separator = _find_separator(text)
     check_size(path, cells=text.count(separator) + text.count("\n"))
-    lines = text.split("\n")
     if separator == "\t" and not _has_quoted_cells(text):
-        rows = [_row(path, n, line.split("\t")) for n, line in enumerate(lines, 1)]
-    else:
-        rows = _split_quoted(path, lines, separator)
-    return [row for row in rows if any(row.cells)], separator
+        rows = (Row(n, line.split("\t")) for n, line in enumerate(text.split("\n"), 1))
+        return _tidied(path, rows, separator)
+    return _tidied(path, _split_quoted(path, _LINE.findall(saved), separator), separator)
 
 
 def starts_like_csv(text: str) -> bool:
@@ -79,22 +96,29 @@ def _has_quoted_cells(text: str) -> bool:
     return all(re.search('[",;\t\n]', cell) for cell in cells) or all('"' in line for line in lines[1:])
 
 
-def _row(path: str, line: int, cells: list[str]) -> Row:
-    if len(cells) > MAX_COLUMNS:
-        check_size(f"{path}, line {line}", columns=len(cells))
-    return Row(line, [tidy(cell) for cell in cells])
+def _tidied(path: str, rows: Iterator[Row], separator: str) -> Cells:
+    found = Cells([], separator, {})
+    for line, written in rows:
+        if len(written) > MAX_COLUMNS:
+            check_size(f"{path}, line {line}", columns=len(written))
+        saved = [*map(undefused, written)]
+        if any(cells := [*map(tidy, saved)]):
+            found.rows.append(Row(line, cells))
+            if cells != saved:
+                found.saved.update(((line, i), cell) for i, cell in enumerate(saved) if cell != cells[i])
+    return found
 
 
-def _split_quoted(path: str, lines: list[str], separator: str) -> list[Row]:
-    trimmed = (line.rstrip(" \xa0") + "\n" for line in lines)
+def _split_quoted(path: str, lines: list[str], separator: str) -> Iterator[Row]:
+    trimmed = (line.rstrip(" \xa0\r\n") + "\n" for line in lines)
     try:
         reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
     except ValueError:  # from Python 3.13, for a quote
         raise InputError(f"{path}, line 1: {separator!r} cannot separate cells") from None
-    rows, line = [], 1
+    line = 1
     try:
         for cells in reader:
-            rows.append(_row(path, line, cells))
+            yield Row(line, _untrimmed(cells, lines[line - 1 : reader.line_num], separator))
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
@@ -107,4 +131,12 @@ def _split_quoted(path: str, lines: list[str], separator: str) -> list[Row]:
             f"{path}, line {line}: a quoted cell is not closed properly ({cause}); "
             'put quotes round the whole cell and write those inside it as ""'
         ) from None
-    return rows
+
+
+def _untrimmed(cells: list[str], lines: list[str], separator: str) -> list[str]:
+    """A row's cells with their own spaces and line ends, unless spaces outside quotes get in the way."""
+    try:
+        exact = next(csv.reader(lines, delimiter=separator, strict=True))
+    except csv.Error:
+        return cells
+    return exact if exact == cells or [*map(str.split, exact)] == [*map(str.split, cells)] else cells

@@ -1,11 +1,16 @@
 """A command's input, from a file or a pipe. Plain lines are read block by block, other formats whole."""
 
 import io
+import os
+import stat
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from itertools import chain, count, islice
-from typing import NamedTuple, cast
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TypeVar, cast
 
 from synsem.errors import InputError
 from synsem.text.columns import Row, Table, tidy
@@ -14,8 +19,10 @@ from synsem.text.files import Reading, read_rows, within_memory
 from synsem.text.formats import STRUCTURED_SUFFIXES, read_plain, suffix_of
 from synsem.text.rows import has_csv_header
 from synsem.text.tables import read_table
+from synsem.text.writing import RowWriter
 
 STANDARD_INPUT = "-"
+Answer = TypeVar("Answer")
 
 
 class Entry(NamedTuple):
@@ -23,8 +30,12 @@ class Entry(NamedTuple):
 
     place: str  # the file and the line
     row: int  # from 1, among the rows of data
-    texts: list[str]
-    cells: list[object]  # the whole row
+    texts: list[str]  # tidy; one is "" only in a row that is to pass through
+    cells: list[object]  # the whole row, as the file has it
+
+
+class Part(Entry):
+    """One of the several sentences of a row that was split."""
 
 
 class Source(NamedTuple):
@@ -42,10 +53,41 @@ class Source(NamedTuple):
             while batch := list(islice(entries, size)):
                 yield batch
 
+    def writer(self, file: BinaryIO, kind: str, added: Sequence[str], main: int = -1) -> RowWriter:
+        """For rows that hold this input's columns, under their own names, and then the `added` ones."""
+        usual = ["sentence"] if len(self.indices) == 1 else ["content", "exemplar"]
+        unnamed = {i: name for i, name in zip(self.indices, usual, strict=True) if not self.names[i]}
+        names = [unnamed.get(i, name) for i, name in enumerate(self.names)]
+        return RowWriter(file, kind, [*names, *added], main, kept=len(names) * any(self.names))
+
+    def cells(self, entry: Entry, texts: Sequence[str] | None = None) -> list[object]:
+        """An entry's row, with any `texts` in their columns. A part of a row shows its own sentence."""
+        texts = entry.texts if texts is None and isinstance(entry, Part) else texts
+        swapped = dict(zip(self.indices, texts or (), strict=False))
+        return [swapped.get(i, cell) for i, cell in enumerate(entry.cells)]
+
+
+def answered(
+    batch: Sequence[Entry], work: Callable[[list[Entry]], Iterable[Answer]]
+) -> Iterator[tuple[Entry, Answer | None]]:
+    """Each entry with its answer. One that lacks text never reaches `work`, and gets None."""
+    filled = [entry for entry in batch if all(entry.texts)]
+    answers = iter(work(filled) if filled else ())
+    return ((entry, next(answers) if all(entry.texts) else None) for entry in batch)
+
 
 def name_of(path: str) -> str:
     """What messages call this input."""
     return "standard input" if path == STANDARD_INPUT else path
+
+
+def status_of(path: str) -> os.stat_result | None:
+    """The status of the ordinary file that this input is, also if a shell opened it."""
+    try:
+        status = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else Path(path).expanduser().stat()
+    except (OSError, ValueError, RuntimeError):  # reading it tells why
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def read_whole(path: str) -> bytes:
@@ -53,21 +95,49 @@ def read_whole(path: str) -> bytes:
     return whole(name_of(path), _blocks(path))
 
 
-def open_source(path: str, width: int, reading: Reading, *, suffix: str | None = None) -> Source:
-    """An input with `width` sentences a row. `suffix` names its format, as the end of a file's name does."""
+def open_checked(path: str, opening: Callable[[], Source], check: Callable[[Entry], None]) -> Source:
+    """The source that `opening` gives, once `check` has passed all of it; or of a pipe, each block."""
+
+    def checked(block: list[Entry]) -> list[Entry]:
+        for entry in block:
+            if all(entry.texts):
+                check(entry)
+        return block
+
+    is_file = status_of(path) is not None
+    start = sys.stdin.buffer.tell() if is_file and path == STANDARD_INPUT else None
+    source = opening()
+    blocks = map(checked, source.blocks)
+    if source.size is not None:
+        return source._replace(blocks=iter([*blocks]))
+    if not is_file:
+        return source._replace(blocks=blocks)
+    size = sum(map(len, blocks))  # too large to keep, so it is read twice
+    if start is not None:
+        sys.stdin.buffer.seek(start)
+    return opening()._replace(size=size)
+
+
+def open_source(
+    path: str, width: int, reading: Reading, *, suffix: str | None = None, keep_empty: bool = False
+) -> Source:
+    """An input with `width` sentences a row. `suffix` names its format, as the end of a file's name does.
+
+    With `keep_empty`, a table's row that lacks a sentence is an entry too, instead of an error.
+    """
     name, blocks = name_of(path), _blocks(path)
     suffix = suffix_of(path) if suffix is None else suffix
     first = next(blocks, b"")
     if not suffix and has_csv_header(first[:4096].decode(errors="replace")):
         suffix = ".csv"
-    is_whole = path != STANDARD_INPUT and len(first) < BLOCK // 2
+    is_whole = (path != STANDARD_INPUT and len(first) < BLOCK // 2) or (keep_empty and width == 2)
     table = None if is_whole else _as_lines(name, first, width, reading, suffix)
     if table is None:
         with within_memory(name):
             table = reading.table(name, width, data=whole(name, chain([first], blocks)), suffix=suffix)
             indices = reading.indices(table, width)
-            entries = _entries(table, indices, reading, count(1))
-        return Source(table.names, indices, iter([entries]), len(entries))
+            entries = _entries(table, indices, reading, count(1), keep_empty=keep_empty)
+        return Source([*(table.headings or table.names)], indices, iter([entries]), len(entries))
     tables = chain([table], _later_tables(name, blocks, first.count(b"\n"), width, reading))
     rows = count(1)
     return Source(table.names, range(width), (_entries(t, range(width), reading, rows) for t in tables), None)
@@ -75,7 +145,8 @@ def open_source(path: str, width: int, reading: Reading, *, suffix: str | None =
 
 def _blocks(path: str) -> Iterator[bytes]:
     """Runs of whole lines, each as soon as it has arrived."""
-    with cast(io.BufferedReader, sys.stdin.buffer) if path == STANDARD_INPUT else open_binary(path) as stream:
+    is_ours = path != STANDARD_INPUT
+    with open_binary(path) if is_ours else nullcontext(cast(io.BufferedReader, sys.stdin.buffer)) as stream:
         pending: list[bytes] = []
         for data in read_blocks(name_of(path), stream, BLOCK):
             lines, end, rest = data.rpartition(b"\n")
@@ -119,26 +190,37 @@ def _later_tables(
             except InputError:
                 _lines(name, b"\n" * done + block, width, reading)  # fails again, and with the right line
                 raise
-            yield Table(name, table.names, [Row(row.line + done, row.cells) for row in table.rows])
+            rows = [Row(row.line + done, row.cells) for row in table.rows]
+            yield replace(table, rows=rows, values={(n + done, i): v for (n, i), v in table.values.items()})
         done += block.count(b"\n")
 
 
-def _entries(table: Table, indices: Sequence[int], reading: Reading, numbers: Iterator[int]) -> list[Entry]:
+def _entries(
+    table: Table,
+    indices: Sequence[int],
+    reading: Reading,
+    numbers: Iterator[int],
+    *,
+    keep_empty: bool = False,
+) -> list[Entry]:
+    filled = [row for row in table.rows if not keep_empty or all(row.cells[i] for i in indices)]
     with warnings.catch_warnings(record=True) as notices:
-        chosen = read_rows(table, indices, split=reading.split)
+        chosen = read_rows(replace(table, rows=filled), indices, split=reading.split)
     numbered = [(next(numbers), row) for row in table.rows]
     if numbered[0][0] == 1:  # once is enough
         for notice in notices:
             warnings.warn(notice.message, stacklevel=1)
-    if len(chosen) != len(numbered):  # paragraphs were split
-        by_line = {row.line: (number, row) for number, row in numbered}
-        numbered = [by_line[row.line] for row in chosen]
-    return [
-        Entry(
+    entries, at = [], 0
+    for number, row in numbered:
+        end = at + 1 if table.segmented else at  # several trees may share a line
+        while not table.segmented and end < len(chosen) and chosen[end].line == row.line:
+            end += 1
+        found = [texts for _, texts in chosen[at:end]] or [[row.cells[i] for i in indices]]
+        kind, place, cells = (
+            Part if len(found) > 1 else Entry,
             f"{table.path}, line {row.line}",
-            number,
-            texts,
-            [table.values.get((row.line, i), cell) for i, cell in enumerate(row.cells)],
+            table.as_saved(row),
         )
-        for (number, row), (_, texts) in zip(numbered, chosen, strict=True)
-    ]
+        entries += [kind(place, number, texts, cells) for texts in found]
+        at = end
+    return entries

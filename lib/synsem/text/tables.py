@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from synsem.errors import InputError
 from synsem.text.columns import Row, Table, ends_sentence, is_prose, is_usual_name, name_key
-from synsem.text.rows import split_rows
+from synsem.text.rows import split_cells
 
 _MAX_TITLE_ROWS = 10
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
@@ -14,14 +14,21 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
 def read_table(path: str, text: str, *, tabs: bool, header: bool | None, wanted: Sequence[str]) -> Table:
     """Read CSV or TSV. The header is the row with the `wanted` names, or the one that looks like it."""
-    rows, separator = split_rows(path, text, tabs=tabs)
-    return build_table(path, rows, separator=separator, header=header, wanted=wanted)
+    rows, separator, saved = split_cells(path, text, tabs=tabs)
+    return build_table(path, rows, separator=separator, header=header, wanted=wanted, values=saved)
 
 
 def build_table(
-    path: str, rows: list[Row], *, separator: str | None, header: bool | None, wanted: Sequence[str]
+    path: str,
+    rows: list[Row],
+    *,
+    separator: str | None,
+    header: bool | None,
+    wanted: Sequence[str],
+    values: Mapping[tuple[int, int], object] | None = None,
 ) -> Table:
     """Make a table of rows that are not blank. A workbook's have no `separator`."""
+    values = values or {}
     at = None if header is False or not rows else _find_header(path, rows, wanted, certain=bool(header))
     body = rows if at is None else rows[at + 1 :]
     if not body:
@@ -33,7 +40,9 @@ def build_table(
         model = rows[at]
         names = model.cells[: _width(model)]
     _check_rows(path, body, model, is_header=at is not None, separator=separator)
-    return Table(path, names, [Row(row.line, row.cells[: len(names)]) for row in body])
+    saved = [] if at is None else [values.get((model.line, i), name) for i, name in enumerate(names)]
+    body = [Row(row.line, row.cells[: len(names)]) for row in body]
+    return Table(path, names, body, values=values, headings=[*map(str, saved)])
 
 
 def _width(row: Row) -> int:

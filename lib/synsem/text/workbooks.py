@@ -1,5 +1,6 @@
 """From an Excel workbook to a table, with the same rules for headers as CSV."""
 
+import datetime
 import io
 import re
 import warnings
@@ -19,6 +20,8 @@ Sheet = str | int
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel writes a carriage return, for one
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+# The formats of postcodes, telephone and part numbers: digits, and marks or quoted text among them.
+_CODE_PIECE = re.compile(r'([0#])|"([^"]*)"|\\(.)|([-+/() ])')
 
 
 @dataclass
@@ -28,7 +31,7 @@ class _Grid:
     name: str
     rows: list[Row] = field(default_factory=list)
     faults: dict[tuple[int, int], str] = field(default_factory=dict)
-    values: dict[tuple[int, int], object] = field(default_factory=dict)  # numbers, switches and dates
+    values: dict[tuple[int, int], object] = field(default_factory=dict)  # as in a Table
 
 
 def is_workbook(data: bytes) -> bool:
@@ -51,8 +54,9 @@ def read_workbook(
     width = max((len(row.cells) for row in grid.rows), default=0)
     check_size(path, cells=width * len(grid.rows))
     rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in grid.rows]
-    table = build_table(f"{path}, sheet {grid.name!r}", rows, separator=None, header=header, wanted=wanted)
-    return replace(table, faults=grid.faults, values=grid.values)
+    where = f"{path}, sheet {grid.name!r}"
+    table = build_table(where, rows, separator=None, header=header, wanted=wanted, values=grid.values)
+    return replace(table, faults=grid.faults)
 
 
 def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
@@ -74,9 +78,10 @@ def _read_grid(path: str, data: bytes, sheet: Sheet | None) -> _Grid:
             texts = [""] * (filled[-1] + 1 if filled else 0)
             for i in filled:
                 cell, result = cells[i], results[i]
-                texts[i], fault = _read_cell(cell, result)
-                if not isinstance(result.value, str | None):
-                    grid.values[line, i] = result.value
+                value = _value(cell, result)
+                texts[i], fault = _read_cell(value, result)
+                if value != texts[i]:
+                    grid.values[line, i] = value
                 if fault:
                     grid.faults[line, i] = f"cell {cell.coordinate} {fault}"
             while texts and not texts[-1]:
@@ -128,20 +133,46 @@ def _choose(path: str, worksheets: Sequence[Any], sheet: Sheet | None) -> str:
     return filled[0].title
 
 
-def _read_cell(cell: Any, result: Any) -> tuple[str, str]:
-    """Return a cell's text and, if that is not what its author typed or saw, the reason."""
-    value = result.value
+def _value(cell: Any, result: Any) -> object:
+    """What a cell holds. A measure keeps all its digits, but a code is the text that its format shows."""
+    value, style = result.value, result.number_format or ""
     if value is None:
-        if cell.data_type == "f" and result.data_type != "str":
-            return "=", "is a formula with no saved value; open the workbook in Excel and save it"
-        return "", ""
+        is_uncalculated = cell.data_type == "f" and result.data_type != "str"
+        return str(getattr(cell.value, "text", cell.value)) if is_uncalculated else ""
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time() and ":" not in style:
+        return value.date()
+    if type(value) in (int, float) and value >= 0 and value % 1 == 0:
+        return _code(int(value), style.partition(";")[0]) or value
+    return value
+
+
+def _code(number: int, style: str) -> str | None:
+    """A whole number as a format such as 00000 or 000-0000 shows it."""
+    if "00" not in style or _CODE_PIECE.sub("", style):
+        return None
+    pieces = _CODE_PIECE.findall(style)
+    places = "".join(place for place, *_ in pieces)
+    if not places:
+        return None
+    digits = str(number).zfill(len(places.lstrip("#"))).rjust(len(places))
+    spare = len(digits) - len(places) + 1  # they go in the first place
+    filling = iter([digits[:spare], *digits[spare:]])
+    return "".join(next(filling).strip() if place else "".join(marks) for place, *marks in pieces)
+
+
+def _read_cell(value: object, result: Any) -> tuple[str, str]:
+    """Return a cell's text and, if that is not what its author typed or saw, the reason."""
+    if result.value is None and value:
+        return "=", "is a formula with no saved value; open the workbook in Excel and save it"
     if result.data_type == "e":
         return str(value), f"holds the error {value}"
     if isinstance(value, str):
-        text = tidy(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value))
+        text = tidy(value)
         return text, "holds a control character" if _CONTROL.search(text) else ""
-    if isinstance(value, bool):
-        return str(value).upper(), ""
     if isinstance(value, int | float) and result.number_format in ("General", "@", "0"):
         return str(value), ""
     return "-".join(str(value).split()), "is a date or a formatted number; format it as text and retype it"
