@@ -1,18 +1,15 @@
 """The commands, through `main` as a shell calls it."""
 
 import csv
-import io
 import json
 import subprocess
 import sys
-import warnings
 
 import numpy as np
 import pytest
 from nltk import Tree
 
 import synsem
-from synsem.cli import main
 
 SENTENCES = ["A storm damaged the roof.", "The cook burnt the rice on Monday."]
 EXEMPLARS = ["The door was opened by a child.", "At noon, the bell rang."]
@@ -25,23 +22,10 @@ def loom():
     return synsem.load("loom")
 
 
-@pytest.fixture
-def shell(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
+@pytest.fixture(autouse=True)
+def _inputs(tmp_path):
     (tmp_path / "table.csv").write_text(TABLE, encoding="utf-8-sig", newline="")
     (tmp_path / "pairs.tsv").write_text(PAIRS)
-
-    def run(*arguments, stdin="", fails=False):
-        monkeypatch.setattr(sys, "argv", ["synsem", *arguments])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin.encode()))))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert bool(stop.value.code) == fails, stop.value.code
-        return (stop.value.code if isinstance(stop.value.code, str) else err.strip()) if fails else out
-
-    return run
 
 
 def test_transfer_gives_the_librarys_sentences(shell, loom):

@@ -16,6 +16,11 @@ def from_text(tmp_path, text, overrides=None, encoding="utf-8"):
     return Settings.from_file(path, overrides)
 
 
+def aliases(form):
+    """Each key's value is made of the one before."""
+    return "k0: &k0 {a: b}\n" + "".join(f"k{n + 1}: &k{n + 1} {form.format(f'*k{n}')}\n" for n in range(30))
+
+
 def test_the_five_profiles_exist():
     assert {path.stem for path in PROFILES} == {"smoke", "quick", "cpu", "gpu", "paper"}
 
@@ -113,6 +118,14 @@ def test_a_file_as_people_save_it(tmp_path, encoding, line_end):
         ("steps: 5\nsteps: 6", r"line 2: steps is already set on line 1"),
         ("steps: 5\nmodels: [", r"line 2: this is not YAML"),
         ("- steps", r"line 1: expected lines of the form"),
+        ("steps: 2024-13-45", r"line 1: parameter 'steps' cannot be '2024-13-45'"),
+        ("steps: !!int many", r"line 1: 'many' is not a valid int"),
+        ("steps: 0x_", r"line 1: '0x_' is not a valid int"),
+        ("seeds: &a [*a]", r"line 1: this alias holds itself"),
+        pytest.param("seeds: " + "[" * 5000, r"line 1: .*limit of 20 levels", id="deep"),
+        pytest.param(aliases("[{0}]"), r"line \d+: .*limit of 20 levels", id="deep aliases"),
+        pytest.param(aliases("[{0}, {0}, {0}]"), r"line \d+: .*limit of 1,000,000", id="many aliases"),
+        pytest.param(aliases("{{<<: [{0}, {0}, {0}, {0}, {0}]}}"), r"line \d+: .*limit of", id="many merges"),
         ("3: 4", r"line 1: '3' is not a parameter's name"),
     ],
 )

@@ -7,12 +7,46 @@ import pytest
 from synsem.text.writing import RowWriter, inert
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1+1", "-1+2"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "=1+1",
+        "+A1",
+        "-A1",
+        "@SUM(A1)",
+        " =1",
+        "\t=1+1",
+        "-1+2",
+        "-2+3+cmd|' /C calc'!A0",
+        "-5%*A1",
+        "-1e3+A1",
+        "＝1+1",
+        "=A1",
+    ],
+)
 def test_a_formula_becomes_text(text):
     assert inert(text) == f"'{text}"
 
 
-@pytest.mark.parametrize("value", ["-1", "+0.5", -2.5e-07, "A = B", "NA"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "-1",
+        "+0.5",
+        -2.5e-07,
+        "A = B",
+        "NA",
+        "+",
+        "-",
+        "--",
+        "+/-",
+        "-1,234.56",
+        "-5%",
+        "-$5",
+        "-80 °C",
+        "@bob_k",
+    ],
+)
 def test_numbers_and_prose_stay_as_they_are(value):
     assert inert(value) == str(value)
 
