@@ -51,7 +51,7 @@ def read_json_lines(path: str, text: str, *, wanted: Sequence[str] = ()) -> Tabl
 
 
 def _names_sentences(key: str, wanted: Sequence[str]) -> bool:
-    return is_usual_name(key) or name_key(key) in map(name_key, wanted)
+    return name_key(key) in map(name_key, wanted) if wanted else is_usual_name(key)
 
 
 def _plain(where: str, value: object, levels: int) -> object:

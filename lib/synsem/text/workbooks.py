@@ -152,13 +152,12 @@ def _value(cell: Any, result: Any) -> object:
 
 def _code(number: int, style: str) -> str | None:
     """A whole number as a format such as 00000 or 000-0000 shows it."""
-    if "00" not in style or _CODE_PIECE.sub("", style):
-        return None
     pieces = _CODE_PIECE.findall(style)
     places = "".join(place for place, *_ in pieces)
-    if not places:
+    shown = len(places.lstrip("#"))  # even where the digit is a leading 0
+    if shown < 2 or _CODE_PIECE.sub("", style):
         return None
-    digits = str(number).zfill(len(places.lstrip("#"))).rjust(len(places))
+    digits = str(number).zfill(shown).rjust(len(places))
     spare = len(digits) - len(places) + 1  # they go in the first place
     filling = iter([digits[:spare], *digits[spare:]])
     return "".join(next(filling).strip() if place else "".join(marks) for place, *marks in pieces)
