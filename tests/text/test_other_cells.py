@@ -2,8 +2,10 @@
 
 import csv
 import datetime
+import gzip
 import io
 import json
+import sys
 from decimal import Decimal
 
 import pytest
@@ -12,8 +14,9 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 import synsem
+from synsem.commands.options import Input
 from synsem.text.files import Reading
-from synsem.text.streams import open_source
+from synsem.text.streams import open_source, read_whole
 from synsem.text.writing import RowWriter
 
 A = "A heron waits."
@@ -136,3 +139,14 @@ def test_rows_without_text_are_refused_or_kept_in_their_places(tmp_path):
     with pytest.raises(synsem.InputError, match="line 2: no text"):
         passed(path, "csv")
     assert rows_of(passed(path, "csv", keep_empty=True)) == rows
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_pipe_that_was_read_already_opens_from_its_bytes(monkeypatch, pack):
+    piped = pack(f"id,text\n007,{A}\n008,\n".encode())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(piped))))
+    checked = []
+    source = Input(Reading(), None, keep_empty=True).open("-", 1, check=checked.append, data=read_whole("-"))
+    assert (source.names, source.size) == (["id", "text"], 2)
+    assert [entry.cells for entry in next(source.blocks)] == [["007", A], ["008", ""]]
+    assert [entry.place for entry in checked] == ["standard input, line 2"]

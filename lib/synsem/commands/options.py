@@ -40,16 +40,26 @@ class Input(NamedTuple):
     suffix: str | None
     keep_empty: bool = False
 
-    def open(self, path: str, width: int, *, check: Callable[[Entry], None] | None = None) -> Source:
-        """Open a file with `width` sentences a row. `check` may refuse any of them, before work begins."""
+    def open(
+        self,
+        path: str,
+        width: int,
+        *,
+        check: Callable[[Entry], None] | None = None,
+        data: bytes | None = None,
+    ) -> Source:
+        """Open a file with `width` sentences a row. `check` may refuse any of them, before work begins.
+
+        `data` is what `read_whole` gave for `path`, if it has been read already.
+        """
         if len(self.reading.columns or range(width)) != width:
             raise ColumnError(
                 f"this reads {'pairs: use --columns' if width == 2 else 'sentences: use --column'}"
             )
-        if path == STANDARD_INPUT and sys.stdin.isatty():
+        if data is None and path == STANDARD_INPUT and sys.stdin.isatty():
             click.echo("Reading standard input; an end of file (Ctrl-D) stops.", err=True)
         opening = functools.partial(
-            open_source, path, width, self.reading, suffix=self.suffix, keep_empty=self.keep_empty
+            open_source, path, width, self.reading, suffix=self.suffix, keep_empty=self.keep_empty, data=data
         )
         return opening() if check is None else open_checked(path, opening, check)
 

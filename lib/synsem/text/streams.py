@@ -119,22 +119,31 @@ def open_checked(path: str, opening: Callable[[], Source], check: Callable[[Entr
 
 
 def open_source(
-    path: str, width: int, reading: Reading, *, suffix: str | None = None, keep_empty: bool = False
+    path: str,
+    width: int,
+    reading: Reading,
+    *,
+    suffix: str | None = None,
+    keep_empty: bool = False,
+    data: bytes | None = None,
 ) -> Source:
     """An input with `width` sentences a row. `suffix` names its format, as the end of a file's name does.
 
-    With `keep_empty`, a table's row that lacks a sentence is an entry too, instead of an error.
+    With `keep_empty`, a table's row that lacks a sentence is an entry too, instead of an error. `data` is
+    what `read_whole` gave for `path`, which is then not read again: a pipe gives its bytes only once.
     """
-    name, blocks = name_of(path), _blocks(path)
+    name, blocks = name_of(path), _blocks(path) if data is None else iter([data])
     suffix = suffix_of(path) if suffix is None else suffix
     first = next(blocks, b"")
     if not suffix and has_csv_header(first[:4096].decode(errors="replace")):
         suffix = ".csv"
-    is_whole = (path != STANDARD_INPUT and len(first) < BLOCK // 2) or (keep_empty and width == 2)
+    is_small_file = path != STANDARD_INPUT and len(first) < BLOCK // 2
+    is_whole = data is not None or is_small_file or (keep_empty and width == 2)
     table = None if is_whole else _as_lines(name, first, width, reading, suffix)
     if table is None:
         with within_memory(name):
-            table = reading.table(name, width, data=whole(name, chain([first], blocks)), suffix=suffix)
+            data = whole(name, chain([first], blocks)) if data is None else data
+            table = reading.table(name, width, data=data, suffix=suffix)
             indices = reading.indices(table, width)
             entries = _entries(table, indices, reading, count(1), keep_empty=keep_empty)
         return Source([*(table.headings or table.names)], indices, iter([entries]), len(entries))
