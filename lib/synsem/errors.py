@@ -15,3 +15,7 @@ class ColumnError(InputError):
 
 class MissingModelError(InputError):
     """A pretrained base model is neither on this machine nor to be downloaded."""
+
+
+class EmptyCellError(InputError):
+    """A row has no text in a column of sentences."""
