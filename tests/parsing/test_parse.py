@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from nltk import Tree
 
 import synsem
+from synsem.corpora.corpus import Corpus, Sentence, digest
 from synsem.parsing.parse import PIECE_LENGTH
 from synsem.text.tokens import tokenise
+from synsem.text.treebanks import read_tree_cell
 from synsem.trees.brackets import read_tree, write_tree
 from synsem.trees.templates import template
 
@@ -32,9 +34,10 @@ def shuffled(count):
 def assert_well_formed(tree, tokens):
     assert tree.label() == "ROOT"
     assert len(tree) == (1 if tokens else 0)
-    assert tree.leaves() == tokens
+    assert tree.leaves() == ["-BSL-" if token == "\\" else token for token in tokens]
     assert len(list(tree.subtrees(lambda node: len(node) == 1 and node.height() == 2))) == len(tokens)
-    assert read_tree(write_tree(tree)) == tree
+    for printed in (write_tree(tree), str(tree)):
+        assert read_tree(printed) == Tree.fromstring(printed) == tree
 
 
 @pytest.mark.parametrize(("text", "expected"), EASY.items())
@@ -73,6 +76,20 @@ def test_very_long_sentences_keep_every_word(length):
 
 def test_given_tokens_are_kept_but_brackets_are_named():
     assert_well_formed(synsem.parse([("don't", "(", "go", ")")])[0], ["don't", "-LRB-", "go", "-RRB-"])
+
+
+def test_any_given_token_is_one_leaf_that_reads_back():
+    leaves = {":)": ":-RRB-", "ticket(s)": "ticket-LRB-s-RRB-", "\\": "-BSL-", "C:\\a\\": "C:\\a-BSL-"}
+    leaves |= {"New York": "New_York", "2\xa01/2": "2_1/2", "": "_", " ": "_", "\n": "_"}
+    assert_well_formed(synsem.parse([[*leaves]])[0], [*leaves.values()])
+
+
+def test_a_backslash_in_a_sentence_reads_back_and_leaves_a_corpus_hash_as_it_was():
+    (tree,) = synsem.parse(["Type \\ twice."])
+    assert_well_formed(tree, ["Type", "\\", "twice", "."])
+    assert read_tree_cell("", write_tree(tree)) == "Type \\ twice."
+    corpus = Corpus("c", "", [Sentence("0", "", write_tree(Tree("SYM", ["\\"])), "s")], [], [])
+    assert corpus.digest == digest(["train s (SYM \\)"])
 
 
 @pytest.mark.parametrize("recase", [str.lower, str.upper])

@@ -30,6 +30,14 @@ def test_nltk_reads_what_we_write(tree):
     assert words_of(written) == tree.leaves()
 
 
+@quick
+@given(st.lists(st.text("a()\\ \n\xa0\x1c", max_size=4), min_size=1, max_size=4))
+def test_a_tree_that_was_built_by_hand_reads_back_with_a_leaf_for_each_token(tokens):
+    written = write_tree(Tree("S", [Tree("X", [token]) for token in tokens]))
+    assert read_tree(written) == Tree.fromstring(written)
+    assert [leaf.count("a") for leaf in read_tree(written).leaves()] == [token.count("a") for token in tokens]
+
+
 @pytest.mark.parametrize("text", ["( (S (NN rain)) )", "((S(NN rain)(VBZ falls)))", "(NP)", "( NP\ta b )"])
 def test_loose_layouts_are_read_as_nltk_reads_them(text):
     assert read_tree(text) == Tree.fromstring(text)

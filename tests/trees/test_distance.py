@@ -7,12 +7,12 @@ from nltk import Tree
 import synsem
 from synsem.trees.brackets import write_tree
 from synsem.trees.distance import reference_distance
-from synsem.trees.templates import template
+from synsem.trees.templates import outline, template
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 labels = st.sampled_from(["S", "NP", "NNP", "VP"])
 trees = st.recursive(
-    st.builds(Tree, labels, st.lists(st.sampled_from(["cat", "NP", "runs"]), max_size=2)),
+    st.builds(Tree, labels, st.lists(st.sampled_from(["cat", "np", "runs"]), max_size=2)),
     lambda below: st.builds(Tree, labels, st.lists(below, min_size=1, max_size=4)),
     max_leaves=10,
 )
@@ -67,6 +67,11 @@ def test_is_a_metric_on_templates(a, b, c):
         ("(NP (DT the) (NN cat))", "(NP (DT the) (NNS cat))", 1),
         ("(NP (DT the) (NN cat))", "(NP (DT the) (JJ old) (NN cat))", 1),
         ("(S (NP))", "(S (VBZ))", 1),
+        ("(S NP VP .)", "(S PP , NP VP .)", 2),
+        ("(S (NP DT NN) VP .)", "(S (NP (DT the) (NN cat)) (VP) (. .))", 0),
+        ("(NP (NN NP) (. .))", "(NP NN .)", 0),  # under a tag, a label is a word
+        ("(X (X .))", "(X (X a))", 0),
+        ("(NP the cat)", "(NP)", 0),
         ("(ROOT)", "(ROOT (NP (NN cat)))", 2),
         ("(f (d (a) (c (b))) (e))", "(f (c (d (a) (b))) (e))", 2),  # Zhang and Shasha's own example
     ],
@@ -74,7 +79,12 @@ def test_is_a_metric_on_templates(a, b, c):
 def test_known_distances(a, b, expected):
     distance = synsem.tree_distance(a, b)
     assert type(distance) is int
-    assert distance == expected
+    assert distance == expected == reference_distance(Tree.fromstring(a), Tree.fromstring(b))
+
+
+def test_a_printed_outline_is_the_template_that_it_stands_for():
+    for tree in synsem.parse(["The baker (my aunt) didn't look.", "Is it $5?", "Rain"]):
+        assert synsem.tree_distance(f"(ROOT {outline(tree)})", template(tree, height=4)) == 0
 
 
 def test_a_deep_tree_is_compared():

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 from synsem.parsing.parse import parse
 from synsem.text.tokens import tokenise
-from synsem.trees.brackets import words_of, write_tree
+from synsem.trees.brackets import with_backslashes, words_of, write_tree
 
 
 class Identified(Protocol):
@@ -63,7 +63,8 @@ class Corpus:
     @cached_property
     def digest(self) -> str:
         """A hash of every tree, word and source, in order."""
-        return digest(f"{name} {s.source} {s.tree}" for name, split in self.splits.items() for s in split)
+        lines = (f"{name} {s.source} {s.tree}" for name, split in self.splits.items() for s in split)
+        return digest(map(with_backslashes, lines))
 
 
 def digest(lines: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from synsem.corpora.corpus import Corpus, Sentence, digest
 from synsem.corpora.pair_corpus import Benchmarks
 from synsem.corpora.restating import read_clause, restate
 from synsem.text.inflection import FORM_OF_TAG
-from synsem.trees.brackets import read_tree, tagged_words, words_of
+from synsem.trees.brackets import read_tree, tagged_words, with_backslashes, words_of
 
 RESTATED = "restated"
 
@@ -46,7 +46,7 @@ class RewriteCorpus:
     @cached_property
     def digest(self) -> str:
         """A hash of every tree and source, in order."""
-        return digest("\t".join([rewrite.source, *rewrite.trees]) for rewrite in [*self.train, *self.dev])
+        return digest(with_backslashes("\t".join([r.source, *r.trees])) for r in [*self.train, *self.dev])
 
 
 def alone(sentences: Iterable[Sentence]) -> list[Rewrite]:

@@ -15,7 +15,7 @@ from synsem.parsing.bllip import parse_with_bllip
 from synsem.parsing.span_parser import SpanParser
 from synsem.text.sentences import as_list
 from synsem.text.tokens import check_length, tokenise_within
-from synsem.trees.brackets import BRACKET_NAMES, ROOT
+from synsem.trees.brackets import BRACKET_NAMES, ROOT, as_leaf
 
 PIECE_LENGTH = 120  # the chart is cubic in the length, so longer inputs are parsed in pieces
 
@@ -44,6 +44,7 @@ def parse(sentences: Iterable[str | Sequence[str]], *, backend: str = "synsem") 
     """One tree per sentence, rooted at ROOT. A sentence is a string or a list of tokens.
 
     An empty sentence gives a bare ROOT. One of over `PIECE_LENGTH` tokens gives an X over its pieces.
+    Leaves are spelled so that a printed tree reads back; see `as_leaf`.
     """
     if not isinstance(backend, str) or backend not in BACKENDS:
         raise InputError(unknown("parser", backend, BACKENDS))
@@ -51,7 +52,8 @@ def parse(sentences: Iterable[str | Sequence[str]], *, backend: str = "synsem") 
         [tokens[start : start + PIECE_LENGTH] for start in range(0, len(tokens), PIECE_LENGTH)]
         for tokens in map(_tokens, as_list(sentences), count())
     ]
-    parsed = iter(BACKENDS[backend]([piece for sentence in pieces for piece in sentence]))
+    flat = [piece for sentence in pieces for piece in sentence]
+    parsed = map(_printable, BACKENDS[backend](flat), flat)
     return [_joined([next(parsed) for _ in sentence]) for sentence in pieces]
 
 
@@ -62,6 +64,13 @@ def _tokens(sentence: str | Sequence[str], index: int) -> list[str]:
         raise InputError(f"a sentence must be a string or a list of tokens, not {sentence!r:.60}")
     check_length(index, len(sentence), MAX_PARSED_TOKENS)
     return [BRACKET_NAMES.get(token, token) for token in map(str, sentence)]
+
+
+def _printable(tree: Tree, tokens: Sequence[str]) -> Tree:
+    for i, token in enumerate(tokens):
+        if not token.isalnum() and (leaf := as_leaf(token)) != token:
+            tree[tree.leaf_treeposition(i)] = leaf
+    return tree
 
 
 def _joined(trees: list[Tree]) -> Tree:

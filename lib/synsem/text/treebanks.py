@@ -8,7 +8,7 @@ from nltk import Tree
 from synsem.errors import InputError
 from synsem.text.columns import Row, Table, tidy
 from synsem.text.tokens import detokenise
-from synsem.trees.brackets import BRACKET_NAMES, ROOT, read_trees
+from synsem.trees.brackets import BRACKET_NAMES, ROOT, read_trees, with_backslashes
 
 _COMMENT = re.compile(r"^(?:#|;;|\*x\*)(?![^\s()]*\)).*", re.MULTILINE)
 _TOPS = ("", ROOT)
@@ -88,7 +88,7 @@ def _spoken(node: Tree) -> Iterator[tuple[str, str]]:
 
 def _token(tag: str, word: str) -> str:
     """A leaf as `detokenise` expects it. Newer treebanks keep the text's own quotes, and split at hyphens."""
-    word = _ESCAPE.sub(r"\1", word).translate(_STRAIGHT)
+    word = with_backslashes(_ESCAPE.sub(r"\1", word)).translate(_STRAIGHT)
     if tag in ("``", "''"):
         return tag[0] if word in ("'", "`") else tag
     if tag == "HYPH" and word in ("-", "–", "/"):

@@ -13,7 +13,10 @@ from synsem.limits import MAX_NODES
 
 ROOT = "ROOT"
 BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+BACKSLASH = "-BSL-"  # for one that ends a leaf, where NLTK would take it to escape the closing bracket
 
+_UNREADABLE = re.compile(r"[\s()]|\\\Z|\A\Z")
+_STAND_INS = BRACKET_NAMES | {"\\": BACKSLASH}
 _PIECE = re.compile(r"\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
 _WORD = re.compile(r" ([^ ()]+)\)")
 _TAGGED = re.compile(r"\(([^ ()]+) ([^ ()]+)\)")
@@ -70,9 +73,19 @@ def read_tree(tree: str | Tree) -> Tree:
 
 
 def write_tree(tree: Tree) -> str:
-    """The tree on one line, with single spaces."""
-    children = (child if isinstance(child, str) else write_tree(child) for child in tree)
-    return f"({' '.join([tree.label(), *children])})"
+    """The tree on one line, with single spaces, in a form that we and NLTK read back."""
+    children = (as_leaf(child) if isinstance(child, str) else write_tree(child) for child in tree)
+    return f"({' '.join([tree.label() and as_leaf(tree.label()), *children])})"
+
+
+def as_leaf(token: str) -> str:
+    """The token as brackets can hold it: ":)" is ":-RRB-", "New York" is "New_York", and a blank is "_"."""
+    return _UNREADABLE.sub(lambda found: _STAND_INS.get(found[0], "_"), token)
+
+
+def with_backslashes(text: str) -> str:
+    """A leaf or a written tree with its backslashes back, as text, vocabularies and hashes have them."""
+    return text.replace(BACKSLASH, "\\")
 
 
 def words_of(written_tree: str) -> list[str]:

@@ -12,13 +12,17 @@ from numpy.typing import NDArray
 from synsem.errors import InputError
 from synsem.limits import MAX_DISTANCE_STEPS, MAX_NODE_PAIRS, MAX_NODES
 from synsem.trees.brackets import read_tree
+from synsem.trees.templates import BARE_LABELS, branches, holds_labels
 
 Ints = NDArray[np.int32]
 CHEAP = 10_000  # pairs of nodes: no shape makes two such trees slow to compare
 
 
 def tree_distance(a: Tree | str, b: Tree | str) -> int:
-    """The fewest node insertions, deletions and relabellings that turn one tree into the other."""
+    """The fewest node insertions, deletions and relabellings that turn one tree into the other.
+
+    Either may be a template, such as "(S NP VP .)".
+    """
     return int(tree_distances([a], [b])[0])
 
 
@@ -39,7 +43,7 @@ def reference_distance(a: Tree, b: Tree) -> int:
         zss.simple_distance(
             a,
             b,
-            get_children=lambda node: [child for child in node if isinstance(child, Tree)],
+            get_children=branches,
             get_label=Tree.label,
             label_dist=lambda x, y: int(x != y),  # the default turns into string distance if it can
         )
@@ -63,6 +67,8 @@ def flatten_trees(trees: Sequence[Tree | str]) -> tuple[Ints, Ints, Ints]:
         for child in reversed(node):
             if isinstance(child, Tree):
                 visit(child)
+            elif str(child) in BARE_LABELS and holds_labels(node):  # `branches`, without a list for each node
+                visit(Tree(child, []))
         labels.append(node.label())
         leftmost.append(first)
 

@@ -2,7 +2,28 @@
 
 from nltk import Tree
 
+from synsem.trees.brackets import ROOT
+from synsem.trees.labels import LABELS, PHRASES
+
 CLOSE = "/"
+
+BARE_LABELS = frozenset(LABELS)
+_ABOVE_TAGS = (*PHRASES.split(), ROOT, "")
+
+
+def holds_labels(node: Tree) -> bool:
+    """Whether a bare Penn label under this node is a node too, as in "(S NP VP .)", and no word."""
+    is_tag = node.label() == "X" and len(node) == 1  # of a word that BLLIP could not parse
+    return node.label() in _ABOVE_TAGS and not is_tag
+
+
+def branches(node: Tree) -> list[Tree]:
+    """The children that are no words."""
+    return [
+        child if isinstance(child, Tree) else Tree(child, [])
+        for child in node
+        if isinstance(child, Tree) or (str(child) in BARE_LABELS and holds_labels(node))
+    ]
 
 
 def template(tree: Tree, *, height: int | None = None) -> Tree:
@@ -10,7 +31,7 @@ def template(tree: Tree, *, height: int | None = None) -> Tree:
     if height == 1:
         return Tree(tree.label(), [])
     below = None if height is None else height - 1
-    return Tree(tree.label(), [template(child, height=below) for child in tree if isinstance(child, Tree)])
+    return Tree(tree.label(), [template(child, height=below) for child in branches(tree)])
 
 
 def linearise(tree: Tree) -> list[str]:

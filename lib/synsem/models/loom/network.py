@@ -20,7 +20,7 @@ from synsem.nn.word_sum import WordSum, matching_loss
 from synsem.nn.writer import Given, Memory, Writer
 from synsem.text.irregular import AUXILIARIES
 from synsem.text.vocabulary import BOS, EOS, PAD, SPECIALS, UNK, Vocabulary
-from synsem.trees.brackets import tagged_words
+from synsem.trees.brackets import tagged_words, with_backslashes
 from synsem.trees.slots import slots_of
 
 
@@ -72,7 +72,8 @@ class LoomNetwork(SentenceModel):
     @classmethod
     def vocabulary_for(cls, config: ModelConfig, sentences: Sequence[Any]) -> Vocabulary:
         """Lemmas, not words."""
-        tagged = map(tagged_words, dict.fromkeys(tree for rewrite in sentences for tree in rewrite.trees))
+        trees = dict.fromkeys(tree for rewrite in sentences for tree in rewrite.trees)
+        tagged = map(tagged_words, map(with_backslashes, trees))
         return lemma_vocabulary(tagged, max_size=config.vocabulary_size, min_count=config.min_count)
 
     @property
