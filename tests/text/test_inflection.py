@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from synsem.corpora.synthetic import generate
-from synsem.text.inflection import FORM_OF_TAG, Form, analyse, inflect, lemma_of
+from synsem.text.inflection import FORM_OF_TAG, Form, analyse, inflect, lemma_of, reinflect
 
 VERBS = [
     "chase chases chased chased chasing",
@@ -62,3 +62,26 @@ def test_it_spells_as_the_built_in_grammar_does():
     inflected = [(word, tag) for word, tag in tagged if tag in FORM_OF_TAG]
     assert len(inflected) > 100
     assert [word for word, tag in inflected if inflect(*analyse(word, tag, counts.__getitem__)) != word] == []
+
+
+@pytest.mark.parametrize(
+    ("left", "form", "word"),
+    [
+        ("renews", Form.S, "renews"),
+        ("chased", Form.S, "chases"),
+        ("took", Form.ING, "taking"),
+        ("zorbled", Form.PAST, "zorbled"),
+        ("zorbling", Form.ING, "zorbling"),
+        ("news", Form.S, "news"),
+        ("gas", Form.S, "gases"),
+        ("focus", Form.S, "focuses"),
+        ("need", Form.PAST, "needed"),
+        ("bring", Form.ING, "bringing"),
+    ],
+)
+def test_an_ending_that_a_wrong_tag_left_is_not_doubled(left, form, word):
+    assert reinflect(left, form, KNOWN.__getitem__) == word
+
+
+def test_a_noun_is_not_taken_for_its_verb():
+    assert reinflect("opening", Form.S, KNOWN.__getitem__, is_noun=True) == "openings"

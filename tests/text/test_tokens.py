@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from nltk.tokenize import NLTKWordTokenizer
 
 from synsem import InputError
-from synsem.text.tokens import detokenise, lower_tokens, tokenise
+from synsem.text.tokens import detokenise, lower_tokens, placed_tokens, tokenise
 
 quick = settings(max_examples=150, deadline=None, derandomize=True)
 
@@ -119,3 +119,15 @@ def test_only_strings_are_sentences(bad):
 def test_a_decade_keeps_its_apostrophe():
     assert tokenise("Songs of the '90s.") == ["Songs", "of", "the", "'90s", "."]
     assert detokenise(tokenise("Songs of the '90s.")) == "Songs of the '90s."
+
+
+@quick
+@given(st.text("abnNt1 .,'’\"“-–…()?$/\t\u00ad", max_size=25))
+def test_each_token_is_spelled_at_its_place(text):
+    placed = placed_tokens(text)
+    assert [token for token, _, _ in placed] == tokenise(text)
+    outside = list(text)
+    for token, start, end in placed:
+        assert [*filter(str.isalnum, text[start:end])] == [*filter(str.isalnum, detokenise([token]))]
+        outside[start:end] = " " * (end - start)
+    assert not "".join(outside).replace("\u00ad", "").strip()

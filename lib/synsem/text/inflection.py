@@ -32,6 +32,13 @@ _TABLES = {
 _BASES = {form: {word: base for base, word in table.items()} for form, table in _TABLES.items()}
 _SHORT_SYLLABLE = re.compile(r"(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]")
 _CONSONANT_Y = re.compile(r".*[^aeiou]y")
+_ED = re.compile(r".*[aeiouy].*(?<!e)(?<!mb)(?<!shr)ed")  # but not "need", "embed" or "shred"
+_HAS_ENDING = {
+    Form.S: re.compile(r"(?!lens$)..+[^aisu]s"),  # but not "gas", "axis", "pass" or "bus"
+    Form.PAST: _ED,
+    Form.PARTICIPLE: _ED,
+    Form.ING: re.compile(r".*[aeiouy].*ing"),
+}
 
 
 def inflect(lemma: str, form: Form) -> str:
@@ -66,6 +73,16 @@ def lemma_of(word: str, count: Count, rarer: int = RARER) -> str:
     """The likeliest lemma of a word that has no tag."""
     best = max((base for form in Form for base in _bases(word, form, count)), key=count, default=word)
     return best if count(best) > rarer * count(word) else irregular.VARIANTS.get(word, word)
+
+
+def reinflect(lemma: str, form: Form, count: Count, *, is_noun: bool = False) -> str:
+    """`inflect`, for a lemma on which a wrong tag may have left an ending: "renews" never takes another."""
+    if form in (Form.PLAIN, Form.OTHER):
+        return inflect(lemma, form)
+    base = lemma_of(lemma, count, 1)
+    if base != lemma and (not is_noun or inflect(base, form) == lemma):  # a building is no build
+        return inflect(base, form)
+    return lemma if _HAS_ENDING[form].fullmatch(lemma) else inflect(lemma, form)
 
 
 def _bases(word: str, form: Form, count: Count) -> list[str]:

@@ -1,12 +1,13 @@
 """The project's one tokeniser, in the Penn Treebank's conventions, and its inverse."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from synsem.errors import InputError
 from synsem.limits import MAX_CHARACTERS
 from synsem.text.accents import composed
-from synsem.trees.brackets import BRACKET_NAMES
+from synsem.trees.brackets import BACKSLASH, BRACKET_NAMES
 
 _BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
 _PLAIN_FORMS = str.maketrans(
@@ -33,7 +34,24 @@ _FUSED = re.compile(r"(can)(not)|(gon|wan)(na)|(got)(ta)", re.IGNORECASE)
 _FUSED_PAIRS = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
 _JOINS_LEFT = re.compile(rf"{_CLITIC}|[.,;:%']|''|\.\.\.+|[!?]+|-r[rsc]b-", re.IGNORECASE)
 _JOINS_RIGHT = re.compile(r"[$£€#`]|``|-l[rsc]b-", re.IGNORECASE)
-_SURFACE_FORMS = {"``": '"', "''": '"', "`": "'"} | _BRACKETS
+_FREE_STOP = re.compile(r"""\s(?:\.|[!?]+)(?:\s+(?:['")\]]+|-r[rsc]b-))*\s*\Z""", re.IGNORECASE)
+_SURFACE_FORMS = {"``": '"', "''": '"', "`": "'", BACKSLASH: "\\"} | _BRACKETS
+
+
+class Placed(NamedTuple):
+    """A token, and the slice of the source that spells it."""
+
+    token: str
+    start: int
+    end: int
+
+
+class Tokens(list[str]):
+    """A list of tokens that remembers their text, whose spacing and spelling the tokens alone lose."""
+
+    def __init__(self, tokens: Iterable[str] = (), text: str = "") -> None:
+        super().__init__(tokens)
+        self.text = text
 
 
 def tokenise(text: str) -> list[str]:
@@ -44,21 +62,24 @@ def tokenise(text: str) -> list[str]:
     """
     if not isinstance(text, str):
         raise InputError(f"a sentence must be a string, not {type(text).__name__}: {text!r:.60}")
-    text = composed(text).translate(_PLAIN_FORMS)
-    tokens: list[str] = []
-    in_quote = False
-    for match in _TOKEN.finditer(text):
-        token = match.group()
-        if token in ('"', "'"):
-            token = _directed_quote(text, match.start(), in_quote)
-        if token in ("``", "''"):
-            in_quote = token == "``"
-        if token.upper() in _BRACKETS:
-            token = token.upper()
-        tokens += _split_fused(BRACKET_NAMES.get(token, token))
-    if tokens and tokens[-1].endswith(".") and tokens[-1][0].isalpha():
-        tokens.append(".")  # a closing abbreviation's stop also ends the sentence
-    return tokens
+    tokens = [token for _, some in _matches(composed(text).translate(_PLAIN_FORMS)) for token in some]
+    return [*tokens, "."] if tokens and _is_abbreviation(tokens[-1]) else tokens
+
+
+def placed_tokens(text: str) -> list[Placed]:
+    """The tokens of `tokenise`, each with its place. The stop after a closing abbreviation has no width."""
+    forms = [character.translate(_PLAIN_FORMS) for character in text]
+    origins = [i for i, form in enumerate(forms) for _ in form]
+    placed = []
+    for match, tokens in _matches("".join(forms)):
+        start = match.start()
+        for token in tokens:
+            end = start + len(token) if len(tokens) > 1 else match.end()
+            placed.append(Placed(composed(token), origins[start], origins[end - 1] + 1))
+            start = end
+    if placed and _is_abbreviation(placed[-1].token):
+        placed.append(Placed(".", placed[-1].end, placed[-1].end))
+    return placed
 
 
 def check_length(index: int, count: int, limit: int, unit: str = "tokens") -> None:
@@ -81,23 +102,54 @@ def detokenise(tokens: Sequence[str]) -> str:
     pieces: list[str] = []
     previous = ""
     for token in tokens:
-        if token == "." and previous.endswith(".") and previous[0].isalpha():
+        if token == "." and _is_abbreviation(previous):
             continue
-        joined = (
-            _JOINS_LEFT.fullmatch(token)
-            or _JOINS_RIGHT.fullmatch(previous)
-            or (previous.lower(), token.lower()) in _FUSED_PAIRS
-        )
-        if pieces and not joined:
+        if pieces and not touch(previous, token):
             pieces.append(" ")
         pieces.append(_SURFACE_FORMS.get(token.upper(), token))
         previous = token
     return "".join(pieces)
 
 
+def touch(left: str, right: str) -> bool:
+    """Whether English usually has no space between these two tokens."""
+    is_fused = (left.lower(), right.lower()) in _FUSED_PAIRS
+    return bool(is_fused or _JOINS_LEFT.fullmatch(right) or _JOINS_RIGHT.fullmatch(left))
+
+
+def text_of(tokens: Sequence[str]) -> str:
+    """The text that these tokens came from, if they remember it and are unchanged; and else a guess."""
+    if isinstance(tokens, Tokens) and tokenise(tokens.text) == tokens:
+        return tokens.text
+    return detokenise(tokens)
+
+
+def is_tokenised(text: str) -> bool:
+    """Whether the text ends in a stop that stands apart, as only tokenised text does."""
+    return bool(_FREE_STOP.search(text[-40:]))
+
+
 def lower_tokens(text: str) -> list[str]:
     """Tokenise and lower-case: the form in which sentences are scored."""
     return [token.lower() for token in tokenise(text)]
+
+
+def _matches(text: str) -> Iterator[tuple[re.Match[str], list[str]]]:
+    in_quote = False
+    for match in _TOKEN.finditer(text):
+        token = match.group()
+        if token in ('"', "'"):
+            token = _directed_quote(text, match.start(), in_quote)
+        if token in ("``", "''"):
+            in_quote = token == "``"
+        if token.upper() in _BRACKETS:
+            token = token.upper()
+        yield match, _split_fused(BRACKET_NAMES.get(token, token))
+
+
+def _is_abbreviation(token: str) -> bool:
+    """If it closes a sentence, its stop is also the sentence's."""
+    return token.endswith(".") and token[0].isalpha()
 
 
 def _directed_quote(text: str, position: int, in_quote: bool) -> str:

@@ -14,6 +14,7 @@ from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.search import Draft
 from synsem.models.loom.words import Word
 from synsem.nn.examples import groups_of_one_length
+from synsem.text.layout import Layout
 from synsem.text.vocabulary import EOS, UNK
 from synsem.trees.distance import tree_distances
 from synsem.trees.roles import child_of, is_tagged_word, roles, verb_chain
@@ -33,6 +34,7 @@ class Job(NamedTuple):
     wanted: Tree  # the template that the codes spell
     phrases: Sequence[tuple[int, int]] = ()  # spans of the source that should stay together
     is_passive: bool | None = None  # the source's voice, which holds where the template leaves that open
+    layout: Layout | None = None  # of the source's text
 
     @property
     def is_bag(self) -> bool:

@@ -1,6 +1,7 @@
 """Loom's public calls."""
 
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from numbers import Real
 from typing import Any
 
@@ -9,20 +10,24 @@ import torch
 from nltk import Tree
 
 from synsem.errors import InputError
-from synsem.limits import MAX_LOOM_SAMPLES, MAX_PARAPHRASES, MAX_TOKENS
+from synsem.limits import MAX_LOOM_SAMPLES, MAX_PARAPHRASES, MAX_PARSED_TOKENS, MAX_TOKENS
 from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
 from synsem.models.loom import weaving
 from synsem.models.loom.choice import Job, looks_passive
 from synsem.models.loom.faults import tight_phrases
 from synsem.models.loom.network import LoomConfig, LoomNetwork
-from synsem.models.loom.paraphrasing import Paraphrased, ranked, shapes_for
+from synsem.models.loom.paraphrasing import Paraphrased, joined, ranked, shapes_for
 from synsem.models.loom.prior import imagine
+from synsem.models.loom.surface import source_words
 from synsem.models.loom.weaving import Recipe
 from synsem.models.loom.words import readable
 from synsem.nn.slot_code import WIDTH
 from synsem.parsing.parse import parse
+from synsem.text.layout import cut_into_sentences, layout_of
 from synsem.text.sentences import as_list
-from synsem.text.tokens import check_length, tokenise
+from synsem.text.tokens import Tokens, check_length, text_of, tokenise, tokenise_within
+from synsem.trees.brackets import ROOT
+from synsem.trees.labels import CLAUSES
 from synsem.trees.slots import read_template, tree_of
 
 STRENGTH = 0.7
@@ -52,7 +57,8 @@ class Loom(LoomNetwork):
         quick: bool = False,
     ) -> list[str]:
         """A sentence per row. The content vector says which lemmas; `z.words`, if they add up to it, lend
-        their order, their spelling and whatever the vocabulary lacks.
+        their order, their spelling and whatever the vocabulary lacks. Several sentences in a row are written
+        one by one, and a text that is asked for in its own shape comes back as it is.
 
         `strength` runs from 0, which changes little, to 1, which follows the whole tree at any cost.
         Without `keep_words`, the writer may use other words. Loom always searches: `beam` widens that, and
@@ -76,12 +82,12 @@ class Loom(LoomNetwork):
                 raise InputError(f"strength must be a number from 0 to 1, not {strength!r}")
         search, z = search or self._search(1, 0.0, 0), self._checked(z)
         recipe = recipe._replace(width=max(recipe.width, search.beam))
-        written = []
+        written: list[list[str]] = []
         for start in range(0, len(z.syntax), SENTENCES_AT_ONCE):
             rows = slice(start, start + SENTENCES_AT_ONCE)
             part = Latents(z.syntax[rows], z.content[rows], z.words and z.words[rows])
-            written += weaving.weave(self, self.jobs(part), recipe, strengths, search)
-        return [[readable(row[i]) for row in written] for i in range(len(strengths))]
+            written += self._texts(part, strengths, recipe, search)
+        return [[row[i] for row in written] for i in range(len(strengths))]
 
     def transfer(
         self,
@@ -115,15 +121,19 @@ class Loom(LoomNetwork):
     def paraphrase(self, sentence: str, n: int = 5) -> list[Paraphrased]:
         """`n` different rewrites, best first, each with a score from 0 to 1. No exemplar is needed.
 
-        There are fewer only if the sentence is too short to be said in that many ways.
+        A text of several sentences is rewritten sentence by sentence. There are fewer if it is too short to
+        be said in that many ways, or if too few drafts keep its literals.
         """
         check_count("n", n, 0, MOST_PARAPHRASES)
-        z = self.encode([sentence])
-        (own,) = self.jobs(z)
-        shapes = [*map(read_template, shapes_for(own.source, own.wanted))]
-        codes = self.codes_of(shapes)
-        jobs = [own._replace(codes=code, wanted=shape) for code, shape in zip(codes, shapes, strict=True)]
-        return ranked(self, jobs, int(n))
+        tokenise_within(sentence, 0, MAX_PARSED_TOKENS)
+        sentences, rewrites = cut_into_sentences(sentence), []
+        for own in self.jobs(self.encode(sentences)):
+            shapes = [*map(read_template, shapes_for(own.source, own.wanted))]
+            wishes = zip(self.codes_of(shapes), shapes, strict=True)
+            rewrites.append(
+                ranked(self, [own._replace(codes=c, wanted=shape) for c, shape in wishes], int(n))
+            )
+        return joined(sentences, rewrites)
 
     @inference()
     def encode_templates(self, templates: Iterable[str | Tree]) -> Vectors:
@@ -151,34 +161,81 @@ class Loom(LoomNetwork):
         """What each row asks of the writer."""
         content = torch.from_numpy(z.content).to(self.device)
         codes = torch.from_numpy(z.syntax).to(self.device).unflatten(1, (-1, WIDTH))
-        trees: dict[int, Tree] = {}
-        if z.words is not None:
-            gaps = np.abs(self._content_vectors(z.words) - z.content).max(1)
-            fits = [i for i, gap in enumerate(gaps) if gap < SAME and z.words[i]]
-            trees = dict(zip(fits, parse([z.words[i] for i in fits]), strict=True))
+        layouts = {i: layout for i, text in self._sources(z).items() if (layout := layout_of(text)).pieces}
+        shown = [[piece.token for piece in layout.pieces] for layout in layouts.values()]
+        trees = dict(zip(layouts, parse(shown), strict=True))
         bags = [i for i in range(len(content)) if i not in trees]
         amounts = iter(self.content.unpack(content[bags]) if bags else ())
         return [
             Job(
-                self.lexicon.words(trees[i]),
+                source_words(self.lexicon, layouts[i], trees[i]),
                 content[i],
                 codes[i],
                 wanted,
                 tight_phrases(trees[i]),
                 looks_passive(trees[i]),
+                layouts[i],
             )
             if i in trees
             else Job(weaving.bag_of(self, next(amounts)), content[i], codes[i], wanted)
             for i, wanted in enumerate(map(tree_of, self.syntax.read(codes)))
         ]
 
+    @inference()
+    def encode(self, sentences: Iterable[str]) -> Latents:
+        """Each text's two vectors, and its tokens, which remember how it is spelled."""
+        texts = as_list(sentences)
+        return self._encode([Tokens(tokens_of(text, i), text) for i, text in enumerate(texts)])
+
+    def _texts(
+        self, z: Latents, strengths: Sequence[float], recipe: Recipe, search: Search
+    ) -> list[list[str]]:
+        """Each row's text at each strength."""
+        sources, texts = self._sources(z), [[""] * len(strengths) for _ in z.content]
+        own: set[int] = set()
+        if recipe.offers_source and not search.temperature and sources:
+            gaps = np.abs(self._shapes([z.words[i] for i in sources]) - z.syntax[[*sources]]).max(1)  # type: ignore[index]
+            own = {i for i, gap in zip(sources, gaps, strict=True) if gap < SAME}
+        owners, jobs = [], []
+        rows = [i for i in range(len(texts)) if i not in own]
+        rest = Latents(z.syntax[rows], z.content[rows], z.words and [z.words[i] for i in rows])
+        for i, job in zip(rows, self.jobs(rest) if rows else (), strict=True):
+            jobs += (parts := self._by_sentence(job))
+            owners += [i] * len(parts)
+        for i, row in zip(owners, weaving.weave(self, jobs, recipe, strengths, search), strict=True):
+            texts[i] = [text + readable(tokens) for text, tokens in zip(texts[i], row, strict=True)]
+        return [[sources[i]] * len(strengths) if i in own else row for i, row in enumerate(texts)]
+
+    def _by_sentence(self, job: Job) -> list[Job]:
+        """A job for each of the source's sentences. They take the exemplar's sentences' shapes in turn."""
+        if job.layout is None:
+            return [job]
+        sentences = cut_into_sentences(job.layout.text)
+        jobs = self.jobs(self.encode(sentences)) if len(sentences) > 1 else [job]
+        if len(job.wanted) < 2 or not all(map(_is_sentence, job.wanted)):
+            return [part._replace(codes=job.codes, wanted=job.wanted) for part in jobs]
+        shapes = [Tree(ROOT, [top]) for top in job.wanted]
+        wishes = cycle(zip(self.codes_of(shapes), shapes, strict=True))
+        return [part._replace(codes=c, wanted=shape) for part, (c, shape) in zip(jobs, wishes, strict=False)]
+
+    def _sources(self, z: Latents) -> dict[int, str]:
+        """The text of each row whose words add up to its content vector."""
+        if not z.words:
+            return {}
+        gaps = np.abs(self._content_vectors(z.words) - z.content).max(1)
+        return {i: text_of(z.words[i]) for i, gap in enumerate(gaps) if gap < SAME and z.words[i]}
+
     def _encode(self, sentences: list[list[str]]) -> Latents:
-        parts = [
-            self._syntax_vectors(parse(sentences[start : start + 4096]))
-            for start in range(0, len(sentences), 4096)
-        ]
+        parts = [self._shapes(sentences[start : start + 4096]) for start in range(0, len(sentences), 4096)]
         syntax = np.concatenate(parts) if parts else self._syntax_vectors([])
         return Latents(syntax, self._content_vectors(sentences), sentences)
+
+    def _shapes(self, texts: Sequence[list[str]]) -> Vectors:
+        """The syntax vectors of tokenised texts. Several sentences stand side by side under one root."""
+        cut = [cut_into_sentences(readable(tokens)) for tokens in texts]
+        rows = [parts if len(parts) > 1 else [tokens] for parts, tokens in zip(cut, texts, strict=True)]
+        trees = iter(parse([sentence for row in rows for sentence in row]))
+        return self._syntax_vectors([Tree(ROOT, [top for _ in row for top in next(trees)]) for row in rows])
 
     def _prior(self, n: int, generator: torch.Generator) -> Latents:
         """The vectors of sentences that the writer's language model makes up."""
@@ -208,3 +265,7 @@ class Loom(LoomNetwork):
         if not trees:
             return np.empty((0, self.space_sizes[0]), np.float32)
         return self.codes_of(trees).flatten(1).cpu().numpy()
+
+
+def _is_sentence(top: Tree) -> bool:
+    return top.label() in (*CLAUSES, "SBARQ", "FRAG") or (len(top) > 0 and top[-1].label() == ".")

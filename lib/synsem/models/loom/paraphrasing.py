@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from synsem.models.loom.choice import Candidate, Job, surprises
 from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import View
 from synsem.models.loom.network import LoomNetwork
+from synsem.models.loom.surface import written
 from synsem.models.loom.weaving import KEEPING, Way, candidates
 from synsem.models.loom.words import Word, readable
+from synsem.text.tokens import lower_tokens
 from synsem.trees.templates import template
 
 WAYS = (Way(View.ORDERED, keep_number=True), Way(View.FREE, keep_number=True))
@@ -34,6 +37,7 @@ WEIGHTS = Faults(
     doubt=0.04,
 )
 SAME_OPENING = 0.7  # what a rewrite's score is multiplied by for each better one that opens as it does
+FAIR = 0.2  # the score from which a sentence among several is better rewritten than left
 QUESTIONS = (
     "(SBARQ WHNP SQ .)",
     "(SBARQ WHADVP SQ .)",
@@ -94,7 +98,7 @@ def ranked(network: LoomNetwork, jobs: Sequence[Job], n: int) -> list[Paraphrase
     options = sorted(
         (o for group in candidates(network, jobs, recipe) for o in group), key=score, reverse=True
     )
-    seen, openings = {_key([word.spelling for word in source])}, dict[tuple[str, ...], int]()
+    seen, openings = {_key(written(source, source, jobs[0].layout))}, dict[tuple[str, ...], int]()
     found = []
     for option in options:
         if (key := _key(option.tokens)) not in seen:
@@ -106,6 +110,20 @@ def ranked(network: LoomNetwork, jobs: Sequence[Job], n: int) -> list[Paraphrase
     return sorted(found, key=lambda rewrite: -rewrite.score)[:n]
 
 
+def joined(sentences: Sequence[str], rewrites: Sequence[Sequence[Paraphrased]]) -> list[Paraphrased]:
+    """Rewrites of a text, from those of its sentences: the best of each, then the second best, and so on.
+
+    A sentence with no fair rewrite stays, unless none has one. The score is that of the worst change.
+    """
+    found = []
+    for row in zip_longest(*rewrites):
+        least = min(FAIR, max(rewrite.score for rewrite in row if rewrite))
+        changes = {i: rewrite for i, rewrite in enumerate(row) if rewrite and rewrite.score >= least}
+        text = "".join(changes[i].text if i in changes else own for i, own in enumerate(sentences))
+        found.append(Paraphrased(text, min(rewrite.score for rewrite in changes.values())))
+    return sorted(found, key=lambda rewrite: -rewrite.score)
+
+
 def _key(tokens: Sequence[str]) -> tuple[str, ...]:
     """Two rewrites are the same if they differ only in case or punctuation."""
-    return tuple(token.lower() for token in tokens if any(map(str.isalnum, token)))
+    return tuple(token for token in lower_tokens(readable(tokens)) if any(map(str.isalnum, token)))

@@ -14,7 +14,8 @@ from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import Fit, Lesson, View
 from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.search import Draft, Steering, search
-from synsem.models.loom.words import Word, spell
+from synsem.models.loom.surface import keeps_literals, written
+from synsem.models.loom.words import Word
 from synsem.parsing.parse import parse
 from synsem.trees.slots import slots_of
 from synsem.trees.templates import template
@@ -148,25 +149,30 @@ def drafts(
 
 
 def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> list[list[Candidate]]:
-    """Each job's different drafts, parsed and measured."""
-    distinct: list[dict[tuple[str, ...], Draft]] = []
-    for job, written in zip(jobs, drafts(network, jobs, recipe), strict=True):
-        best_first = sorted(written, key=lambda draft: -draft.log_prob)
-        if recipe.offers_source and not job.is_bag:
+    """Each job's different drafts, parsed and measured. Of those that spoil a literal, none is kept."""
+    distinct: list[dict[tuple[str, ...], tuple[list[str], Draft]]] = []
+    for job, some in zip(jobs, drafts(network, jobs, recipe), strict=True):
+        best_first = sorted(
+            (draft for draft in some if keeps_literals(draft.words, job.source)), key=lambda d: -d.log_prob
+        )
+        if (recipe.offers_source and not job.is_bag) or not best_first:
             best_first.append(Draft(list(job.source), 0.0))
         distinct.append({})
         for draft in best_first:
-            distinct[-1].setdefault(tuple(spell(draft.words, job.source)), draft)
-    trees = iter(parse([tokens for group in distinct for tokens in group]))
-    nats = iter(surprises(network, [draft.words for group in distinct for draft in group.values()]))
+            tokens = _tokens(draft, job)
+            literals = (word.lemma for word in draft.words if word.is_literal)
+            distinct[-1].setdefault((*tokens, *literals), (tokens, draft))
+    groups = [[*group.values()] for group in distinct]
+    trees = iter(parse([tokens for group in groups for tokens, _ in group]))
+    nats = iter(surprises(network, [draft.words for group in groups for _, draft in group]))
     found = []
-    for job, group in zip(jobs, distinct, strict=True):
+    for job, group in zip(jobs, groups, strict=True):
         own = [next(trees) for _ in group]
-        faults = measure(job, [*group.values()], own)
+        faults = measure(job, [draft for _, draft in group], own)
         found.append(
             [
-                Candidate(list(tokens), tree, some._replace(surprise=next(nats)))
-                for tokens, tree, some in zip(group, own, faults, strict=True)
+                Candidate(tokens, tree, measured._replace(surprise=next(nats)))
+                for (tokens, _), tree, measured in zip(group, own, faults, strict=True)
             ]
         )
     return found
@@ -197,21 +203,24 @@ def weave(
             temperature=how.temperature,
             generator=how.generator,
         )
-        return [
-            [spell(draft.words, job.source)] * len(strengths)
-            for job, (draft,) in zip(jobs, sampled, strict=True)
-        ]
-    written: dict[int, list[list[str]]] = {}
+        return [[_tokens(draft, job)] * len(strengths) for job, (draft,) in zip(jobs, sampled, strict=True)]
+    chosen: dict[int, list[list[str]]] = {}
     easy = [i for i, job in enumerate(jobs) if recipe.offers_source and _may_be_own(job)]
     for i, (draft,) in zip(easy, drafts(network, [jobs[i] for i in easy], plain), strict=True):
         if _is_whole(draft, jobs[i]):
-            written[i] = [spell(draft.words, jobs[i].source)] * len(strengths)
-    hard = [i for i in range(len(jobs)) if i not in written]
+            chosen[i] = [_tokens(draft, jobs[i])] * len(strengths)
+    hard = [i for i in range(len(jobs)) if i not in chosen]
     for i, options in zip(hard, candidates(network, [jobs[i] for i in hard], recipe), strict=True):
-        written[i] = [
+        chosen[i] = [
             options[costs(options, recipe.weights, strength).argmin()].tokens for strength in strengths
         ]
-    return [written[i] for i in range(len(jobs))]
+    return [chosen[i] for i in range(len(jobs))]
+
+
+def _tokens(draft: Draft, job: Job) -> list[str]:
+    """The draft's, or the source's if the draft spoils a literal."""
+    words = draft.words if keeps_literals(draft.words, job.source) else job.source
+    return written(words, job.source, job.layout)
 
 
 def _tags(job: Job) -> list[str]:

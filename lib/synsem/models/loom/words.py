@@ -9,10 +9,11 @@ from typing import NamedTuple
 from nltk import Tree
 
 from synsem.metrics.transfer import CONTENT_TAGS
-from synsem.text.inflection import FORM_OF_TAG, Form, analyse, inflect, lemma_of
+from synsem.text.inflection import FORM_OF_TAG, Form, analyse, lemma_of, reinflect
 from synsem.text.irregular import AUXILIARIES
-from synsem.text.tokens import detokenise
+from synsem.text.tokens import Tokens, detokenise
 from synsem.text.vocabulary import SPECIALS, UNK, Vocabulary
+from synsem.trees.brackets import with_backslashes
 from synsem.trees.labels import TAGS
 from synsem.trees.roles import Role, roles
 
@@ -43,6 +44,8 @@ class Word(NamedTuple):
     form: Form = Form.PLAIN
     tag: str = ""
     role: Role = Role.NONE
+    place: int = -1  # among the pieces of a user's sentence, if it is one of those or a copy of one
+    is_literal: bool = False  # see `text.layout`; its spelling is then only a stand-in
 
     @property
     def label(self) -> int:
@@ -61,9 +64,9 @@ class Word(NamedTuple):
 
     @property
     def is_detail(self) -> bool:
-        """Whether it is a name, a number or a negation, which no rewrite may lose or invent."""
+        """Whether it is a name, a number, a negation or a literal, which no rewrite may lose or invent."""
         is_number = self.lemma.partition("-")[0] in NUMBERS or any(map(str.isdigit, self.lemma))
-        return self.is_name or is_number or self.lemma in NEGATIONS
+        return self.is_literal or self.is_name or is_number or self.lemma in NEGATIONS
 
 
 class Lexicon:
@@ -77,7 +80,7 @@ class Lexicon:
 
     def words(self, tree: Tree) -> list[Word]:
         """The words of a parsed sentence."""
-        tagged = tree.pos()
+        tagged = [(with_backslashes(leaf), tag) for leaf, tag in tree.pos()]
         spellings = self._mid_sentence(tagged)
         return [
             Word(spelling, *_analysed(self, token.lower(), tag), tag, role)
@@ -86,7 +89,7 @@ class Lexicon:
 
     def lemma(self, token: str) -> str:
         """A token's lemma, with no tag to go by."""
-        return _lemma(self, token.lower())
+        return _lemma(self, token)
 
     def known(self, lemma_id: int) -> Word:
         """A lemma of the vocabulary, in its commonest spelling."""
@@ -133,10 +136,9 @@ def lemma_vocabulary(
 def relabelled(word: Word, label: int, lexicon: Lexicon) -> Word:
     """The word with this tag and form. A name, or a word that has the form already, keeps its spelling."""
     tag, form = TAGS[label // len(Form)], Form(label % len(Form))
-    if form == word.form or word.is_name:
+    if form == word.form or word.is_name or word.is_literal:
         return word._replace(tag=tag)
-    is_verb = form in (Form.PAST, Form.PARTICIPLE, Form.ING)  # on which a wrong tag may have left an ending
-    spelling = inflect(lemma_of(word.lemma, lexicon.counts.__getitem__, 1) if is_verb else word.lemma, form)
+    spelling = reinflect(word.lemma, form, lexicon.counts.__getitem__, is_noun=tag.startswith("NN"))
     return word._replace(spelling="I" if spelling == "i" else spelling, form=form, tag=tag)
 
 
@@ -160,7 +162,12 @@ def spell(words: Sequence[Word], source: Sequence[Word] = ()) -> list[str]:
 
 
 def readable(tokens: Sequence[str]) -> str:
-    """The text, with a capital for each sentence unless its first word has one inside, as "iPhone" does."""
+    """The text, with a capital for each sentence unless its first word has one inside, as "iPhone" does.
+
+    Tokens that remember their text give that.
+    """
+    if isinstance(tokens, Tokens):
+        return tokens.text
     capitalised, opens = [], True
     for token in tokens:
         capitalised.append(token[0].upper() + token[1:] if opens and token.islower() else token)
@@ -174,5 +181,5 @@ def _analysed(lexicon: Lexicon, word: str, tag: str) -> tuple[str, Form]:
 
 
 @lru_cache(maxsize=200_000)
-def _lemma(lexicon: Lexicon, word: str) -> str:
-    return lemma_of(word, lexicon.counts.__getitem__)
+def _lemma(lexicon: Lexicon, token: str) -> str:
+    return lemma_of(with_backslashes(token).lower(), lexicon.counts.__getitem__)
