@@ -1,15 +1,18 @@
 import os
 
 import pytest
+import sacrebleu
 
 import synsem
 from synsem.corpora.challenges import challenge
 from synsem.corpora.controlled import Triple, triples
 from synsem.corpora.holdout import fingerprint
 from synsem.evaluation.challenges import keeps, outcome, score_details, score_roles
-from synsem.evaluation.controlled import chen_distances, score_controlled
+from synsem.evaluation.controlled import as_scored, chen_distances, score_controlled
 from synsem.metrics.stutter import stutters
+from synsem.training.records import Record
 from synsem.trees.brackets import read_tree
+from synsem.views.loom_tables import controlled_table
 
 
 def copy_content(*, content, syntax):
@@ -92,10 +95,52 @@ def test_the_clean_part_leaves_out_pairs_that_training_held():
     assert (scores["clean_bleu"], scores["clean_ted_reference"]) == pytest.approx((100, 0))
 
 
+TOKENISED = ["is rs10 ,000 a lot ( in india ) ?", "you haven't met mr. lee .", "what is it ? ( briefly )"]
+
+
+def triples_of(references):
+    return [Triple("", "(ROOT (S))", reference) for reference in references]
+
+
+@pytest.mark.parametrize(
+    "references", [TOKENISED, ["It's here (now), Ann.", "Why don't they go to the U.S.?"]]
+)
+def test_references_score_in_full_against_themselves(references):
+    scores = score_controlled(triples_of(references), references, ()).scores
+    assert [scores[name] for name in ("bleu", "rougeL", "ted_reference")] == pytest.approx([100, 100, 0])
+
+
+def test_tokenised_outputs_are_scored_as_given_and_others_get_the_benchmarks_tokens():
+    given = ["is rs10 , 000 a lot ( in india ) ?", "you have n't met mr. lee .", "what is it ?"]
+    raw = ["Is Rs10, 000 a lot (in India)?", "You haven't met Mr. Lee.", "What is it?"]
+    expected = sacrebleu.corpus_bleu(given, [TOKENISED], tokenize="none", smooth_method="none", force=True)
+    for outputs in (given, raw):
+        assert score_controlled(triples_of(TOKENISED), outputs, ()).scores["bleu"] == pytest.approx(
+            expected.score
+        )
+
+
+def test_outputs_must_match_their_triples():
+    with pytest.raises(synsem.InputError, match="1 outputs for 3"):
+        score_controlled(triples_of(TOKENISED), ["Why?"], ())
+
+
+def test_an_earlier_scorers_rouge_l_does_not_stand_beside_the_published_one():
+    scores = score_controlled(triples_of(TOKENISED), TOKENISED, ()).scores | {"rougeL": 12.3}
+    record = Record("r", "baseline", "copy-content", "loom-mix", "", scores={"paranmt/test": scores})
+    assert "12.3" in str(controlled_table([record], "paranmt"))
+    del scores["revision"]
+    assert "12.3" not in str(controlled_table([record], "paranmt"))
+
+
 @pytest.mark.skipif(not os.environ.get("SYNSEM_DATA"), reason="SYNSEM_DATA is not set: no real corpora")
-@pytest.mark.parametrize(("benchmark", "bleu"), [("qqp-pos", 17.21), ("paranmt", 18.84)])
-def test_copying_scores_what_sacrebleu_gives_on_the_raw_files(benchmark, bleu):
+@pytest.mark.parametrize(
+    ("benchmark", "bleu", "rouges"),
+    [("qqp-pos", 17.21, [51.91, 26.25, 52.94]), ("paranmt", 18.84, [50.60, 23.19, 47.68])],
+)
+def test_copying_scores_what_sacrebleu_and_py_rouge_give_on_the_raw_files(benchmark, bleu, rouges):
     rows = triples(benchmark, "test")
-    assert score_controlled(rows, [row.source for row in rows], ()).scores["bleu"] == pytest.approx(
-        bleu, abs=0.1
-    )
+    assert all(as_scored(row.reference) == row.reference for row in rows)
+    scores = score_controlled(rows, [row.source for row in rows], ()).scores
+    assert scores["bleu"] == pytest.approx(bleu, abs=0.005)
+    assert [scores[name] for name in ("rouge1", "rouge2", "rougeL")] == pytest.approx(rouges, abs=0.1)

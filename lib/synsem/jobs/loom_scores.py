@@ -9,7 +9,7 @@ from synsem.corpora.holdout import fingerprint
 from synsem.corpora.rewrite_corpus import RewriteCorpus
 from synsem.corpora.slices import split_name
 from synsem.evaluation.challenges import score_details, score_roles
-from synsem.evaluation.controlled import score_controlled
+from synsem.evaluation.controlled import REVISION, score_controlled
 from synsem.evaluation.pairs import Pairs, transfer_pairs
 from synsem.evaluation.reconstruction import score_reconstruction
 from synsem.evaluation.scored import Scored
@@ -29,7 +29,7 @@ LIMITS = (
 def score_loom(
     model: Any, record: Record, corpus: RewriteCorpus, fluency: bool, splits: Sequence[str]
 ) -> None:
-    """Add the scores that the record lacks. Dev gets the quick protocols only."""
+    """Add the scores that are missing or outdated. Dev gets the quick protocols only."""
     sentences = corpus.sentences()
     for split in splits:
         pairs = transfer_pairs(sentences, split)
@@ -49,8 +49,9 @@ def score_loom(
                 name: partial(_controlled, model, corpus, name) for name in BENCHMARKS if not corpus.synthetic
             }
         for name, score in protocols.items():
-            if f"{name}/{split}" not in record.scores:
-                add_scores(record, f"{name}/{split}", score())
+            scores = record.scores.get(key := f"{name}/{split}")
+            if scores is None or (name in BENCHMARKS and scores.get("revision") != REVISION):
+                add_scores(record, key, score())
     score_vectors(model, record, corpus.benchmarks, splits)
 
 

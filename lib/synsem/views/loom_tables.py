@@ -5,6 +5,7 @@ from typing import Any
 
 from synsem.evaluation import loom_rows
 from synsem.evaluation.challenges import OUTCOMES
+from synsem.evaluation.controlled import REVISION
 from synsem.evaluation.published import published
 from synsem.evaluation.strength import LIGHT
 from synsem.models.loom.model import STRENGTH
@@ -131,9 +132,12 @@ def controlled_table(records: Sequence[Record], benchmark: str) -> Table:
             if not prefix or 0 < scores["clean_pairs"] < scores["pairs"]:
                 label = f"{system.label}, {scores[prefix + 'pairs']:,} {prefix.replace('_', ' ')}pairs"
                 rows[label] = {name: scores[prefix + name] for name in CONTROLLED}
+                if scores.get("revision") != REVISION:  # its ROUGE-L is not the published metric
+                    del rows[label]["rougeL"]
     theirs = published("controlled", benchmark)
     columns = {
-        ("ours", heading): [number_cell(scores[name]) for scores in rows.values()] + [""] * len(theirs)
+        ("ours", heading): [number_cell(row[name]) if name in row else NOT_COMPUTED for row in rows.values()]
+        + [""] * len(theirs)
         for name, heading in CONTROLLED.items()
     }
     for name in [*CONTROLLED][:4]:
