@@ -13,6 +13,9 @@ def test_a_still_shows_each_control_as_it_stands_beside_the_live_widget():
             ),
             widgets.ToggleButtons(options=[("one", 1), ("two", 2)], value=2),
             widgets.SelectMultiple(options=["a", "b", "c"], value=["a", "c"]),
+            widgets.Checkbox(True, description="Strict"),
+            widgets.Textarea("One.\n<Two>."),
+            widgets.Label("<plain>"),
             widgets.HTML("<b>An answer</b>"),
         ]
     )
@@ -20,6 +23,7 @@ def test_a_still_shows_each_control_as_it_stands_beside_the_live_widget():
     bundle = box._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
     still = BeautifulSoup(bundle["text/html"], "html.parser")
-    shown = ["Content", "<i>new</i>", "●", "30%", "Go", "one", "two", "a, c ▾", "An answer", CAPTION]
+    shown = [CAPTION, "Content", "<i>new</i>", "●", "30%", "Go", "one", "two", "a, c ▾"]
+    shown += ["Strict", "☑", "One.\n<Two>.", "<plain>", "An answer"]
     assert [*still.stripped_strings] == shown
     assert [span.text for span in still.select('span[style*="color:white"]')] == ["two"]

@@ -96,6 +96,6 @@ def test_text_stays_text_and_whole():
         Table.of({hostile: [hostile]}, index=[hostile], note=hostile).html(),
         draw_trees({hostile: Tree("S", [Tree("NN", [hostile])])}).data,
     ):
-        assert "<img" not in page
+        assert "<img src=x" not in page
         assert "&lt;img" in page
         assert "long end" in page

@@ -11,6 +11,7 @@ from nltk import Tree
 
 from synsem.trees.distance import tree_distances
 from synsem.trees.merges import merge_layers, write_binary
+from synsem.views.pages import picture
 from synsem.views.style import panels
 from synsem.views.table import NO_MATHS, Table
 
@@ -20,15 +21,22 @@ def tree_svg(tree: Tree) -> str:
     return svgling.draw_tree(tree, font_size=13, distance_to_daughter=1.2).get_svg().tostring()
 
 
-def draw_trees(trees: Mapping[str, Tree]) -> HTML:
-    """Captioned trees side by side."""
+def trees_html(trees: Mapping[str, Tree]) -> str:
+    """Captioned trees at full size. They wrap onto further lines, and one that is too wide scrolls."""
     figures = (
-        f'<figure style="margin:0.5em 1.5em 0.5em 0"><figcaption><b>{escape(caption)}</b></figcaption>'
-        f"{tree_svg(tree)}</figure>"
+        '<div style="max-width:100%;overflow-x:auto;margin:0.5em 1.5em 0.5em 0">'
+        f"<div><b>{escape(caption)}</b></div>"
+        + picture(tree_svg(tree), f"The tree of: {' '.join(map(str, tree.leaves()))}", "max-width:none")
+        + "</div>"
         for caption, tree in trees.items()
     )
     style = "display:flex;flex-wrap:wrap;background:white;color:black"
-    return HTML(f'<div class="{NO_MATHS}" style="{style}">{"".join(figures)}</div>')
+    return f'<div class="{NO_MATHS}" style="{style}">{"".join(figures)}</div>'
+
+
+def draw_trees(trees: Mapping[str, Tree]) -> HTML:
+    """Captioned trees side by side, as a cell's output."""
+    return HTML(trees_html(trees))
 
 
 def merge_table(tokens: Sequence[str], merges: Sequence[int]) -> Table:

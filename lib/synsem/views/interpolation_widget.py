@@ -5,6 +5,7 @@ import ipywidgets as widgets
 from synsem.errors import InputError
 from synsem.models.base import SPACES, SentenceModel
 from synsem.views.controls import as_text, empty_notice, share_slider, unknown_notice, wide
+from synsem.views.stills import StillBox
 from synsem.views.style import COLOURS
 
 
@@ -19,7 +20,7 @@ def between(model: SentenceModel, a: str, b: str, syntax: float, content: float)
     return model.decode(ends.between([(syntax, content)]))[0], unknown_notice(model, a, b)
 
 
-def interpolation_widget(model: SentenceModel, a: str, b: str) -> widgets.VBox:
+def interpolation_widget(model: SentenceModel, a: str, b: str) -> StillBox:
     """Two sentences to type, two sliders, and what lies there."""
     boxes = [widgets.Text(text, description=name, **wide()) for name, text in (("From", a), ("To", b))]
     sliders = [share_slider(space.capitalize(), handle_color=COLOURS[space]) for space in SPACES]
@@ -32,4 +33,4 @@ def interpolation_widget(model: SentenceModel, a: str, b: str) -> widgets.VBox:
     for control in boxes + sliders:
         control.observe(update, "value")
     update()
-    return widgets.VBox([*boxes, *sliders, answer, notice])
+    return StillBox([*boxes, *sliders, answer, notice])

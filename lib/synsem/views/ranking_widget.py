@@ -9,6 +9,7 @@ from synsem.evaluation.published import published
 from synsem.evaluation.ranking import standings
 from synsem.evaluation.ratings import Ratings, rater_id
 from synsem.views.controls import as_text, wide
+from synsem.views.stills import StillBox
 from synsem.views.style import COLOURS
 from synsem.views.systems import TITLES
 from synsem.views.table import Table
@@ -19,7 +20,7 @@ QUESTION = (
 )
 
 
-class RankingForm(widgets.VBox):
+class RankingForm(StillBox):
     """One pair at a time. No system's name reaches the page."""
 
     def __init__(self, ratings: Ratings) -> None:

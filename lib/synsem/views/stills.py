@@ -7,19 +7,23 @@ import ipywidgets as widgets
 
 from synsem.views.table import NO_MATHS
 
-CAPTION = "A still picture: run the notebook to use the widget."
+CAPTION = "This is a still picture. To use the widget, run the cells in JupyterLab: Run → Run All Cells."
 _FIELD = "display:inline-block;padding:0.15em 0.6em;border:1px solid #bbb;background:white"
 _BUTTON = "display:inline-block;padding:0.2em 1em;margin-right:3px"
 
 
 class StillBox(widgets.VBox):
-    """A column of widgets that leaves a picture of itself in the cell's output."""
+    """A column of widgets that leaves a picture of itself in the cell's output.
+
+    Use it in place of a widget's outermost `VBox`. Answers go in `widgets.HTML`, and drawings in
+    `pages.picture`, because an untrusted notebook loses inline SVG and style sheets.
+    """
 
     def still(self) -> str:
         """The controls as they stand, in plain HTML."""
         frame = "border:1px solid #ddd;border-radius:4px;padding:0.7em;background:white;color:#111"
-        caption = f'<div style="color:#6b6b6b;font-size:12px;text-align:right">{CAPTION}</div>'
-        return f'<div class="synsem-still {NO_MATHS}" style="{frame}">{draw(self)}{caption}</div>'
+        caption = f'<div style="background:#fff6d6;font-size:14px;padding:0.3em 0.7em">{CAPTION}</div>'
+        return f'<div class="synsem-still {NO_MATHS}" style="{frame}">{caption}{draw(self)}</div>'
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         bundle = super()._repr_mimebundle_(**options) or {}
@@ -44,10 +48,14 @@ def draw(widget: widgets.Widget) -> str:
 def _face(widget: Any) -> str:
     if isinstance(widget, widgets.HTML):
         return widget.value
-    if isinstance(widget, widgets.Text):
+    if isinstance(widget, widgets.Label):
+        return escape(widget.value)
+    if isinstance(widget, widgets.Checkbox):
+        return "☑" if widget.value else "☐"
+    if isinstance(widget, widgets.Text | widgets.Textarea):
         colour = (widget.style.text_color or "#111") if widget.value else "#999"
         text = escape(widget.value or widget.placeholder.strip("\u200b")) or "&nbsp;"
-        return f'<span style="{_FIELD};min-width:14em;color:{colour}">{text}</span>'
+        return f'<span style="{_FIELD};min-width:14em;white-space:pre-wrap;color:{colour}">{text}</span>'
     if isinstance(widget, widgets.FloatSlider | widgets.IntSlider):
         return _slider(widget)
     if isinstance(widget, widgets.ToggleButtons):

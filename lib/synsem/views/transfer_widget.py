@@ -8,6 +8,7 @@ from synsem.errors import InputError
 from synsem.models.base import SentenceModel, shares_of
 from synsem.views.controls import STEPS as STEPS
 from synsem.views.controls import as_text, empty_notice, share_slider, unknown_notice, wide
+from synsem.views.stills import StillBox
 from synsem.views.style import COLOURS
 
 
@@ -33,7 +34,7 @@ def transfer_view(model: SentenceModel, content: str, exemplar: str, space: str,
     return TransferView(transfer, there, unknown_notice(model, content, exemplar))
 
 
-def transfer_widget(model: SentenceModel, content: str, exemplar: str) -> widgets.VBox:
+def transfer_widget(model: SentenceModel, content: str, exemplar: str) -> StillBox:
     """The controls and their answers."""
     boxes = [
         widgets.Text(content, description="Content", **wide(text_color=COLOURS["content"])),
@@ -57,4 +58,4 @@ def transfer_widget(model: SentenceModel, content: str, exemplar: str) -> widget
     for control in (*boxes, space, slider):
         control.observe(update, "value")
     update()
-    return widgets.VBox([*boxes, transfer, space, slider, between, notice])
+    return StillBox([*boxes, transfer, space, slider, between, notice])

@@ -1,4 +1,4 @@
-"""What the playground's widgets share: checking what is typed, laying it out, and a still picture."""
+"""What the playground's widgets share: checking what is typed, and laying it out."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
@@ -11,6 +11,7 @@ from synsem.models.base import SentenceModel
 from synsem.models.loom.model import Loom
 from synsem.text.tokens import tokenise
 from synsem.views.controls import empty_notice, unknown_notice
+from synsem.views.stills import StillBox
 from synsem.views.style import COLOURS, GREY
 from synsem.views.table import NO_MATHS
 
@@ -18,8 +19,8 @@ LONGEST = 30  # tokens: about what the shipped models were trained on
 CELL = "padding:0.3em 0.7em;text-align:left;vertical-align:top;border-bottom:1px solid #ddd;background:white"
 
 
-class Panel(widgets.VBox):
-    """Controls, and the answer that `view` gives for their values. Without a kernel it shows as a picture."""
+class Panel(StillBox):
+    """Controls, and the answer that `view` gives for their values."""
 
     def __init__(self, view: Callable[..., str], rows: Sequence[Mapping[str, Any]], name: str) -> None:
         self.view, self.controls = view, {key: control for row in rows for key, control in row.items()}
@@ -40,16 +41,6 @@ class Panel(widgets.VBox):
             html = notice(f"{message[:1].upper()}{message[1:]}.")
         style = "font-size:17px;line-height:1.45;background:white;color:#111;padding:0.5em"
         self.answer.value = f'<div class="{NO_MATHS}" style="{style}">{html}</div>'
-
-    def still(self) -> str:
-        """The controls' values and the answer, as plain HTML."""
-        shown = {c.description: _shown(c) for c in self.controls.values() if not isinstance(c, Clicks)}
-        values = " · ".join(f"<b>{escape(name)}</b> {escape(text)}" for name, text in shown.items() if text)
-        return f'<div class="{NO_MATHS}"><p>{values}</p>{self.answer.value}</div>'
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        bundle = super()._repr_mimebundle_(**options) or {}
-        return {**bundle, "text/plain": "A widget: run this cell to use it.", "text/html": self.still()}
 
 
 class Clicks(widgets.Button, widgets.ValueWidget):
@@ -117,8 +108,3 @@ def grid(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     lines = "".join(f"<tr>{row}</tr>" for row in (head, *body))
     style = "border-collapse:collapse;font-size:17px;color:#111;margin:0;table-layout:auto"
     return f'<table style="{style}">{lines}</table>'
-
-
-def _shown(control: Any) -> str:
-    value = getattr(control, "label", None) or control.value
-    return ", ".join(value) if isinstance(value, list | tuple) else str(value)
