@@ -62,9 +62,9 @@ f"{'A stored' if ratings.resumed else 'A new'} study of {len(ratings.study.pairs
 # %% [markdown]
 # ## Rate
 #
-# Type your name and press *Start or resume*. Give each sentence a place, where 1 is best; equal places are a
-# tie. Each answer is on disk as soon as you save it, so you can stop at any time and come back under the same
-# name. *Back* lets you change an answer.
+# Type your name and press Enter. Give each sentence a place, where 1 is best; equal places are a tie. Each
+# answer is on disk as soon as you save it, so you can stop at any time and come back under the same name.
+# *Back* lets you change an answer. To hand over to another rater, type their name.
 #
 # The study is blind. No system is named, and each rater has an order of their own, for the pairs and for the
 # sentences of each pair. Where systems wrote the same sentence it is shown once, and they tie. The form needs

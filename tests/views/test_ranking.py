@@ -103,6 +103,29 @@ def test_back_shows_the_earlier_answer_and_replaces_it(tmp_path):
     assert [*form.ratings.answers("script one").values()] == [{"SysOne": 1, "SysTwo": 2, "SysThree": 3}]
 
 
+def test_a_new_name_changes_the_rater_at_once_and_no_name_ends_the_rating(tmp_path):
+    form = form_of(tmp_path)
+    form.name.value = "script two"
+    answer(form)
+    form.name.value = ""
+    answer(form)
+    assert "type your name" in shown(form)
+    assert {rater: len(done) for rater, done in form.ratings.everyone().items()} == {"script two": 1}
+
+
+def test_a_double_click_saves_once_and_reports_no_failure(tmp_path):
+    form = form_of(tmp_path)
+    for number in range(1, 5):
+        answer(form)
+        form.save.click()
+        assert f"pair {number} is saved" in shown(form)
+        assert "Not done" not in shown(form)
+        assert len(form.ratings.answers("script one")) == number
+    for _ in range(6):
+        form.back.click()
+    assert "Pair 1 of 4" in shown(form)
+
+
 def test_trouble_is_said_on_the_page_and_nothing_moves_on(tmp_path):
     assert "needs a name" in shown(form_of(tmp_path, " "))
     form = form_of(tmp_path / "file" / "study")
@@ -179,16 +202,20 @@ def test_rating_in_jupyterlab(in_jupyterlab, tmp_path):
         f"RankingForm(Ratings({str(tmp_path)!r}))"
     )
     form = page.locator(".widget-vbox").first
-    form.locator("input").fill("script one")
+    form.locator("input").fill("script two")
     form.get_by_role("button", name="Start or resume").click()
+    expect(form).to_contain_text("rated by script two")
+    form.locator("input").fill("script one")
+    form.locator("input").press("Enter")
     for number in (1, 2):
-        expect(form).to_contain_text(f"Pair {number} of 2")
+        expect(form).to_contain_text(f"Pair {number} of 2, rated by script one")
         for place, word in enumerate(reversed(QUALITY.values())):
             form.locator(".widget-hbox", has_text=word).get_by_role("button").nth(place).click()
         expect(form).to_contain_text("<marquee>$1 or $2</marquee>")
         assert "Sys" not in form.inner_html()
         form.screenshot(path=tmp_path / "widget.png")
-        form.get_by_role("button", name="Save and go on").click()
+        form.get_by_role("button", name="Save and go on").dblclick()
+        expect(form).to_contain_text(f"pair {number} is saved")
     expect(form).to_contain_text("All 2 pairs are saved")
     assert [*Ratings(tmp_path).answers("script one").values()] == [
         {"SysOne": 1, "SysTwo": 2, "SysThree": 3}

@@ -18,6 +18,7 @@ from synsem.views.tables import PUBLISHED
 QUESTION = (
     "Which says what the content says, in the shape of the exemplar, in good English? Ties are allowed."
 )
+ROW_PIXELS = 38
 
 
 class RankingForm(StillBox):
@@ -25,12 +26,17 @@ class RankingForm(StillBox):
 
     def __init__(self, ratings: Ratings) -> None:
         self.ratings, self.rater, self.position = ratings, "", 0  # the position is in this rater's order
-        self.name = widgets.Text(description="Your name", placeholder="the same each time", **wide())
+        self.name = widgets.Text(
+            description="Your name", placeholder="the same each time", continuous_update=False, **wide()
+        )
         self.start = self._button("Start or resume", self._start)
-        self.back = self._button("Back", lambda: self._show(self.position - 1))
+        # On Enter, or on leaving the box: so no answer is saved under a name other than the one shown.
+        self.name.observe(lambda _: self.start.click(), "value")
+        self.back = self._button("Back", self._back)
         self.save = self._button("Save and go on", self._save, button_style="primary")
         self.page, self.notice = widgets.VBox(), widgets.HTML()
         self.choices: dict[str, widgets.ToggleButtons] = {}  # by output
+        self._saved = ""  # the confirmation, if it was saving that led to this page
         super().__init__([widgets.HBox([self.name, self.start]), self.page, self.notice])
 
     def _button(self, label: str, action: Callable[[], None], **options: str) -> widgets.Button:
@@ -46,8 +52,13 @@ class RankingForm(StillBox):
         return button
 
     def _start(self) -> None:
-        self.rater, self.page.children = rater_id(self.name.value), []
+        self.rater, self.page.children, self.choices, self._saved = "", [], {}, ""
+        self.rater = rater_id(self.name.value)
         self._show(self._first_open())
+
+    def _back(self) -> None:
+        if self.rater:  # a double click may arrive before the button is disabled
+            self._show(max(self.position - 1, 0))
 
     def _first_open(self) -> int:
         done, order = self.ratings.answers(self.rater), self.ratings.study.order(self.rater)
@@ -55,14 +66,22 @@ class RankingForm(StillBox):
 
     def _save(self) -> None:
         places = {text: choice.index + 1 for text, choice in self.choices.items() if choice.index is not None}
+        if self._saved and not places:  # as after a double click, whose first half has moved on
+            advice = " Now give each sentence here a place." if self.choices else ""
+            self.notice.value = as_text(self._saved + advice)
+            return
+        if not self.choices:
+            raise InputError("type your name, and press Enter")
         if len(places) < len(self.choices):
             raise InputError("give each sentence a place")
         self.ratings.save(self.rater, self.ratings.study.order(self.rater)[self.position], places)
+        saved = f"Your answer to pair {self.position + 1} is saved."
         self._show(self._first_open())
+        self._saved, self.notice.value = saved, as_text(saved)
 
     def _show(self, position: int) -> None:
         study, self.position = self.ratings.study, position
-        self.back.disabled = position == 0
+        self.back.disabled, self.choices, self._saved = position == 0, {}, ""
         if position == len(study.pairs):
             self.page.children = [widgets.HTML(f"All {position} pairs are saved. Thank you."), self.back]
             return
@@ -75,7 +94,9 @@ class RankingForm(StillBox):
         self.choices = self._choices(pair)
         rows = [widgets.HBox([choice, widgets.HTML(as_text(text))]) for text, choice in self.choices.items()]
         heading = widgets.HTML("<br>".join([*lines, as_text(QUESTION, "i")]))
-        self.page.children = [heading, *rows, widgets.HBox([self.back, self.save])]
+        # As tall for two sentences as for three, so that a double click on Save does not hit a place.
+        ranks = widgets.VBox(rows, layout={"min_height": f"{ROW_PIXELS * len(study.outputs)}px"})
+        self.page.children = [heading, ranks, widgets.HBox([self.back, self.save])]
 
     def _choices(self, pair: int) -> dict[str, widgets.ToggleButtons]:
         """A row of places for each output, set to the earlier answer if there is one."""
