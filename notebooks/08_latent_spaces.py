@@ -54,8 +54,9 @@ from synsem.models.base import SentenceModel
 from synsem.trees.templates import outline
 from synsem.views import lu_tables
 from synsem.views.examples import ENGLISH_PAIRS, example_pairs, interpolation_table, variation_table
-from synsem.views.interpolation_widget import interpolation_widget
 from synsem.views.lu_plots import plot_maps
+from synsem.views.playground.interpolation import interpolation_panel
+from synsem.views.playground.shelf import Shelf
 from synsem.views.scoreboard import claims_summary
 from synsem.views.source import show
 from synsem.views.systems import named_systems
@@ -108,10 +109,12 @@ interpolation_table(ta_vae, a, b)
 
 # %% [markdown]
 # The vectors move smoothly, but words cannot: a sentence holds for a while and then jumps. With a running
-# kernel you can type your own two sentences, and move each space with its own slider.
+# kernel you can type your own two sentences, and move each space with its own slider. The widget opens on
+# Loom ([15_loom](15_loom.ipynb)), which can copy the words that you type. Choose TA-VAE to continue the walk
+# above. It has learnt only from photo captions, and the widget says when it cannot write your sentence.
 
 # %%
-interpolation_widget(ta_vae, a, b)
+interpolation_panel(Shelf(), a, b)
 
 # %% [markdown]
 # ## A map of each space (Figure 4.1)

@@ -79,9 +79,9 @@ sampling_panel(shelf, "A girl is feeding a horse in a field.")
 # ## A map, and the nearest sentences
 #
 # Each dot is a sentence written for this book, placed along the two directions in which their vectors vary
-# most. The list ranks them by the cosine of their vector with yours, where 1 is the same direction. In the
-# syntax space, yours should land among sentences that are built like it, whatever they are about. To map your
-# own text, pass `pool=synsem.read_sentences(path)`.
+# most. Point at a dot to read it. The list ranks them by the cosine of their vector with yours, where 1 is
+# the same direction. In the syntax space, yours should land among sentences that are built like it, whatever
+# they are about. To map your own text, pass `pool=synsem.read_sentences(path)`.
 
 # %%
 map_panel(shelf, "If the road is closed, we will take the train.")
@@ -90,10 +90,29 @@ map_panel(shelf, "If the road is closed, we will take the train.")
 # ## DecVAE's masks
 #
 # DecVAE cuts each space into components, and shares each word out among them
-# ([12_decvae](12_decvae.ipynb)). Do the components divide the words by kind, by place, or hardly at all?
+# ([12_decvae](12_decvae.ipynb)). Do the components divide the words by kind, by place, or hardly at all? The
+# shipped model's shares are all near an even split, so the shading magnifies their differences.
 
 # %%
 masks_panel(shelf, "The old man gave his daughter a small boat.")
+
+# %% [markdown]
+# ## The same answers as Python values
+#
+# Each widget only shows what a plain function returns, so you can call those in your own code.
+
+# %%
+from synsem.views.playground.exploring import locate, written_pool
+from synsem.views.playground.interpolation import blends
+from synsem.views.playground.transfer import say
+
+loom, pool = shelf["Loom"], written_pool()
+sentence, exemplar = "The cat ate the fish.", "The letter was opened by a clerk."
+{
+    "transfer": say(loom, sentence, exemplar).text,
+    "half way in both spaces": blends(loom, sentence, exemplar, [(0.5, 0.5)])[0],
+    "nearest in syntax": pool[locate(loom, "syntax", sentence, pool).nearest[0]],
+}
 
 # %% [markdown]
 # ## Findings and limits
@@ -104,6 +123,3 @@ masks_panel(shelf, "The old man gave his daughter a small boat.")
 # - A few sentences prove little, and it is easy to remember only the good ones.
 #   [09_transfer](09_transfer.ipynb) and [15_loom](15_loom.ipynb) score these models on pairs that nobody
 #   picked.
-#
-# Each widget only shows what a plain function returns. `say`, `blends` and `locate`, in
-# `synsem.views.playground`, give the same answers as Python values.

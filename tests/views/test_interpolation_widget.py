@@ -19,8 +19,13 @@ def test_the_corners_are_the_reconstructions_and_the_transfers(model):
 
 @pytest.mark.parametrize(
     ("text", "notice"),
-    [("", "Type the second"), ("a " * 2000, "the limit is"), ("A zorblat.", "know: zorblat")],
-    ids=["empty", "long", "unknown"],
+    [
+        ("", "Type the second"),
+        ("a " * 2000, "the limit is"),
+        ("A zorblat.", "know: zorblat"),
+        ("Kelly bakes.", "The walk ends at"),
+    ],
+    ids=["empty", "long", "unknown", "not given back"],
 )
 def test_trouble_is_explained_in_place(model, text, notice):
     assert notice in between(model, A, text, 0.5, 0.5)[1]

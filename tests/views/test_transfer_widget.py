@@ -33,6 +33,12 @@ def test_trouble_is_explained_in_place(model, content, notice):
     assert notice in transfer_view(model, content, "A dog runs.", "syntax", 0).notice
 
 
+def test_an_unchanged_transfer_and_an_end_that_was_not_typed_are_explained(model):
+    assert "already has this shape" in transfer_view(model, "A dog runs.", "A cat sleeps.", "both", 0).notice
+    view = transfer_view(synsem.load("ta-vae"), "A dog runs.", "Kelly bakes.", "both", STEPS - 1)
+    assert f"ends at “{view.between}”" in view.notice
+
+
 def test_typing_and_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
     content, exemplar = ENGLISH_PAIRS[1]
     [transfer] = model.transfer(content=[content], syntax=[exemplar])
@@ -53,3 +59,5 @@ def test_typing_and_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
     boxes.nth(1).fill(typed)
     expect(answers.nth(0)).to_contain_text(copied)
     assert page.locator("marquee").count() == 0
+    expect(answers.nth(2)).to_contain_text("already has this shape")
+    page.locator(".widget-vbox").screenshot(path=tmp_path / "notice.png")

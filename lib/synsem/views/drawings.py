@@ -1,13 +1,14 @@
 """Drawings of trees, of their merges, and of the distances between them."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from html import escape
 
 import seaborn as sns
 import svgling
 from IPython.display import HTML
 from matplotlib.figure import Figure
-from nltk import Tree
+from nltk import ImmutableTree, Tree
 
 from synsem.trees.distance import tree_distances
 from synsem.trees.merges import merge_layers, write_binary
@@ -21,13 +22,16 @@ def tree_svg(tree: Tree) -> str:
     return svgling.draw_tree(tree, font_size=13, distance_to_daughter=1.2).get_svg().tostring()
 
 
+@lru_cache(maxsize=64)  # a widget shows the same trees at each move of a slider
+def _tree_picture(tree: ImmutableTree) -> str:
+    return picture(tree_svg(tree), f"The tree of: {' '.join(map(str, tree.leaves()))}", "max-width:none")
+
+
 def trees_html(trees: Mapping[str, Tree]) -> str:
     """Captioned trees at full size. They wrap onto further lines, and one that is too wide scrolls."""
     figures = (
         '<div style="max-width:100%;overflow-x:auto;margin:0.5em 1.5em 0.5em 0">'
-        f"<div><b>{escape(caption)}</b></div>"
-        + picture(tree_svg(tree), f"The tree of: {' '.join(map(str, tree.leaves()))}", "max-width:none")
-        + "</div>"
+        f"<div><b>{escape(caption)}</b></div>{_tree_picture(tree.freeze())}</div>"
         for caption, tree in trees.items()
     )
     style = "display:flex;flex-wrap:wrap;background:white;color:black"

@@ -5,6 +5,7 @@ import ipywidgets as widgets
 from synsem.errors import InputError
 from synsem.models.base import SPACES, SentenceModel
 from synsem.views.controls import as_text, empty_notice, share_slider, unknown_notice, wide
+from synsem.views.explanations import why_unmoved, wrong_ends
 from synsem.views.stills import StillBox
 from synsem.views.style import COLOURS
 
@@ -17,7 +18,9 @@ def between(model: SentenceModel, a: str, b: str, syntax: float, content: float)
         ends = model.encode([a, b])
     except InputError as error:
         return "", f"The model cannot read this: {error}."
-    return model.decode(ends.between([(syntax, content)]))[0], unknown_notice(model, a, b)
+    here, start, end = model.decode(ends.between([(syntax, content), (0, 0), (1, 1)]))
+    lines = [why_unmoved(start, here, (syntax, content)), *wrong_ends((a, b), (start, end))]
+    return here, " ".join(filter(None, [*lines, unknown_notice(model, a, b)]))
 
 
 def interpolation_widget(model: SentenceModel, a: str, b: str) -> StillBox:

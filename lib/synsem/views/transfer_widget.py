@@ -6,8 +6,11 @@ import ipywidgets as widgets
 
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel, shares_of
+from synsem.parsing.parse import parse
+from synsem.trees.distance import tree_distance
 from synsem.views.controls import STEPS as STEPS
 from synsem.views.controls import as_text, empty_notice, share_slider, unknown_notice, wide
+from synsem.views.explanations import is_same, why_unchanged, why_unmoved, wrong_ends
 from synsem.views.stills import StillBox
 from synsem.views.style import COLOURS
 
@@ -26,12 +29,19 @@ def transfer_view(model: SentenceModel, content: str, exemplar: str, space: str,
         return TransferView(notice=notice)
     try:
         [transfer] = model.transfer(content=[content], syntax=[exemplar])
-        [there] = model.decode(
-            model.encode([content, exemplar]).between([shares_of(space, step / (STEPS - 1))])
-        )
+        shares = shares_of(space, step / (STEPS - 1))
+        there, start, end = model.decode(model.encode([content, exemplar]).between([shares, (0, 0), (1, 1)]))
     except InputError as error:
         return TransferView(notice=f"The model cannot read this: {error}.")
-    return TransferView(transfer, there, unknown_notice(model, content, exemplar))
+    lines = [
+        why_unchanged(model, tree_distance(*parse([content, exemplar])))
+        if is_same(transfer, content)
+        else "",
+        why_unmoved(start, there, shares),
+        *wrong_ends((content, exemplar), (start, end) if space == "both" else (start,)),
+        unknown_notice(model, content, exemplar),
+    ]
+    return TransferView(transfer, there, " ".join(filter(None, lines)))
 
 
 def transfer_widget(model: SentenceModel, content: str, exemplar: str) -> StillBox:

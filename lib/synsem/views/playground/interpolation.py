@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from synsem.models.base import SentenceModel
+from synsem.views.explanations import why_unmoved, wrong_ends
 from synsem.views.playground import shell
 from synsem.views.playground.shelf import Shelf
 from synsem.views.style import COLOURS
@@ -42,14 +43,17 @@ def interpolation_html(
         ]
         for i, (label, row) in enumerate(zip(labels, cells, strict=True))
     )
+    ends = cells[0][0], cells[-1][-1]
     return (
         f'<p class="synsem-here" style="font-size:21px;margin:0.2em 0 0.5em">{escape(here)}</p>'
+        + shell.notice(why_unmoved(ends[0], here, (syntax, content)))
+        + "".join(map(shell.notice, wrong_ends((a, b), ends)))
         + shell.grid(["", *(f"syntax {label}" for label in labels)], rows)
         + shell.unknown_lines({name: model}, a, b)
     )
 
 
-def interpolation_panel(shelf: Shelf, a: str, b: str, name: str = "TA-VAE") -> shell.Panel:
+def interpolation_panel(shelf: Shelf, a: str, b: str, name: str = "Loom") -> shell.Panel:
     """Two sentences, a model, and a slider for each space."""
     rows = [
         {"a": shell.sentence_box("From", a)},

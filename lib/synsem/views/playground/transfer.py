@@ -14,11 +14,13 @@ from synsem.models.base import SentenceModel
 from synsem.models.loom.model import STRENGTH, Loom
 from synsem.models.loom.paraphrasing import in_tense
 from synsem.parsing.parse import parse
+from synsem.text.inflection import analyse
+from synsem.text.irregular import PASTS
 from synsem.text.tokens import detokenise
 from synsem.trees.distance import tree_distance
 from synsem.trees.slots import read_template, trimmed
-from synsem.views.drawings import tree_svg
-from synsem.views.pages import picture
+from synsem.views.drawings import trees_html
+from synsem.views.explanations import is_same, why_unchanged
 from synsem.views.playground import shell
 from synsem.views.playground.shelf import Shelf
 from synsem.views.style import COLOURS, GREY
@@ -36,7 +38,7 @@ CONSTRUCTIONS = {  # an exemplar, and the open template that Loom follows in its
 TYPED = "(my own exemplar)"
 STRENGTHS = tuple(step / 20 for step in range(21))
 _KEPT = f"background:{COLOURS['content']}33;border-radius:0.2em;padding:0 0.1em"
-_NEW = "text-decoration:underline dotted #c8352b 2px"
+_NEW = "border-bottom:2px dotted #c8352b"  # an untrusted notebook drops a coloured text-decoration
 
 
 class Said(NamedTuple):
@@ -55,15 +57,15 @@ def say(model: SentenceModel, content: str, exemplar: str, strength: float = STR
     """Transfer, and compare the result with both inputs. Only Loom has a strength."""
     text = _at_each_strength(model, content, exemplar)[round(strength * (len(STRENGTHS) - 1))]
     tree, source = _tree(text), _tree(content)
-    ours, theirs = _stems(tree), _stems(source)
-    kept = {word for word, stem in ours.items() if stem in theirs.values()}
-    lost = [word for word, stem in theirs.items() if stem not in ours.values()]
+    ours, theirs = _content_words(tree), _content_words(source)
+    kept = {word for word in ours if _has(source, word, ours[word])}
+    lost = [word for word in theirs if not _has(tree, word, theirs[word])]
     distance = _distance(tree, content, exemplar)
     return Said(text, tree, kept, ours.keys() - kept, lost, distance, content_overlap(tree, source)[2])
 
 
 def transfer_html(shelf: Shelf, names: Sequence[str], content: str, exemplar: str, strength: float) -> str:
-    """The models' rows, then the trees of both inputs and of the first model's output."""
+    """The models' rows, then the trees of both inputs and of each output."""
     shell.check_typed({"sentence": content, "exemplar": exemplar})
     if not names:
         raise InputError("choose a model")
@@ -80,19 +82,24 @@ def transfer_html(shelf: Shelf, names: Sequence[str], content: str, exemplar: st
         for name, one in said.items()
     )
     table = shell.grid(["", "says", "lost", "edits to the shape", "content F1"], rows)
-    trees = {"Sentence": content, "Exemplar": exemplar, names[0]: said[names[0]].text}
-    figures = (
-        f'<div style="flex:0 1 auto;min-width:0"><b>{escape(name)}</b><br>{_drawing(text)}</div>'
-        for name, text in trees.items()
+    trees = {"Your sentence": _tree(content), "The exemplar": _tree(exemplar)}
+    trees |= {f"{name} says": one.tree for name, one in said.items()}
+    unchanged = (
+        f"{name}. {why_unchanged(shelf[name], before)}"
+        + (_strength_hint(shelf[name], content, exemplar, strength) if before else "")
+        for name, one in said.items()
+        if is_same(one.text, content)
     )
     legend = "Shaded words were kept, and underlined ones are new."
+    if any(one.content_f1 < 1 and not one.added and not one.lost for one in said.values()):
+        legend += " Content F1 counts stems, so it can fall with no word lost, as from “ate” to “eaten”."
     if (template := _template(content, exemplar)) and any(isinstance(shelf[name], Loom) for name in names):
         legend += f" Loom follows the template {template}, and edits are counted to that."
     return (
         table
-        + shell.notice(legend)
+        + "".join(map(shell.notice, [*unchanged, legend]))
         + shell.unknown_lines({name: shelf[name] for name in names}, content, exemplar)
-        + f'<div style="display:flex;gap:1.2em;margin-top:0.6em">{"".join(figures)}</div>'
+        + trees_html({caption: tree[0] if len(tree) == 1 else tree for caption, tree in trees.items()})
     )
 
 
@@ -131,6 +138,16 @@ def _at_each_strength(model: SentenceModel, content: str, exemplar: str) -> list
     return model.decode(z) * len(STRENGTHS)
 
 
+def _strength_hint(model: SentenceModel, content: str, exemplar: str, strength: float) -> str:
+    """The lowest strength above this one that changes the sentence."""
+    if not isinstance(model, Loom):
+        return ""
+    for higher, text in zip(STRENGTHS, _at_each_strength(model, content, exemplar), strict=True):
+        if higher > strength and not is_same(text, content):
+            return f" It changes at strength {higher:.2f}."
+    return " No higher strength changes it: try another shape."
+
+
 def _template(content: str, exemplar: str) -> str:
     """The template of a listed construction, in the sentence's tense; none for any other exemplar."""
     return in_tense(dict(CONSTRUCTIONS.values()).get(exemplar, ""), [tag for _, tag in _tree(content).pos()])
@@ -147,15 +164,24 @@ def _tree(text: str) -> Tree:
     return parse([text])[0]
 
 
-@lru_cache(maxsize=64)
-def _drawing(text: str) -> str:
-    tree = _tree(text)
-    return picture(tree_svg(tree[0] if len(tree) == 1 else tree), f"The tree of: {text}")
+def _content_words(tree: Tree) -> dict[str, str]:
+    """The words that content F1 counts, with their tags."""
+    return {word: tag for word, tag in tree.pos() if content_stems(Tree(tag, [word]))}
 
 
-def _stems(tree: Tree) -> dict[str, str]:
-    """Each content word's stem, as content F1 counts them."""
-    return {word: stem for word, tag in tree.pos() for stem in content_stems(Tree(tag, [word]))}
+def _has(tree: Tree, word: str, tag: str) -> bool:
+    """Whether the tree has this word in any form."""
+    return any(_roots(word, tag) & _roots(*other) for other in tree.pos())
+
+
+@lru_cache(maxsize=4096)
+def _roots(word: str, tag: str) -> set[str]:
+    """The word, its stem, and its possible lemmas. The parser may mistake one verb form for another."""
+    is_verb = tag.startswith(("VB", "JJ"))  # a participle is often tagged as an adjective
+    forms = ("VBD", "VBN", "VBG", "VBZ") if is_verb else ("NNS",) if tag.startswith("NN") else ()
+    # As a verb, "leaves" is "leave" and not "leaf".
+    lemmas = (analyse(word.lower(), form, lambda base: is_verb and base in PASTS)[0] for form in forms)
+    return {word.lower(), *content_stems(Tree(tag, [word])), *lemmas}
 
 
 def _marked(said: Said) -> str:
