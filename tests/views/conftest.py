@@ -31,6 +31,7 @@ def lab(tmp_path_factory):
     token = secrets.token_hex(16)
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", "--LabApp.news_url=None"]
     options += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
+    options += ["--NotebookNotary.db_file=:memory:"]  # so that no notebook is trusted, as in a fresh clone
     private = {"JUPYTER_TOKEN": token, "JUPYTER_CONFIG_DIR": str(root / "config")}
     server = subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", *options], cwd=root, env=os.environ | private
@@ -48,25 +49,30 @@ def lab(tmp_path_factory):
 
 
 @pytest.fixture
-def in_jupyterlab(lab):
-    """Opens a notebook, or one cell of code, and runs it. Gives the page, and Playwright's `expect`."""
-    api, (root, address) = pytest.importorskip("playwright.sync_api"), lab
+def lab_page(lab):
+    """An empty tab, and Playwright's `expect`."""
+    api = pytest.importorskip("playwright.sync_api")
     api.expect.set_options(timeout=60_000)
     with api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        page = browser.new_page(viewport={"width": 1300, "height": 9000})  # so that no cell is virtual
+        page.set_default_timeout(120_000)
+        yield page, api.expect
 
-        def run(notebook):
-            if isinstance(notebook, str):
-                kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-                notebook = nbformat.v4.new_notebook(
-                    cells=[nbformat.v4.new_code_cell(notebook)], metadata=kernel
-                )
-            nbformat.write(notebook, root / "notebooks" / f"{(name := secrets.token_hex(4))}.ipynb")
-            page = browser.new_page(viewport={"width": 1300, "height": 9000})  # so that no cell is virtual
-            page.set_default_timeout(120_000)
-            page.goto(address.format(name))
-            page.get_by_text("| Idle").wait_for()
-            page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
-            return page, api.expect
 
-        yield run
+@pytest.fixture
+def in_jupyterlab(lab, lab_page):
+    """Opens a notebook, or one cell of code, and runs it. Gives the page, and Playwright's `expect`."""
+    (root, address), (page, _) = lab, lab_page
+
+    def run(notebook):
+        if isinstance(notebook, str):
+            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+            notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(notebook)], metadata=kernel)
+        nbformat.write(notebook, root / "notebooks" / f"{(name := secrets.token_hex(4))}.ipynb")
+        page.goto(address.format(name))
+        page.get_by_text("| Idle").wait_for()
+        page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+        return lab_page
+
+    return run
