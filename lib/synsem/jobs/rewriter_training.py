@@ -86,7 +86,7 @@ def _train(
         training.model_dump_json(),
         digest(" ".join(t.forms) for t in trees),
     ]
-    role = "rewriter" if teacher else "rewriter-teacher"
+    role = "rewriter-teacher" if config.base == TEACHER["base"] else "rewriter"
     folder = runs_dir / f"{role}_{corpus.name}_{digest([*identity, teacher[1].name if teacher else ''])[:10]}"
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(training.seed)

@@ -143,6 +143,9 @@ class DependencyParser(Trainable):
         super().__init__(config, Vocabulary(SPECIALS, [0] * len(SPECIALS)))
         self.tokeniser, encoder = load_base(base or config.base, config.base_revision)
         encoder.pooler = None
+        for layer in encoder.modules():
+            if hasattr(layer, "activation_dropout"):  # its masks take a tenth of a CPU's step
+                layer.activation_dropout = 0.0
         linear = [name for name, layer in encoder.named_modules() if isinstance(layer, nn.Linear)]
         adapter = LoraConfig(r=config.rank, lora_alpha=config.rank, target_modules=linear)
         self.encoder = inject_adapter_in_model(adapter, encoder)
