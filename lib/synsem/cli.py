@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from synsem.commands import book, sentences, workspace
+from synsem.commands import book, rewriting, sentences, workspace
 from synsem.commands.book import benchmark as benchmark
 from synsem.commands.book import docs as docs
 from synsem.commands.book import run as run
@@ -36,7 +36,7 @@ def app() -> None:
     """Sentence autoencoders that keep syntax apart from content."""
 
 
-for command in (*vars(sentences).values(), *vars(book).values(), *vars(workspace).values()):
+for command in (each for module in (rewriting, sentences, book, workspace) for each in vars(module).values()):
     if isinstance(command, click.Command):
         app.add_command(command)
 
