@@ -153,7 +153,13 @@ class Draft:
         )
         is_name = first.tag.startswith("NNP") or first.low in sentence.lexicon.names
         is_name |= is_titled and first.head is not None and first.head.low in sentence.lexicon.words
-        if first.tag == "NNP" and first.low in sentence.lexicon.words and first.phrase == [first] and first.label != "compound" and not first.low in classes.TITLES:
+        if (
+            first.tag == "NNP"
+            and first.low in sentence.lexicon.words
+            and first.phrase == [first]
+            and first.label != "compound"
+            and first.low not in classes.TITLES
+        ):
             raise RefusalError(f'"{first.text}" may be a name or a common word, so its capital is in doubt')
         if is_name or text == "I" or sentence.words[0].is_opaque or any(map(str.isupper, text[1:])):
             return text

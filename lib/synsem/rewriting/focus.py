@@ -30,19 +30,16 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     draft.object_if(
         subject.is_marked(vague - {"that"})
-        or subject.low in ("that", "one")
-        and not subject.children
+        or (subject.low in ("that", "one") and not subject.children)
         or subject.phrase[0].tag.startswith("W"),
         "so vague a subject cannot be a focus",
     )
     draft.object_if(
-        subject.label.startswith("csubj") and subject.tag != "VBG" or len(subject.phrase) > HEAVY,
+        (subject.label.startswith("csubj") and subject.tag != "VBG") or len(subject.phrase) > HEAVY,
         "the subject is too long for a focus",
     )
     draft.object_if(
-        head.child("cop")
-        and head.tag.startswith(("NN", "CD", "PRP", "W"))
-        and not head.preposition
+        (head.child("cop") and head.tag.startswith(("NN", "CD", "PRP", "W")) and not head.preposition)
         or head.label == "nsubj:outer"
         or subject.label == "nsubj:outer",
         "it only says what the subject is",
@@ -167,8 +164,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft.object_if(
         head.tag.startswith("NN")
         and (
-            head.has_clause
-            and head.child("acl", "acl:relcl")
+            (head.has_clause and head.child("acl", "acl:relcl"))
             or head.lemma in ("way", "part", "key", "step", "form", "example", "thing", "one")
         ),
         "it only says what the subject is",
@@ -180,17 +176,14 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft.object_if(head.joined_verbs, "a second verb shares the subject, and would lose it")
     draft.object_if(
         subject.child("det", "nmod:poss", "amod", "compound")
-        or not is_gerund
-        and subject.tag == "VBG"
-        and not subject.finite,
+        or (not is_gerund and subject.tag == "VBG" and not subject.finite),
         "the subject is a noun in -ing",
     )
     later = [n for n in head.children if n.i > head.i and n.label != "punct"]
     asides = [
         n
         for n in later
-        if n.label == "advcl"
-        and n.subject
+        if (n.label == "advcl" and n.subject)
         or n in head.joined_clauses
         or (sentence.is_set_off(n) and n.label != "conj")
     ]
@@ -251,7 +244,7 @@ def uncleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         len(head.having(*AUXILIARIES)) > 1 or head.child("advmod") or head.is_inverted,
         "the cleft says more than its clause",
     )
-    draft.object_if(it.label != "expl" and not (head.tag in ("NNP", "PRP")), '"it" may stand for something')
+    draft.object_if(it.label != "expl" and head.tag not in ("NNP", "PRP"), '"it" may stand for something')
     draft.cut([it.i, head.having("cop")[0].i, link.i])
     draft.respell(head, "I" if head.low == "me" else classes.SUBJECT_CASE.get(head.low, head.text))
     draft.rebuilt = {head.i, clause.i}
@@ -270,8 +263,7 @@ def unexistential(sentence: Sentence, head: Node) -> Iterator[Draft]:
     ]
     first = min(places, key=lambda node: node.i, default=None)
     if not first or not (
-        first.tag == "VBG"
-        and not first.preposition
+        (first.tag == "VBG" and not first.preposition)
         or first.low in classes.PASSING_STATES
         or first.preposition in classes.PLACE_WORDS
     ):
@@ -280,8 +272,7 @@ def unexistential(sentence: Sentence, head: Node) -> Iterator[Draft]:
     is_solid = (
         first.tag == "VBG"
         or first.low in classes.PASSING_STATES
-        or first.lemma in classes.PLACES
-        and thing.lemma not in ("room", "space", "lot")
+        or (first.lemma in classes.PLACES and thing.lemma not in ("room", "space", "lot"))
     )
     draft.object_if(not is_solid or first.is_time, 'the sentence needs its "there"')
     draft.object_if(
@@ -304,14 +295,11 @@ def unextraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft = Draft(sentence, it, clause)
     draft.is_stilted = clause.preposition != "to"
     is_judged = (
-        head.tag.startswith(("JJ", "NN"))
-        and head.low not in ("time", "likely", "possible", "worth")
-        or head.lemma in ("take", "cost", "matter")
-    )
+        head.tag.startswith(("JJ", "NN")) and head.low not in ("time", "likely", "possible", "worth")
+    ) or head.lemma in ("take", "cost", "matter")
     draft.object_if(not is_judged or head.is_inverted or head.joined_verbs, 'the predicate needs its "it"')
     draft.object_if(
-        clause.preposition not in ("to", "that", "whether", "how", "why")
-        and clause.tag != "VBG"
+        (clause.preposition not in ("to", "that", "whether", "how", "why") and clause.tag != "VBG")
         or len(clause.phrase) > HEAVY - 4
         or clause.holds(classes.NEEDS_NEGATION),
         "the clause cannot come first",

@@ -34,8 +34,7 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
         draft.spell_out(finite)
     draft.object_if(
         any(
-            verb.child(*AUXILIARIES)
-            and verb.finite
+            (verb.child(*AUXILIARIES) and verb.finite)
             or (verb.tag != head.tag if needs_do else verb.tag in FINITE)
             or verb.is_be
             for verb in head.joined_verbs

@@ -53,7 +53,7 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     later = [n for n in head.children if n.i > head.i and n.label != "punct"]
     asides = [n for n in later if n in head.joined_clauses or (sentence.is_set_off(n) and n.label != "conj")]
     if phrase.label != "advcl":  # before another clause, which it would else seem to belong to
-        asides += [n for n in later if n.label == "advcl" or n in head.joined_verbs and n.i > head.i + 2]
+        asides += [n for n in later if n.label == "advcl" or (n in head.joined_verbs and n.i > head.i + 2)]
     limit = min((node.phrase[0].i for node in asides), default=len(sentence.nodes))
     kept = [node for node in head.phrase if span.stop <= node.i < limit]
     end = kept[-1].i + 1
@@ -68,8 +68,10 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "at the end, the phrase would seem to belong to another clause",
     )
     is_aside = (
-        mark in ("although", "though", "whereas", "as", "according", "unlike", "like", "with", "since")
-        and (mark not in ("with", "since") or phrase.label == "advcl")
+        (
+            mark in ("although", "though", "whereas", "as", "according", "unlike", "like", "with", "since")
+            and (mark not in ("with", "since") or phrase.label == "advcl")
+        )
         or (mark == "because" and head.is_negative)
         or (mark in ("while", "whilst") and phrase.finite and phrase.finite.tag != "VBD")
         or phrase.low in classes.COMMENTS | classes.CONNECTIVES
@@ -112,10 +114,8 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
             sentence.may_refer(theme.phrase, recipient) and recipient.is_marked(classes.UNIVERSAL), _SCOPE
         )
         draft.object_if(
-            lemma in ("make", "find")
-            and not theme.is_marked(classes.INDEFINITE)
-            or lemma == "make"
-            and theme.is_person,
+            (lemma in ("make", "find") and not theme.is_marked(classes.INDEFINITE))
+            or (lemma == "make" and theme.is_person),
             "the second noun may describe the first",
         )
         draft.put(sentence.span(theme).stop, mark, draft.cut(span))
@@ -144,7 +144,7 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
             "a pronoun cannot be the second object",
         )
         draft.object_if(
-            theme.is_person and lemma in classes.SENDS_TO or lemma == "take" and not recipient.is_person,
+            (theme.is_person and lemma in classes.SENDS_TO) or (lemma == "take" and not recipient.is_person),
             "the object is taken to a place",
         )
         draft.object_if(
@@ -213,19 +213,19 @@ def particle_of(verb: Node) -> Node | None:
 def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
     """Whether the phrase only sets the scene, so that the clause says the same with it in front."""
     mark, lemma = phrase.preposition, head.lemma
-    is_timed = (
-        lemma in classes.NEEDS_TIME
-        and not head.child("obj", "expl")
-        or any(n.low == "place" for n in head.having("obj"))
+    is_timed = (lemma in classes.NEEDS_TIME and not head.child("obj", "expl")) or any(
+        n.low == "place" for n in head.having("obj")
     )
     if phrase.label == "advcl":
         if mark in ("to", "in"):  # of purpose
             return phrase.tag == "VB" and bool(
                 head.is_verb
                 and (
-                    head.child("obj")
-                    and not head.child("aux:pass")
-                    and lemma not in ("take", "have", "use", "need")
+                    (
+                        head.child("obj")
+                        and not head.child("aux:pass")
+                        and lemma not in ("take", "have", "use", "need")
+                    )
                     or mark == "in"
                 )
             )
@@ -244,23 +244,21 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
         return (
             (phrase.low in classes.COMMENTS - {"though"} and sentence.is_set_off(phrase))
             or (
-                phrase.low in classes.TIME_ADVERBS
-                and not phrase.low.endswith("ly")
-                or phrase.low in ("recently", "lately")
+                (
+                    (phrase.low in classes.TIME_ADVERBS and not phrase.low.endswith("ly"))
+                    or phrase.low in ("recently", "lately")
+                )
+                and not is_timed
             )
-            and not is_timed
-            or phrase.holds({"soon"})
-            and phrase.has_clause
+            or (phrase.holds({"soon"}) and phrase.has_clause)
         )
     if mark in classes.ALWAYS_ADJUNCT:
         return not is_timed and (
             mark != "after" or lemma not in ("look", "name", "go", "run", "take", "model", "come", "chase")
         )
     if phrase.is_time:
-        is_span = (
-            mark in ("", "for")
-            and phrase.lemma in ("time", "hour", "minute", "second")
-            or (not mark and phrase.child("nummod") and not phrase.holds({"every"}))
+        is_span = (mark in ("", "for") and phrase.lemma in ("time", "hour", "minute", "second")) or (
+            not mark and phrase.child("nummod") and not phrase.holds({"every"})
         )
         return (
             mark in ("", "in", "on", "at", "by", "over", "within", "between", "around", "for")
@@ -288,7 +286,8 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         "while",
     )
     draft.object_if(
-        head.is_negative and not (is_free or phrase.is_time and mark != "for" or sentence.is_set_off(phrase)),
+        head.is_negative
+        and not (is_free or (phrase.is_time and mark != "for") or sentence.is_set_off(phrase)),
         _SCOPE,
     )
     draft.object_if(
@@ -316,15 +315,16 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         "other words open the sentence",
     )
     draft.object_if(
-        sentence.at(span.stop) in ("to", "until", "through", "and", "or")
-        and phrase.is_time
+        (sentence.at(span.stop) in ("to", "until", "through", "and", "or") and phrase.is_time)
         or sentence.at(span.start - 1) in ("-", "--", "—", "–", ";", ":", "and", "but"),
         "the phrase belongs with its neighbour",
     )
     draft.object_if(
         len(phrase.phrase) > 20
-        or phrase.label != "advcl"
-        and any(n.label == "acl:relcl" and sentence.is_set_off(n) for n in phrase.phrase),
+        or (
+            phrase.label != "advcl"
+            and any(n.label == "acl:relcl" and sentence.is_set_off(n) for n in phrase.phrase)
+        ),
         "the phrase is too long to come first",
     )
     inner = [n for n in phrase.phrase if n.label != "nsubj" and n.tag.startswith("PRP")]
@@ -385,6 +385,6 @@ def _object_to_back(draft: Draft, head: Node, openers: list[Node]) -> None:
         "a pronoun would come before what it refers to",
     )
     draft.object_if(
-        any(n.low == ":" for n in sentence.nodes) or not head.child(*AUXILIARIES) and not head.is_verb,
+        any(n.low == ":" for n in sentence.nodes) or (not head.child(*AUXILIARIES) and not head.is_verb),
         "the clause has no plain end",
     )

@@ -193,8 +193,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     draft.object_if(any(n.tag.startswith("W") for x in both for n in x.phrase[:2]), "a wh-word cannot move")
     draft.object_if(
         any(n.low.endswith(("self", "selves")) or n.low == "own" for n in verb.phrase)
-        or other.holds({"other"})
-        and other.holds({"each"}),
+        or (other.holds({"other"}) and other.holds({"each"})),
         "a reflexive cannot come before what it refers to",
     )
     draft.object_if(
@@ -207,11 +206,8 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     )
     draft.object_if(
         any(
-            not n.subject
-            and n.preposition not in ("as", "than")
-            and n.tag != "VBN"
-            or not n.subject
-            and n.i < verb.i
+            (not n.subject and n.preposition not in ("as", "than") and n.tag != "VBN")
+            or (not n.subject and n.i < verb.i)
             for n in verb.having("advcl")
         ),
         "a clause that leans on the subject would dangle",
@@ -237,8 +233,10 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     )
     draft.object_if(
         any(x.child("conj") and any(n.tag == "PRP" for n in [x, *x.having("conj")]) for x in both)
-        or any(cc.low in ("or", "nor") for n in other.having("conj") for cc in n.having("cc"))
-        and agreeing(verb.finite.spelt_out if verb.finite else "", other) not in ("will", "can"),
+        or (
+            any(cc.low in ("or", "nor") for n in other.having("conj") for cc in n.having("cc"))
+            and agreeing(verb.finite.spelt_out if verb.finite else "", other) not in ("will", "can")
+        ),
         "the case or number of a joined phrase is in doubt",
     )
     draft.object_if(len(other.phrase) > HEAVY or other.holds({":", ";"}), "the new subject would be too long")
