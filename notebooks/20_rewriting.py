@@ -32,7 +32,7 @@ from IPython.display import Markdown, display
 import synsem
 from synsem.jobs.experiments import rewriter_records
 from synsem.jobs.settings import Settings
-from synsem.rewriting import confidence, shipped_rewriter, verb_form
+from synsem.rewriting import Sentence, confidence, shipped_rewriter, verb_form
 from synsem.views import rewriter_tables as results
 from synsem.views.rewrite_widget import missing_rewriter, rewrite_widget
 from synsem.views.table import Table
@@ -85,12 +85,12 @@ Table.of({"source": sources, "Loom": synsem.load("loom").transfer(content=source
 
 
 # %%
-def read(text):
+def read(text: str) -> Sentence:
     [state] = rewriter.read([text])
     return state.sentence
 
 
-def links(text):
+def links(text: str) -> dict[str, str]:
     return {node.low: f"{node.label} of {node.head.low}" for node in read(text).nodes if node.head}
 
 
@@ -123,7 +123,7 @@ results.parser_table(records)
 
 
 # %%
-def passive(text):
+def passive(text: str) -> str:
     sentence = read(text)
     verb, words = sentence.root, sentence.words
     agent, patient = verb.child("nsubj"), verb.child("obj")

@@ -1,4 +1,4 @@
-"""The scores of rewrites, against counts that can be made by eye, and the confidence against a known model."""
+"""The scores of rewrites against plain counts, and the confidence against a known model."""
 
 import numpy as np
 import pytest

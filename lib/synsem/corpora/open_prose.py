@@ -1,4 +1,4 @@
-"""What the rewriter learns from: manual dependency trees, and plain sentences. All of it is openly licensed."""
+"""What the rewriter learns from: manual dependency trees and plain sentences, all openly licensed."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -14,8 +14,8 @@ from synsem.text.tokens import detokenise, tokenise
 
 NAME = "open-prose"
 TERMS = (
-    "The blogs, reviews and answers of the Universal Dependencies English Web Treebank (Silveira et al. 2014), "
-    "with their annotators' trees: CC BY-SA 4.0. WikiSplit (Botha et al. 2018) and the Tanaka corpus: "
+    "The blogs, reviews and answers of the Universal Dependencies English Web Treebank (Silveira et al. "
+    "2014), with their annotators' trees: CC BY-SA 4.0. WikiSplit (Botha et al. 2018) and the Tanaka corpus: "
     "CC BY-SA 4.0. Common Voice's sentences: CC0. None of these terms rules out commercial use."
 )
 

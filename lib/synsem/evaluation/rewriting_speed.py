@@ -1,4 +1,4 @@
-"""The rewriter's speed beside its base model's `generate` and Loom's transfer, and its memory on a long file."""
+"""The rewriter's speed beside BART's `generate` and Loom's transfer, and its memory on a long file."""
 
 import os
 import subprocess

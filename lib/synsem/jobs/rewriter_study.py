@@ -38,7 +38,7 @@ LIMITS = (
 
 
 def ship_rewriter(settings: Settings) -> Record:
-    """Train or resume the parsers, round the small one to 8 bits, count its lexicon and fit its confidence."""
+    """Train or resume the parser, round it to 8 bits, count its lexicon and fit its confidence."""
     corpus = open_prose()
     parser, run, trees = train_parsers(corpus, settings.runs, device=settings.device)
     with TemporaryDirectory() as folder:
@@ -106,12 +106,10 @@ def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None
 def _needs_other_way(state: State, name: str) -> bool:
     """Whether the source has the form of the usual exemplar already."""
     try:
-        return bool(state.sentence) and shape_of(state.sentence).get(name) == {
-            "dative": False,
-            "particle": True,
-        }.get(name, "")  # type: ignore[arg-type]
+        shape = shape_of(state.sentence) if state.sentence else {}
     except RefusalError:
         return False
+    return (name, shape.get(name)) in (("dative", False), ("particle", True))
 
 
 def _score_acceptability(_: Settings, rewriter: Rewriter, record: Record) -> None:

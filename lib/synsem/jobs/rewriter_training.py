@@ -60,8 +60,8 @@ def train_parsers(
     trees = [tree for tree in map(tree_of, corpus.train) if 0 < len(tree.forms) <= ParserConfig().max_length]
     gold = [tree for tree in trees if tree.heads]
     config = ParserConfig(
-        tags=sorted({tag for tree in gold for tag in tree.tags}),
-        labels=sorted({label for tree in gold for label in tree.labels}),
+        tags=tuple(sorted({tag for tree in gold for tag in tree.tags})),
+        labels=tuple(sorted({label for tree in gold for label in tree.labels})),
     )
     teacher, first = _train(config.replace(**TEACHER), teaching, corpus, gold, runs_dir, device)
     teacher.merge_adapters()

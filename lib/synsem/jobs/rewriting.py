@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
@@ -96,6 +96,6 @@ def _cells(source: Source, entry: Entry, done: Rewrite) -> list[object]:
 
 
 def _diff(name: str, old: str, new: str) -> Iterator[str]:
-    lines: Iterable[list[str]] = (re.findall(r".*\n|.+", text) for text in (old, new))
-    for line in difflib.unified_diff(*lines, name, name):  # type: ignore[arg-type]
+    before, after = (re.findall(r".*\n|.+", text) for text in (old, new))
+    for line in difflib.unified_diff(before, after, name, name):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

@@ -5,12 +5,14 @@ from synsem.rewriting.checks import confidence
 from synsem.rewriting.constructions import CONSTRUCTIONS
 from synsem.rewriting.lexicon import verb_form
 from synsem.rewriting.rewriter import Rewriter, shipped_rewriter
+from synsem.rewriting.syntax import Sentence
 
 __all__ = [
     "CONSTRUCTIONS",
     "MIN_CONFIDENCE",
     "Rewrite",
     "Rewriter",
+    "Sentence",
     "confidence",
     "paraphrase",
     "rewrite",

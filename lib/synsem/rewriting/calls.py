@@ -45,7 +45,7 @@ class Rewrite:
 
 
 @overload
-def rewrite(texts: str, **options: Any) -> Rewrite: ...  # type: ignore[overload-overlap]
+def rewrite(texts: str, **options: Any) -> Rewrite: ...
 @overload
 def rewrite(texts: Iterable[str], **options: Any) -> list[Rewrite]: ...
 def rewrite(  # type: ignore[misc]
@@ -80,7 +80,7 @@ def rewrite(  # type: ignore[misc]
 
 
 @overload
-def paraphrase(texts: str, n: int = 3, **options: Any) -> list[Rewrite]: ...  # type: ignore[overload-overlap]
+def paraphrase(texts: str, n: int = 3, **options: Any) -> list[Rewrite]: ...
 @overload
 def paraphrase(texts: Iterable[str], n: int = 3, **options: Any) -> list[list[Rewrite]]: ...
 def paraphrase(  # type: ignore[misc]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -66,7 +66,7 @@ def _passages(text: str, lines: list[tuple[int, int]]) -> Iterator[list[re.Match
     width = max(len(line.rstrip()) for _, line in rows)
     is_list = not _ENDED.search(rows[-1][1].rstrip()) and all(line[0].islower() for _, line in rows)
     passage, numbers = 0, [0]
-    for (row, line), (following, _) in zip(rows, rows[1:], strict=False):
+    for (row, line), (following, _) in pairwise(rows):
         word, is_ended = following[0][0], bool(_ENDED.search(row[-1][0]))
         if is_ended:
             passage += (

@@ -77,7 +77,7 @@ class Draft:
 
     @property
     def respelt(self) -> set[int]:
-        """The words whose spelling depends on their tags: those with a new form, and a first word that moves."""
+        """The words whose spelling rests on their tags: those with a new form, and a moved first word."""
         return {*self._spellings, *[0] * (self.pieces()[0].i != 0)}
 
     def pieces(self) -> list[Piece]:
@@ -112,7 +112,7 @@ class Draft:
         return Piece(piece.i, piece.text[0].upper() + piece.text[1:])
 
     def text(self) -> str:
-        """The rewrite. Words that are still neighbours keep the space between them, and no line break is lost."""
+        """The rewrite. Words that stay neighbours keep their spacing, and no line break is lost."""
         sentence, pieces = self.sentence, self.pieces()
         source, words = sentence.text, sentence.words
         gaps = {i: source[a.end : b.start] for i, (a, b) in enumerate(pairwise(words), 1)}  # before word i
@@ -132,8 +132,8 @@ class Draft:
             if free and gap not in ("", " ") and not _CLINGS.fullmatch(words[i].text):
                 joins[min(free, key=lambda at: abs(at + 1 - i))] = gap
         parts = [source[: words[0].start]]
-        for (i, text), join in zip(pieces, [*joins, source[words[-1].end :]], strict=True):
-            word = None if i is None else words[i]
+        for (place, text), join in zip(pieces, [*joins, source[words[-1].end :]], strict=True):
+            word = None if place is None else words[place]
             marks = (
                 (source[word.start : word.at], source[word.at + len(word.text) : word.end])
                 if word

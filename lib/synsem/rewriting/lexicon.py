@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
@@ -50,7 +50,7 @@ class Lexicon:
     words: frozenset[str] = frozenset()  # mostly in lower case within a sentence
     names: frozenset[str] = frozenset()  # mostly with a capital there
     places: frozenset[str] = frozenset()  # names that often follow "in"
-    verbs: dict[str, dict[str, int]] | None = None  # "all", "object", "passive", and each preposition
+    verbs: dict[str, dict[str, int]] = field(default_factory=dict)  # how often each has each use
 
     def knows(self, word: str) -> bool:
         """Whether a lower-case word is English, by the corpus or by the dictionary of inflections."""
@@ -58,7 +58,7 @@ class Lexicon:
 
     def share(self, verb: str, use: str, *among: str) -> float | None:
         """How much of the verb's uses, or of those named, are of this kind. None for a rare verb."""
-        counts = (self.verbs or {}).get(verb, {})
+        counts = self.verbs.get(verb, {})
         total = sum(counts.get(kind, 0) for kind in among or ["all"])
         return counts.get(use, 0) / total if total >= COMMON else None
 

@@ -95,7 +95,7 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
 
 
 def likeliest_trees(arcs: Tensor, sizes: Tensor) -> Tensor:
-    """Each word's head (B, W). Nearly always the likeliest heads make a tree, with one word under the root."""
+    """Each word's head (B, W) in the likeliest tree that has one word under the root."""
     scores, found = arcs.log_softmax(-1).cpu().numpy(), arcs.argmax(-1).cpu().numpy()
     for own, heads, size in zip(scores, found, sizes.tolist(), strict=True):
         heads[0], tops = 0, heads[:size]
@@ -108,7 +108,7 @@ def likeliest_trees(arcs: Tensor, sizes: Tensor) -> Tensor:
 
 
 def _arborescence(scores: Any) -> Any:
-    """Chu-Liu and Edmonds: contract a cycle of the best heads, solve the rest, and break it where that enters."""
+    """Chu-Liu and Edmonds: contract a cycle of best heads, solve the rest, and then break the cycle."""
     scores = np.where(np.eye(len(scores), dtype=bool), -np.inf, scores)
     heads = tops = scores.argmax(1) * (np.arange(len(scores)) > 0)
     for _ in range(len(scores).bit_length()):
@@ -174,9 +174,9 @@ class DependencyParser(Trainable):
         """Only what is learnt: the base model is never stored."""
         return {k: v for k, v in super().state_dict(*args, **options).items() if k in self.learnt}
 
-    def load_state_dict(self, weights: Any, *_: Any, **__: Any) -> Any:
+    def load_state_dict(self, state_dict: Any, *_: Any, **__: Any) -> Any:
         """Load what `state_dict` gave."""
-        return super().load_state_dict(weights, strict=False)
+        return super().load_state_dict(state_dict, strict=False)
 
     def parameter_groups(self) -> dict[str, list[nn.Parameter]]:
         """The adapters and the layers on top."""
@@ -193,7 +193,7 @@ class DependencyParser(Trainable):
     def forward(
         self, batch: Batch, heads: Tensor | None = None, *, as_tree: bool = False
     ) -> tuple[Tensor, ...]:
-        """Scores for tags, heads (B, W, W) and labels; and the heads, given or likeliest, that the labels are for."""
+        """Scores for tags, heads (B, W, W) and labels; and the heads that the labels are for."""
         states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
         member = one_hot(batch.owners, batch.tags.shape[1] + 1)[..., 1:].mT.to(states.dtype)  # (B, W, T)
         sizes = member.sum(-1, keepdim=True)

@@ -20,8 +20,8 @@ from synsem.storage import dump_document, read_document, write_atomically
 MAX_WORDS = 60
 TRIES = 3  # drafts of one construction for one sentence
 SURE = 0.95  # a draft this likely to be right ends the search
-NATURAL = ("back", "front", "active", "dative", "particle", "extraposed", "existential", "passive")
-NATURAL += ("uncleft", "unexistential", "unextraposed")
+NATURAL: tuple[str, ...] = ("back", "front", "active", "dative", "particle", "extraposed", "existential")
+NATURAL += ("passive", "uncleft", "unexistential", "unextraposed")
 REWRITER_FORMAT = 1
 _SETTINGS = "rewriter.json"
 
@@ -60,9 +60,10 @@ class Rewriter:
 
     @classmethod
     def load(cls, folder: Path, base: str | None = None) -> Self:
-        """Open a folder that `save` wrote. `base` is a folder with the base model, in the place of its hub."""
+        """Open a folder that `save` wrote. `base` is a folder with the base model."""
         fields = read_document("rewriter", REWRITER_FORMAT, folder / _SETTINGS)
-        lexicon = Lexicon(*(frozenset(fields[key]) for key in ("words", "names", "places")), fields["verbs"])
+        words, names, places = (frozenset(fields[key]) for key in ("words", "names", "places"))
+        lexicon = Lexicon(words, names, places, fields["verbs"])
         parser = DependencyParser.open(folder, base)
         parser.merge_adapters()
         return cls(parser, lexicon, fields["weights"])

@@ -153,7 +153,7 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
     draft.object_if(
         has_none or (share == 0 and not particle and lexicon.verbs[lemma]["object"] > 60),
         f'"{lemma}" has no passive in this sense',
-    )  # type: ignore[index]
+    )
     is_idiom = f"{lemma} {patient.lemma}" in classes.IDIOMS or (lemma in classes.LIGHT and patient.is_bare)
     draft.object_if(is_idiom and not particle, f'"{lemma} {patient.low}" is a fixed phrase')
     draft.object_if(patient.is_time and not particle and lemma in classes.LIGHT, "the object is a measure")

@@ -35,7 +35,8 @@ def missing_rewriter() -> str | None:
 def marked(sentence: Rewrite) -> str:
     """The sentence as HTML, with the words that are new or have moved marked."""
     old, new = (re.findall(r"\w+\s*|\W\s*", text) for text in (sentence.source, sentence.text))
-    matcher = SequenceMatcher(None, *([word.strip().lower() for word in side] for side in (old, new)), False)
+    before, after = ([word.strip().lower() for word in side] for side in (old, new))
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
     parts = []
     for kind, _, _, start, end in matcher.get_opcodes():
         text = "".join(new[start:end])
@@ -60,9 +61,8 @@ def rewrite_html(done: Rewrite) -> str:
             else f"left alone: {sentence.reason}"
         )
         colour = "inherit" if sentence.changed else GREY
-        rows.append(
-            f'<tr style="color:{colour}"><td {_CELL}>{escape(sentence.source)}</td><td {_CELL}>{escape(note)}</td></tr>'
-        )
+        cells = "".join(f"<td {_CELL}>{escape(text)}</td>" for text in (sentence.source, note))
+        rows.append(f'<tr style="color:{colour}">{cells}</tr>')
     text = f'<p style="white-space:pre-wrap">{"".join(parts)}{escape(done.source[at:])}</p>'
     table = f"<table>{''.join(rows)}</table>" if rows else as_text(f"Nothing changed: {done.reason}.", "i")
     return f'<div class="{NO_MATHS}" style="line-height:1.5;max-width:60em">{text}{table}</div>'

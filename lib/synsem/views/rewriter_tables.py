@@ -51,8 +51,8 @@ def headline_table(records: Iterable[Record]) -> Table:
     """Precision, coverage and refusals on the two parts of the test set."""
     record = _study(records, "cases")
     rows = {title: record.scores[f"{part}/test"] for part, title in PARTS.items()}
-    note = f"On test, at the default `min_confidence` of {record.config['min_confidence']}. The verdicts are model-labelled."
-    return _shares(rows, note)
+    note = f"On test, at the default `min_confidence` of {record.config['min_confidence']}."
+    return _shares(rows, f"{note} The verdicts are model-labelled.")
 
 
 def case_frame(records: Iterable[Record]) -> pd.DataFrame:
@@ -78,21 +78,21 @@ def baseline_table(records: Iterable[Record]) -> Table:
     """Every system on one sample of the test cases."""
     scores = _study(records, "cases").scores
     rows = {
-        title: sum(pd.Series(scores[f"{part}-sample/{system}"]) for part in PARTS)
+        title: dict(pd.DataFrame([scores[f"{part}-sample/{system}"] for part in PARTS]).sum())
         for system, title in SYSTEMS.items()
     }
     return _shares(
         rows, "Every fourth test case. The last three are given one fixed exemplar of each construction."
-    )  # type: ignore[arg-type]
+    )
 
 
 def paraphrase_verdict(records: Iterable[Record]) -> str:
     """How many everyday sentences get a paraphrase, and how good the first one is."""
     scores = _study(records, "cases").scores["everyday/test"]
     return (
-        f"{_share(scores['changed'], scores['sentences'])} everyday test sentences get a paraphrase, and the first "
-        f"one is right in {_share(scores['right'], scores['changed'])}. For {scores['clefts']} of them it is a cleft, "
-        "because nothing more natural fits."
+        f"{_share(scores['changed'], scores['sentences'])} everyday test sentences get a paraphrase, and "
+        f"the first one is right in {_share(scores['right'], scores['changed'])}. For {scores['clefts']} "
+        "of them it is a cleft, because nothing more natural fits."
     )
 
 
@@ -101,8 +101,8 @@ def calibration_verdict(records: Iterable[Record]) -> str:
     frame = case_frame(records).query("changed")
     errors = [calibration_error([*f["confidence"]], [*f["right"]]) for f in (frame, frame[frame["kept"]])]
     return (
-        f"The expected calibration error, in ten bins of equal size, is {errors[0]:.1f} points over all {len(frame)} "
-        f"test rewrites of any confidence, and {errors[1]:.1f} over those that pass the default."
+        f"The expected calibration error, in ten bins of equal size, is {errors[0]:.1f} points over all "
+        f"{len(frame)} test rewrites of any confidence, and {errors[1]:.1f} over those that pass the default."
     )
 
 
@@ -151,8 +151,9 @@ def dais_table(records: Iterable[Record]) -> Table:
     return Table.of(
         {"rewritten into the double object": [_share(done, n) for _, n, done in scores["bands"]]},
         index=[f"people's preference: {names[low]}" for low, _, _ in scores["bands"]],
-        note='DAIS (Hawkins et al. 2020). At 50, people like the double object as much as the form with "to". '
-        f"Their preference tells the rewritten pairs from the refused ones with an AUC of {scores['auc']:.2f}.",
+        note="DAIS (Hawkins et al. 2020). At 50, people like the double object as much as the form "
+        'with "to". Their preference tells the rewritten pairs from the refused ones with an AUC of '
+        f"{scores['auc']:.2f}.",
     )
 
 
@@ -165,7 +166,8 @@ def blimp_table(records: Iterable[Record]) -> Table:
             "made active": [_share(scores[f"{k}_made_active"], scores["pairs"]) for k in kinds],
         },
         index=["the verb has a passive", "the verb has none"],
-        note="BLiMP's `passive_1` (Warstadt et al. 2020). The active sources were made from its passives by rule.",
+        note="BLiMP's `passive_1` (Warstadt et al. 2020). Its passives were made active by rule, "
+        "as sources for the first column.",
     )
 
 
@@ -185,7 +187,8 @@ def augmentation_table(records: Iterable[Record]) -> Table:
                     f"{features}: gain": f"{(more - plain).mean():+.1f} ± {margin:.1f}",
                 }
     shares = " and ".join(f"{each['paraphrased']:.0f}%" for each in scores.values())
-    note = f"Logistic regression, five seeds; ± is a paired 95% interval. {shares} of the examples got a paraphrase."
+    note = "Logistic regression, five seeds; ± is a paired 95% interval. "
+    note += f"{shares} of the examples got a paraphrase."
     return Table(pd.DataFrame.from_dict(rows, orient="index"), note)
 
 
@@ -208,9 +211,10 @@ def speed_table(records: Iterable[Record]) -> Table:
             ],
         },
         index=[*names.values()],
-        note=f"One thread of an {record.hardware['cpu']}, on the {rates['sentences']} dev cases that it rewrites; the median "
-        f"of five alternating rounds. One sentence alone takes {one['median_seconds']:.2f} s, and at most "
-        f"{one['slowest_seconds']:.2f} s. A file of {long['lines']:,} lines peaks at {long['gigabytes']:.2f} GB.",
+        note=f"One thread of an {record.hardware['cpu']}, on the {rates['sentences']} dev cases that it "
+        "rewrites; the median of five alternating rounds. One sentence alone takes "
+        f"{one['median_seconds']:.2f} s, and at most {one['slowest_seconds']:.2f} s. `synsem rewrite` on a "
+        f"file of {long['lines']:,} lines peaks at {long['gigabytes']:.2f} GB.",
     )
 
 
