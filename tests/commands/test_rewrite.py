@@ -63,7 +63,7 @@ def test_a_table_keeps_its_other_columns_and_its_empty_rows(shell, tmp_path):
 def test_paraphrases_come_as_a_row_each(shell):
     out, told = shell("-n", "2", "--to", "jsonl", stdin=f"{ACTIVE} Thanks!".encode())
     rows = [json.loads(line) for line in out.splitlines()]
-    assert [row["sentence"] for row in rows] == [PASSIVE, "It was Ana who mended the roof.", "Thanks!"]
+    assert [row["sentence"] for row in rows] == [PASSIVE, "It was Ana that mended the roof.", "Thanks!"]
     assert [row["reason"] is None for row in rows] == [True, True, False]
     assert "1 sentence(s) changed, 1 refused" in told
 

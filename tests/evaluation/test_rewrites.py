@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from synsem.corpora.rewriting_cases import Case
-from synsem.evaluation.rewrites import Output, at_confidence, calibration_error, fit_weights, score_rewrites
+from synsem.evaluation.rewrites import Output, calibration_error, fit_weights, score_rewrites
 from synsem.rewriting.checks import Doubts, confidence
 
 
@@ -14,7 +14,6 @@ def test_a_wrong_or_unjudged_rewrite_counts_against_precision_and_a_refusal_agai
     outputs = [right, wrong, unjudged, Output(fits, "A."), Output(misfits, "B.")]
     verdicts = {right.key: 0, wrong.key: 3}
     assert [*score_rewrites(outputs, verdicts).values()] == [3, 1, 3, 1, 2, 1, 1]
-    assert [*score_rewrites(at_confidence(outputs, 0.8), verdicts).values()] == [1, 1, 3, 1, 2, 2, 0]
 
 
 def test_fitting_finds_a_known_model_which_is_then_calibrated():

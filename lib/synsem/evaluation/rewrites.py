@@ -11,7 +11,8 @@ from synsem.corpora.rewriting_cases import Case, verdict_key
 from synsem.models.registry import load
 from synsem.rewriting.checks import Doubts
 from synsem.rewriting.constructions import CONSTRUCTIONS
-from synsem.rewriting.rewriter import Rewriter, State
+from synsem.rewriting.documents import sentence_spans
+from synsem.rewriting.rewriter import Rewriter
 
 SAMPLE = 4  # the baselines do one case in so many
 PER_CONSTRUCTION = 60  # further outputs to calibrate on
@@ -51,28 +52,25 @@ class Output(NamedTuple):
         return verdict_key(self.case.to, self.case.source, self.text)
 
 
-def rewriter_outputs(rewriter: Rewriter, cases: Sequence[Case], states: Sequence[State]) -> list[Output]:
-    """Its likeliest rewrite of each case, however low the confidence. `states` are the sources, read."""
-    done = rewriter.apply(states, [case.to for case in cases], 0.0)
-    return [
-        Output(case, state.sentence.text, state.confidence, state.doubts)
-        if state.applied and state.sentence
-        else Output(case, case.source)
-        for case, state in zip(cases, done, strict=True)
-    ]
+def rewriter_outputs(rewriter: Rewriter, cases: Sequence[Case], at_least: float = 0.0) -> list[Output]:
+    """What `synsem.rewrite` gives for each case. Of several sentences, the least sure has the last word."""
+    spans = [(i, *span) for i, case in enumerate(cases) for span in sentence_spans(case.source)]
+    states = rewriter.read([cases[i].source[start:end] for i, start, end in spans])
+    done = rewriter.apply(states, [cases[i].to for i, _, _ in spans], at_least)
+    outputs = [Output(case, case.source) for case in cases]
+    for (i, start, end), state in reversed([*zip(spans, done, strict=True)]):
+        if state.applied and state.sentence:
+            case, text, confidence, _ = outputs[i]
+            if confidence is None or state.confidence < confidence:
+                outputs[i] = Output(case, text, state.confidence, state.doubts)
+            outputs[i] = outputs[i]._replace(text=text[:start] + state.sentence.text + text[end:])
+    return outputs
 
 
-def at_confidence(outputs: Sequence[Output], at_least: float) -> list[Output]:
-    """With the less sure rewrites taken back."""
-    return [o if (o.confidence or 0) >= at_least else Output(o.case, o.case.source) for o in outputs]
-
-
-def unchecked_outputs(
-    rewriter: Rewriter, cases: Sequence[Case], states: Sequence[State], *, heed: bool
-) -> list[Output]:
+def unchecked_outputs(rewriter: Rewriter, cases: Sequence[Case], *, heed: bool) -> list[Output]:
     """The rules' first draft, with no check. With `heed` off, their own conditions are ignored too."""
     trusting = replace(rewriter, heed=heed, weights=[50.0] + [0.0] * len(Doubts._fields))
-    return [Output(o.case, o.text) for o in rewriter_outputs(trusting, cases, states)]
+    return [Output(o.case, o.text) for o in rewriter_outputs(trusting, cases)]
 
 
 def transfer_outputs(name: str, cases: Sequence[Case], other_way: Sequence[bool]) -> list[Output]:
@@ -86,14 +84,12 @@ def transfer_outputs(name: str, cases: Sequence[Case], other_way: Sequence[bool]
 
 def calibration_outputs(rewriter: Rewriter, sentences: Sequence[str]) -> list[Output]:
     """The first rewrites of these sentences into each construction."""
-    states, found = rewriter.read(sentences), []
+    found = []
     for name in CONSTRUCTIONS:
         own: list[Output] = []
         for at in range(0, len(sentences), PER_CONSTRUCTION):
             cases = [Case("", name, text, True) for text in sentences[at : at + PER_CONSTRUCTION]]
-            own += [
-                o for o in rewriter_outputs(rewriter, cases, states[at : at + len(cases)]) if o.is_changed
-            ]
+            own += [output for output in rewriter_outputs(rewriter, cases) if output.is_changed]
             if len(own) >= PER_CONSTRUCTION:
                 break
         found += own[:PER_CONSTRUCTION]

@@ -48,7 +48,7 @@ def ship_rewriter(settings: Settings) -> Record:
     record.cost["vocabulary"] = len(trained.lexicon.words | trained.lexicon.names)
     record.scores = {"dependencies/test": attachment_scores(rounded.parser, [*map(tree_of, corpus.test)])}
     dev = [*cases.written_cases("dev"), *cases.real_cases("dev")]
-    outputs = rewrites.rewriter_outputs(rounded, dev, rounded.read([case.source for case in dev]))
+    outputs = rewrites.rewriter_outputs(rounded, dev)
     outputs += rewrites.calibration_outputs(rounded, cases.calibration_sentences())
     _ask_for_verdicts(settings, outputs)
     trained.weights = rewrites.fit_weights(outputs, cases.verdicts())
@@ -75,17 +75,17 @@ def measure_rewriter(settings: Settings, name: str) -> Path:
 def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None:
     verdicts, everything = cases.verdicts(), []
     for part, own in (("written", cases.written_cases("test")), ("real", cases.real_cases("test"))):
-        states = rewriter.read([case.source for case in own])
-        outputs = rewrites.rewriter_outputs(rewriter, own, states)
-        kept = rewrites.at_confidence(outputs, MIN_CONFIDENCE)
-        record.items[f"{part}/test"] = rewrites.as_items(outputs, verdicts)
+        outputs, kept = (rewrites.rewriter_outputs(rewriter, own, bar) for bar in (0.0, MIN_CONFIDENCE))
+        record.items[f"{part}/test"] = rewrites.as_items(kept, verdicts)
+        record.items[f"{part}/any-confidence"] = rewrites.as_items(outputs, verdicts)
         record.scores[f"{part}/test"] = rewrites.score_rewrites(kept, verdicts)
-        sample, read = own[:: rewrites.SAMPLE], states[:: rewrites.SAMPLE]
+        sample = own[:: rewrites.SAMPLE]
+        read = rewriter.read([case.source for case in sample])
         other_way = [_needs_other_way(state, case.to) for case, state in zip(sample, read, strict=True)]
         systems = {
             "rewriter": kept[:: rewrites.SAMPLE],
-            "unchecked": rewrites.unchecked_outputs(rewriter, sample, read, heed=True),
-            "bare-rules": rewrites.unchecked_outputs(rewriter, sample, read, heed=False),
+            "unchecked": rewrites.unchecked_outputs(rewriter, sample, heed=True),
+            "bare-rules": rewrites.unchecked_outputs(rewriter, sample, heed=False),
             **{
                 name: rewrites.transfer_outputs(name, sample, other_way)
                 for name in ("loom", "ta-vae", "dss-vae")
@@ -94,7 +94,7 @@ def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None
         for system, found in systems.items():
             record.scores[f"{part}-sample/{system}"] = rewrites.score_rewrites(found, verdicts)
             everything += found
-        everything += outputs
+        everything += outputs + kept
     sources = cases.everyday_sentences("test")
     firsts = [(source, own[0]) for source, own in zip(sources, paraphrase(sources, 1), strict=True) if own]
     outputs = [rewrites.Output(cases.Case("", d.applied[0], source, True), d.text) for source, d in firsts]

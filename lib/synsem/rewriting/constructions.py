@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from synsem.rewriting import focus, mood, order, voice
+from synsem.rewriting import adverbials, focus, mood, objects, voice
 from synsem.rewriting.drafts import Draft
 from synsem.rewriting.syntax import Node, RefusalError, Sentence
 
@@ -11,13 +11,13 @@ Rule = Callable[[Sentence, Node], Iterator[Draft]]
 RULES: dict[str, Rule] = {
     "passive": voice.passive,
     "active": voice.active,
-    "front": order.front,
-    "back": order.back,
+    "front": adverbials.front,
+    "back": adverbials.back,
     "question": mood.question,
     "statement": mood.statement,
     "cleft": focus.cleft,
-    "dative": order.dative,
-    "particle": order.particle,
+    "dative": objects.dative,
+    "particle": objects.particle,
     "existential": focus.existential,
     "extraposed": focus.extraposed,
     "uncleft": focus.uncleft,
@@ -54,9 +54,9 @@ def shape_of(sentence: Sentence) -> dict[str, bool]:
         "existential": dummy == "there",
         "passive": bool(root.child("aux:pass")),
     }
-    if (recipient := order.recipient_of(sentence, root)) and root.lemma in order.DATIVE_VERBS:
+    if (recipient := objects.recipient_of(sentence, root)) and root.lemma in objects.DATIVE_VERBS:
         shape["dative"] = recipient.label == "iobj"
-    if (particle := order.particle_of(root)) and (thing := root.child("obj")):
+    if (particle := objects.particle_of(root)) and (thing := root.child("obj")):
         shape["particle"] = thing.i < particle.i
     return shape
 
@@ -71,6 +71,7 @@ def drafts_for(sentence: Sentence, name: str, *, heed: bool = True) -> list[Draf
     drafts, objections, refusals = [], [], []
     for head in sentence.clauses() if name in IN_ANY_CLAUSE else [sentence.root]:
         try:
+            sentence.check(head)
             for draft in RULES[name](sentence, head):
                 if heed and draft.objections:
                     objections += draft.objections

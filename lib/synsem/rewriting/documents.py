@@ -15,6 +15,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 _LEAD = re.compile(r"[\s>\ufeff]*(?:\[[ xX]\] +|•\s+|\[\^\w+\]: +)?")  # of a line of a paragraph
 _CHUNK = re.compile(r"(?:``[^\n]{1,300}?``|`[^`\n]{1,300}`|\S)+")  # no sentence ends within code
 _ENDED = re.compile(r"""[.!?…]["'”’)\]*_]*$""")
+_ASIDE = re.compile(r"\([^()]+[.!?]\)")  # a whole sentence in brackets
 _OPENS = re.compile(r"(?:The|This|These|There|It|He|She|We|They|You|My|Our|An?|Please|How|What|Why|Can)\b")
 
 
@@ -27,7 +28,9 @@ def sentence_spans(text: str, *, markdown: bool = True) -> list[tuple[int, int]]
             at = 0
             for sentence in split_sentences(" ".join(probe)):
                 size = sentence.count(" ") + 1
-                spans.append((chunks[at].start(), chunks[at + size - 1].end()))
+                start, end = chunks[at].start(), chunks[at + size - 1].end()
+                is_aside = bool(_ASIDE.fullmatch(text, start, end))
+                spans.append((start + is_aside, end - is_aside))
                 at += size
     return spans
 

@@ -6,7 +6,7 @@ from synsem.rewriting import word_classes as classes
 from synsem.rewriting.drafts import Draft
 from synsem.rewriting.lexicon import verb_form
 from synsem.rewriting.mood import is_question
-from synsem.rewriting.syntax import AUXILIARIES, Node, RefusalError, Sentence
+from synsem.rewriting.syntax import AUXILIARIES, UNSURE, Node, RefusalError, Sentence
 from synsem.rewriting.voice import HEAVY, agreeing
 
 _NO_SUBJECT = "it is an order or a fragment, with no subject to move"
@@ -38,11 +38,14 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         (subject.label.startswith("csubj") and subject.tag != "VBG") or len(subject.phrase) > HEAVY,
         "the subject is too long for a focus",
     )
+    is_named = head.child("cop") and head.tag.startswith(("NN", "CD", "PRP", "W")) and not head.preposition
+    is_role = head.tag in ("NN", "NNS") and subject.tag in ("NNP", "PRP")
     draft.object_if(
-        (head.child("cop") and head.tag.startswith(("NN", "CD", "PRP", "W")) and not head.preposition)
-        or head.label == "nsubj:outer"
-        or subject.label == "nsubj:outer",
-        "it only says what the subject is",
+        (is_named and not is_role) or subject.label == "nsubj:outer", "it only says what the subject is"
+    )
+    draft.object_if(
+        any(not sentence.is_set_off(clause) for clause in head.joined_clauses),
+        "a second clause would seem to be part of the cleft",
     )
     draft.object_if(
         any(n.i < subject.i for n in head.having("ccomp", "obj")), "other words open the sentence"
@@ -105,7 +108,10 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft.object_if(
         any(verb.finite for verb in head.joined_verbs), "a second verb shares the subject, and would lose it"
     )
+    between = sentence.nodes[span.stop : be.i]
+    draft.object_if(any(node.tag == "TO" for node in between), UNSURE)
     if be.i < subject.i:
+        draft.object_if(not is_question(sentence), "the subject follows its verb already")
         draft.put(span.start, "there")
     else:
         draft.put(be.i + 1, draft.take(subject))
@@ -121,20 +127,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
         raise RefusalError(_NO_SUBJECT)
     if subject.label == "expl":
         raise RefusalError(f'its subject is "{subject.low}" already')
-    is_asked = subject.phrase[0].tag.startswith("W") and head.holds(
-        {
-            "unclear",
-            "matter",
-            "matters",
-            "mystery",
-            "unknown",
-            "clear",
-            "uncertain",
-            "irrelevant",
-            "known",
-            "obvious",
-        }
-    )
+    is_asked = subject.phrase[0].tag.startswith("W") and head.holds(classes.OF_QUESTIONS)
     if not (subject.label.startswith("csubj") or subject.tag == "VBG" or is_asked) or subject.i > head.i:
         raise RefusalError("the subject is a plain noun phrase, and only a clause can move to the end")
     draft, span = Draft(sentence, subject), sentence.span(subject)
@@ -152,6 +145,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
             head.lemma in classes.TAKES_A_CLAUSE_LATE
             and (head.child("aux:pass") or head.lemma not in ("show", "know", "say", "suggest"))
         )
+        or (head.finite.spelt_out == "would" and head.child("obj") and is_gerund)
         or (head.lemma == "make" and head.holds({"sense", "difference"}))
     )
     draft.object_if(
@@ -170,10 +164,12 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "it only says what the subject is",
     )
     draft.object_if(
-        subject.phrase[0].low in ("what", "whatever", "whoever") and not is_asked,
+        any(node.low in ("what", "whatever", "whoever") for node in subject.phrase[:2]) and not is_asked,
         "the subject names a thing, and is no clause",
     )
-    draft.object_if(head.joined_verbs, "a second verb shares the subject, and would lose it")
+    draft.object_if(
+        any(verb.finite for verb in head.joined_verbs), "a second verb shares the subject, and would lose it"
+    )
     draft.object_if(
         subject.child("det", "nmod:poss", "amod", "compound")
         or (not is_gerund and subject.tag == "VBG" and not subject.finite),

@@ -7,6 +7,8 @@ from synsem.rewriting.drafts import Draft
 from synsem.rewriting.lexicon import verb_form
 from synsem.rewriting.syntax import AUXILIARIES, FINITE, Node, RefusalError, Sentence
 
+_SEVERAL = "it has several main clauses"
+
 
 def is_question(sentence: Sentence) -> bool:
     """Whether it ends in a question mark, or opens with an auxiliary before its subject."""
@@ -23,7 +25,23 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
         raise RefusalError("it is a question already")
     if not (subject and finite) or head.is_inverted:
         raise RefusalError("it is an order or a fragment, with no subject and verb to turn round")
-    draft, start = Draft(sentence, subject), sentence.span(subject).start
+    draft = Draft(sentence, subject)
+    for clause in [head, *head.joined_clauses]:
+        is_joined = clause.label == "conj" and [cc.low for cc in clause.having("cc")] == ["and"]
+        draft.object_if(clause is not head and not is_joined, _SEVERAL)
+        _invert(draft, clause)
+    _object_to_several(draft)
+    _end_with(draft, "?")
+    yield draft
+
+
+def _invert(draft: Draft, head: Node) -> None:
+    """Put the clause's auxiliary, or a form of "do", before its subject."""
+    sentence, subject, finite = draft.sentence, head.subject, head.finite
+    if not (subject and finite) or head.is_inverted:
+        raise RefusalError(_SEVERAL)
+    sentence.check(head)
+    start = sentence.span(subject).start
     needs_do = finite is head and not head.is_be and head.tag != "MD"
     if needs_do:
         draft.put(start, {"VBD": "did", "VBZ": "does"}.get(head.tag, "do"))
@@ -41,7 +59,7 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
         ),
         "a second verb has a tense of its own",
     )
-    _object_to_mood(draft, head)
+    draft.object_if(head is not sentence.root and head.joined_clauses, _SEVERAL)
     draft.object_if(head.is_marked(classes.HEDGES - {"just"}), "an adverb in it suits only a statement")
     draft.object_if(
         finite.low in ("may", "ought", "ai") or sentence.at(finite.i + 1) == "better",
@@ -56,8 +74,6 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
         any(n.tag.startswith("W") for n in sentence.nodes[:1]) and not sentence.openers(head),
         "it opens with a wh-word",
     )
-    _end_with(draft, "?")
-    yield draft
 
 
 def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
@@ -83,13 +99,11 @@ def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
     else:
         draft.put(sentence.span(subject).stop, moved)
         draft.object_if(subject.low == "i" and finite.low == "are", 'there is no "amn\'t"')
-    _object_to_mood(draft, head)
+    _object_to_several(draft)
+    draft.object_if(head.joined_clauses, _SEVERAL)
     draft.object_if(not is_question(sentence), "it is not a question")
-    joined = [
-        *head.having("conj"),
-        *(n for x in head.having("obj", "obl", "xcomp") for n in x.having("conj")),
-    ]
-    draft.object_if(any(n.holds({"or"}) for n in joined), 'a question with "or" offers a choice')
+    choices = [node for node in head.phrase if node.low == "or" and node.i > head.i]
+    draft.object_if(choices, 'a question with "or" offers a choice')
     draft.object_if(
         head.holds({"please"}) or (head.holds(classes.NEEDS_NEGATION | {"mind"}) and not head.is_negative),
         'a word in it, such as "any" or "please", suits only a question',
@@ -102,11 +116,8 @@ def _with_negation(sentence: Sentence, auxiliary: Node) -> range:
     return range(auxiliary.i, auxiliary.i + 1 + (sentence.at(auxiliary.i + 1) == "n't"))
 
 
-def _object_to_mood(draft: Draft, head: Node) -> None:
-    draft.object_if(head.joined_clauses, "it has several main clauses")
-    draft.object_if(
-        any(n.low in (";", "?") for n in draft.sentence.nodes[:-1]), "it has several main clauses"
-    )
+def _object_to_several(draft: Draft) -> None:
+    draft.object_if(any(node.low in (";", "?") for node in draft.sentence.nodes[:-1]), _SEVERAL)
 
 
 def _end_with(draft: Draft, mark: str) -> None:

@@ -16,6 +16,7 @@ SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "csubj:pass")
 AUXILIARIES = ("aux", "aux:pass", "cop")
 CLAUSES = ("advcl", "ccomp", "acl:relcl", "advcl:relcl", "parataxis", "acl", "xcomp", "csubj")
 FINITE = ("VBD", "VBZ", "VBP", "MD")
+_BREAKS = (",", ";", ":", "-", "--", "–", "—", "(")
 _SHORT_FORMS = {"'ll": "will", "'ve": "have", "'re": "are", "'m": "am", "ca": "can", "wo": "will"}
 
 
@@ -42,6 +43,11 @@ class Node:
     def child(self, *labels: str) -> "Node | None":
         """The first of those."""
         return next(iter(self.having(*labels)), None)
+
+    @property
+    def siblings(self) -> list["Node"]:
+        """Its head's children."""
+        return self.head.children if self.head else []
 
     @cached_property
     def phrase(self) -> list["Node"]:
@@ -157,6 +163,7 @@ class Node:
             return _SHORT_FORMS.get(self.low, self.low)
         chain = [*self.head.having(*AUXILIARIES), self.head] if self.head and self.label == "aux" else []
         is_perfect = bool(chain) and chain[chain.index(self) + 1].tag in ("VBN", "VBD")
+        is_perfect |= any(node.low == "been" for node in self.siblings)
         return {"'s": ("is", "has"), "'d": ("would", "had")}[self.low][is_perfect]
 
     @property
@@ -172,6 +179,8 @@ def _settle_labels(verb: Node) -> None:
     for auxiliary in verb.having("aux:pass")[:-1]:
         auxiliary.label = "aux"
     phrases = [node for node in verb.having("obl", "obl:agent") if node.preposition == "by"]
+    if phrases and verb.low in classes.STIRS and (be := verb.child("cop")):
+        verb.tag, be.label = "VBN", "aux:pass"
     if phrases and verb.tag == "VBN" and not verb.child("obl:agent"):
         phrases[0].label = "obl:agent"
 
@@ -243,18 +252,15 @@ class Sentence:
         """The word at this place, in lower case; nothing beyond the ends."""
         return self.nodes[i].low if 0 <= i < len(self.nodes) else ""
 
+    def check(self, clause: Node) -> None:
+        """Refuse a clause whose tree no English clause has."""
+        subjects = clause.having("nsubj", "nsubj:pass")
+        if len(subjects) > 1 or any(node.phrase[0].label in ("case", "mark") for node in subjects):
+            raise RefusalError(UNSURE)
+
     def is_set_off(self, node: Node) -> bool:
         """Whether a comma, a dash or the like comes just before the node's phrase."""
-        return bool(node.phrase) and self.at(node.phrase[0].i - 1) in (
-            ",",
-            ";",
-            ":",
-            "-",
-            "--",
-            "–",
-            "—",
-            "(",
-        )
+        return bool(node.phrase) and self.at(node.phrase[0].i - 1) in _BREAKS
 
     def openers(self, clause: Node) -> list[Node]:
         """The adverbials that stand before a clause's subject and verb."""

@@ -73,11 +73,20 @@ def active(sentence: Sentence, verb: Node) -> Iterator[Draft]:
         draft.respell(each, verb_form(each.text, "VBN", wanted))
     particle = verbs[-1].child("compound:prt")
     last = particle if particle and patient.tag != "PRP" else verbs[-1]
-    start, moved = sentence.span(patient).start, draft.take(patient)
-    draft.put(start, draft.take(agent)[1:])
-    draft.put(last.i + 1, moved)
+    if _is_link(patient):  # the lock that was changed by a porter -> the lock that a porter changed
+        draft.put(patient.i + 1, draft.take(agent)[1:])
+    else:
+        start, moved = sentence.span(patient).start, draft.take(patient)
+        draft.put(start, draft.take(agent)[1:])
+        draft.put(last.i + 1, moved)
     _swap_cases(draft, agent, patient)
     yield draft
+
+
+def _is_link(subject: Node) -> bool:
+    """Whether it is the "that" or "which" of a passive relative clause."""
+    is_relative = subject.head is not None and subject.head.label == "acl:relcl"
+    return is_relative and subject.label == "nsubj:pass" and subject.low in ("that", "which")
 
 
 def _shared(verb: Node, label: str) -> Node | None:
@@ -190,7 +199,8 @@ def _object_to_active(draft: Draft, verb: Node, agent: Node) -> None:
 def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> None:
     """What can go wrong, in either voice, when `other` takes the place of `subject`."""
     sentence, both = draft.sentence, (subject, other)
-    draft.object_if(any(n.tag.startswith("W") for x in both for n in x.phrase[:2]), "a wh-word cannot move")
+    is_asked = any(n.tag.startswith("W") for x in both for n in x.phrase[:2] if not _is_link(x))
+    draft.object_if(is_asked, "a wh-word cannot move")
     draft.object_if(
         any(n.low.endswith(("self", "selves")) or n.low == "own" for n in verb.phrase)
         or (other.holds({"other"}) and other.holds({"each"})),
@@ -226,6 +236,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     draft.object_if(
         (verb.is_marked(classes.NEGATIVE) and any(counted + sweeping))
         or all(sweeping)
+        or verb.is_marked({"only"})
         or (sweeping[0] and counted[1])
         or other.holds(classes.NEEDS_NEGATION)
         or (sweeping[0] and verb.holds(classes.NEEDS_NEGATION)),

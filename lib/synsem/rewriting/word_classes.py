@@ -18,7 +18,7 @@ REFERENT = (
     | dict.fromkeys(("you", "your"), "you")
 )
 NEGATIVE = _set("not n't never no nobody nothing none neither nor hardly scarcely barely rarely seldom few")
-NEEDS_NEGATION = _set("any anyone anybody anything anywhere anymore ever yet whatsoever")
+NEEDS_NEGATION = _set("any anyone anybody anything anywhere anymore either ever yet whatsoever")
 UNIVERSAL = _set("every each all everyone everybody everything both most")
 INDEFINITE = _set("a an some several many few another more someone somebody something plenty lot lots enough")
 PLURAL = _set("we us they them you these those both many several few others people police")
@@ -41,6 +41,10 @@ OBJECT_AND_INFINITIVE = _set("""
 """)
 OBJECT_AND_NAME = _set("call name elect appoint consider declare deem crown paint dub nickname label rate")
 RECIPIENT_PASSIVE = _set("give offer send award grant tell teach show hand pay promise deny ask charge issue")
+STIRS = _set("""
+    surprised alarmed amazed impressed annoyed shocked disappointed puzzled frightened delighted amused moved
+    confused startled irritated fascinated disturbed offended embarrassed astonished thrilled overwhelmed
+""")
 LIGHT = _set("take make give do pay keep lose catch set hold put lay cast shed play change gain find run")
 IDIOMS = _set("""
     take_place take_part take_time take_care take_look take_turn take_while take_hour take_minute take_day
@@ -50,7 +54,7 @@ IDIOMS = _set("""
     do_job do_best do_trick do_thing kick_bucket lose_way lose_life lose_temper lose_mind catch_cold
     keep_eye change_mind play_role play_part run_risk spend_time spend_year spend_day spend_night
     spend_hour spend_life spend_week spend_month shake_head hit_road see_point know_way reach_age
-    give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
+    give_access give_shape cry_wolf give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
     give_ride give_idea give_birth give_rise give_way give_go give_hug give_kiss give_creep give_time
     give_impression give_feeling give_attitude give_run give_push give_wash give_shake give_stir give_smile
     teach_lesson pay_attention pay_visit pay_tribute pay_homage show_way show_door bring_end tell_time
@@ -62,14 +66,12 @@ GIVES_TO = _set("""
 SENDS_TO = _set(
     "send bring mail email e-mail text fax post ship forward throw toss kick slide wire write take"
 )
-MAKES_FOR = _set(
-    "buy bake cook make knit build find get fetch pour order book save sew fix draw reserve brew"
-)
+MAKES_FOR = _set("buy bake cook make knit build find get fetch pour order book sew fix draw reserve brew")
 NO_PREPOSITIONAL_FORM = _set("take kick post")  # with two objects, these mean something else
 MOVES_ALONG = _set("""
     go come run walk climb look fall jump get_on get_off get_over get_in get_down drive_up drive_down step
-    swim fly sail travel live stay sit stand head stumble see have make_up give_off give_up put_up take_up
-    take_on let_out find_out pick_on keep_on keep_up carry_on take_in take_over turn_in_to start_off end_up
+    swim fly sail travel live stay sit stand stumble see have make_up give_off put_up take_up
+    take_on let_out find_out pick_on keep_on keep_up carry_on take_in turn_in_to start_off end_up
     show_up bring_on eke_out bring_about seek_out point_out round_out take_after call_on call_up_on run_up
 """)
 PARTICLES = _set("up down out off in on over away back aside apart together")
@@ -132,6 +134,7 @@ PASSING_STATES = _set("""
     available missing present absent open free vacant left ready awake asleep afoot sick ill alive visible
     loose outstanding pending wrong stuck due here there outside inside upstairs downstairs nearby ahead
 """)
+OF_QUESTIONS = _set("unclear matter matters mystery unknown clear uncertain irrelevant known obvious")
 TIME_ADVERBS = _set("""
     yesterday today tomorrow tonight now later recently afterwards afterward sometimes occasionally ago soon
     overnight eventually nowadays lately initially originally currently earlier suddenly slowly carefully
@@ -142,10 +145,10 @@ COMMENTS = _set("""
     surprisingly thankfully nevertheless nonetheless meanwhile actually evidently ironically naturally
 """)
 HEDGES = COMMENTS - _set("however though actually meanwhile naturally") | _set("""
-    perhaps maybe probably certainly surely definitely indeed clearly presumably please just
+    perhaps maybe probably certainly surely presumably please just
 """)
 EARLY_ADVERBS = HEDGES | _set(
-    "only usually finally eventually really simply possibly currently recently likely"
+    "definitely clearly only usually finally eventually really simply possibly currently recently likely"
 )
 OF_THE_SUBJECT = _set("""
     reluctantly willingly gladly happily eagerly together alone all both each personally rather better jointly
@@ -156,6 +159,7 @@ LINKS = _set("""
     if when because although though while whilst after before until till unless since once whenever as
     whereas provided wherever
 """)
+OUTSIDE_NEGATION = _set("if unless although though until when since despite according while")
 ALWAYS_ADJUNCT = _set(
     "during despite after before since until according because due throughout unlike thanks"
 )

@@ -55,19 +55,17 @@ def headline_table(records: Iterable[Record]) -> Table:
     return _shares(rows, f"{note} The verdicts are model-labelled.")
 
 
-def case_frame(records: Iterable[Record]) -> pd.DataFrame:
-    """A row for each test case. `kept` says whether its rewrite passes the default confidence."""
+def case_frame(records: Iterable[Record], which: str = "test") -> pd.DataFrame:
+    """A row for each test case: at the default confidence, or with `which` at "any-confidence"."""
     record = _study(records, "cases")
-    frame = pd.concat(pd.DataFrame(record.items[f"{part}/test"]).assign(part=part) for part in PARTS)
-    return frame.assign(
-        right=frame["broken"] == 0, kept=frame["confidence"] >= record.config["min_confidence"]
-    )
+    frame = pd.concat(pd.DataFrame(record.items[f"{part}/{which}"]).assign(part=part) for part in PARTS)
+    return frame.assign(right=frame["broken"] == 0)
 
 
 def construction_table(records: Iterable[Record]) -> Table:
     """The same measures for each construction, with both parts together."""
     frame = case_frame(records)
-    fits, kept = frame["fits"], frame["kept"]
+    fits, kept = frame["fits"], frame["changed"]
     counts = {"changed": kept, "right": kept & frame["right"], "possible": fits, "impossible": ~fits}
     counts |= {"possible_and_right": fits & counts["right"], "impossible_and_refused": ~fits & ~kept}
     sums = frame[["to"]].assign(**{name: x.to_numpy() for name, x in counts.items()}).groupby("to").sum()
@@ -98,8 +96,8 @@ def paraphrase_verdict(records: Iterable[Record]) -> str:
 
 def calibration_verdict(records: Iterable[Record]) -> str:
     """The expected calibration error of all rewrites, and of those that are kept."""
-    frame = case_frame(records).query("changed")
-    errors = [calibration_error([*f["confidence"]], [*f["right"]]) for f in (frame, frame[frame["kept"]])]
+    frame, kept = (case_frame(records, which).query("changed") for which in ("any-confidence", "test"))
+    errors = [calibration_error([*f["confidence"]], [*f["right"]]) for f in (frame, kept)]
     return (
         f"The expected calibration error, in ten bins of equal size, is {errors[0]:.1f} points over all "
         f"{len(frame)} test rewrites of any confidence, and {errors[1]:.1f} over those that pass the default."
@@ -108,7 +106,7 @@ def calibration_verdict(records: Iterable[Record]) -> str:
 
 def plot_reliability(records: Iterable[Record]) -> Figure:
     """Confidence against the share that is right; and what a higher threshold costs and gains."""
-    every = case_frame(records)
+    every = case_frame(records, "any-confidence")
     frame, (figure, (left, right)) = every.query("changed"), panels(2, width=4)
     said, found, sizes = map(
         np.array, zip(*reliability([*frame["confidence"]], [*frame["right"]]), strict=True)

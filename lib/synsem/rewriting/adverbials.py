@@ -1,15 +1,13 @@
-"""Phrases that change places: adverbials, the two objects of a verb, and particles."""
+"""Adverbials that move to the front of their clause, or to its back."""
 
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
 from synsem.rewriting.drafts import COMMA, Draft
 from synsem.rewriting.mood import is_question
-from synsem.rewriting.syntax import AUXILIARIES, Node, RefusalError, Sentence
+from synsem.rewriting.syntax import AUXILIARIES, SUBJECTS, UNSURE, Node, RefusalError, Sentence
 
 SELECTED = 0.2  # a verb that has a preposition in this share of its uses needs that phrase
-LIGHT = 6  # words in a phrase that may stand between a verb and the rest of it
-DATIVE_VERBS = classes.GIVES_TO | classes.SENDS_TO | classes.MAKES_FOR
 _SCOPE = "the phrase would cover more, or less, of the sentence"
 
 
@@ -47,9 +45,15 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         raise RefusalError("no phrase opens the sentence, so none can move to its end")
     if not (head.finite or head.tag == "VB") or (head.is_inverted and not is_question(sentence)):
         raise RefusalError("the main clause cannot stand without its opening phrase")
-    phrase, mark = openers[0], openers[0].preposition
-    draft, span = Draft(sentence, phrase), sentence.span(phrase)
-    _object_to_back(draft, head, openers)
+    phrase = next((node for node in reversed(openers) if node.label != "advmod"), openers[0])
+    draft, span, mark = Draft(sentence, phrase), sentence.span(phrase), phrase.preposition
+    _object_to_back(draft, head, phrase)
+    draft.object_if(
+        any(node is not phrase and node.label != "advmod" for node in openers),
+        "several phrases open the sentence",
+    )
+    is_torn = sentence.at(span.stop) != "," and "," in map(sentence.at, span[-3:])
+    draft.object_if(is_torn and not phrase.is_time, UNSURE)
     later = [n for n in head.children if n.i > head.i and n.label != "punct"]
     asides = [n for n in later if n in head.joined_clauses or (sentence.is_set_off(n) and n.label != "conj")]
     if phrase.label != "advcl":  # before another clause, which it would else seem to belong to
@@ -88,126 +92,6 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft.put(end, [COMMA] * bool(is_aside), draft.cut(span))
     draft.rebuilt = {verb.i for verb in head.joined_verbs if verb.i < end}
     yield draft
-
-
-def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
-    """Uma showed the guard her pass. <-> Uma showed her pass to the guard."""
-    theme, recipient, lemma = verb.child("obj"), recipient_of(sentence, verb), verb.lemma
-    if not (theme and recipient and verb.i < min(theme.i, recipient.i)):
-        raise RefusalError("no verb has both an object and a recipient")
-    mark = "for" if lemma in classes.MAKES_FOR else "to"
-    draft, span = Draft(sentence, theme, recipient), sentence.span(recipient)
-    draft.object_if(
-        lemma not in DATIVE_VERBS or recipient.preposition not in ("", mark),
-        f'"{lemma}" does not take its recipient in both ways',
-    )
-    draft.object_if(f"{lemma} {theme.lemma}" in classes.IDIOMS, f'"{lemma} {theme.low}" is a fixed phrase')
-    draft.object_if(verb.child("compound:prt", "xcomp", "ccomp"), "the verb has a further complement")
-    if recipient.label == "iobj":
-        draft.object_if(
-            lemma in classes.NO_PREPOSITIONAL_FORM, f'"{lemma}" means something else with "{mark}"'
-        )
-        draft.object_if(
-            theme.has_clause or len(theme.phrase) > LIGHT + 3, "the object is too long to come first"
-        )
-        draft.object_if(
-            sentence.may_refer(theme.phrase, recipient) and recipient.is_marked(classes.UNIVERSAL), _SCOPE
-        )
-        draft.object_if(
-            (lemma in ("make", "find") and not theme.is_marked(classes.INDEFINITE))
-            or (lemma == "make" and theme.is_person),
-            "the second noun may describe the first",
-        )
-        draft.put(sentence.span(theme).stop, mark, draft.cut(span))
-    else:
-        is_named = (
-            recipient.tag == "NNP"
-            and recipient.low not in sentence.lexicon.places
-            and not recipient.child("det")
-        )
-        is_living = (
-            recipient.is_person or is_named or recipient.low == "them" or recipient.lemma in classes.GROUPS
-        )
-        is_living |= (
-            recipient.lemma.endswith(("er", "or", "ist", "ian", "man", "ee"))
-            and recipient.lemma not in classes.PLACES
-        )
-        draft.object_if(
-            not is_living
-            and (
-                lemma not in classes.GIVES_TO or recipient.is_time or lemma in ("pass", "read", "tell", "pay")
-            ),
-            f'"{mark}" names a place or a purpose here, and no recipient',
-        )
-        draft.object_if(
-            theme.low in ("it", "them", "him", "her", "me", "us", "you"),
-            "a pronoun cannot be the second object",
-        )
-        draft.object_if(
-            (theme.is_person and lemma in classes.SENDS_TO) or (lemma == "take" and not recipient.is_person),
-            "the object is taken to a place",
-        )
-        draft.object_if(
-            recipient.has_clause
-            or len(recipient.phrase) > LIGHT + 1
-            or any(n.preposition for n in recipient.having("conj")),
-            "the recipient is too long to come first",
-        )
-        draft.object_if(
-            sentence.may_refer(recipient.phrase[1:], theme) and recipient.tag != "PRP" and theme.is_person,
-            _SCOPE,
-        )
-        draft.put(sentence.span(theme).start, draft.take(recipient)[1:])
-    yield draft
-
-
-def recipient_of(sentence: Sentence, verb: Node) -> Node | None:
-    """A verb's indirect object, or the phrase with "to" or "for" that follows its object."""
-    if not (theme := verb.child("obj")):
-        return None
-    following = (n for n in verb.having("obl") if n.phrase[0].i == sentence.span(theme).stop)
-    return verb.child("iobj") or next((n for n in following if n.phrase[0].low in ("to", "for")), None)
-
-
-def particle(sentence: Sentence, verb: Node) -> Iterator[Draft]:
-    """He rolled up the map. <-> He rolled the map up."""
-    word, thing = particle_of(verb), verb.child("obj")
-    if not (word and thing and verb.i < thing.i):
-        raise RefusalError("no verb has both a particle and an object")
-    draft, span, pair = Draft(sentence, word, thing), sentence.span(thing), f"{verb.lemma} {word.low}"
-    draft.object_if(
-        thing.tag == "PRP" or thing.low in ("this", "that"), "a pronoun must come before the particle"
-    )
-    draft.object_if(
-        word.children or verb.child("iobj") or word.i not in (span.start - 1, span.stop),
-        "the particle belongs with other words",
-    )
-    if word.i < thing.i:
-        draft.object_if({verb.lemma, pair} & classes.MOVES_ALONG, f'"{pair}" is not parted in this sense')
-        draft.object_if(
-            thing.has_clause or len(thing.phrase) > LIGHT or "," in map(sentence.at, span),
-            "the object is too long to come first",
-        )
-        draft.put(span.stop, draft.cut([word.i]))
-    else:
-        draft.object_if(
-            verb.lemma in ("have", "see", "want", "need", "get", "keep", "leave", "walk"),
-            f'"{pair}" is always parted in this sense',
-        )
-        draft.object_if(
-            sentence.at(word.i + 1) in ("of", "and", "there", "here", "into", "onto"),
-            "the particle belongs with other words",
-        )
-        draft.put(span.start, draft.cut([word.i]))
-    yield draft
-
-
-def particle_of(verb: Node) -> Node | None:
-    """A verb's particle, such as "up"."""
-    return next(
-        (n for n in verb.having("compound:prt", "advmod") if n.low in classes.PARTICLES and n.i > verb.i),
-        None,
-    )
 
 
 def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
@@ -258,7 +142,7 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
         )
     if phrase.is_time:
         is_span = (mark in ("", "for") and phrase.lemma in ("time", "hour", "minute", "second")) or (
-            not mark and phrase.child("nummod") and not phrase.holds({"every"})
+            not mark and (phrase.child("nummod") or phrase.is_marked({"a"})) and not phrase.holds({"every"})
         )
         return (
             mark in ("", "in", "on", "at", "by", "over", "within", "between", "around", "for")
@@ -267,24 +151,14 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
             and not (mark == "for" and not phrase.child("nummod") and not phrase.is_plural)
         )
     is_place = phrase.lemma in classes.PLACES or phrase.low in sentence.lexicon.places
+    is_place |= phrase.tag == "NNP" and mark in ("at", "in")
     is_needed = lemma in classes.NEEDS_PLACE_OR_TIME or (sentence.lexicon.share(lemma, mark) or 0) > SELECTED
     return mark in ("in", "at", "near", "outside", "inside", "across") and is_place and not is_needed
 
 
 def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     sentence, mark, span = draft.sentence, phrase.preposition, draft.sentence.span(phrase)
-    is_free = mark in (
-        "if",
-        "unless",
-        "although",
-        "though",
-        "until",
-        "when",
-        "since",
-        "despite",
-        "according",
-        "while",
-    )
+    is_free = mark in classes.OUTSIDE_NEGATION
     draft.object_if(
         head.is_negative
         and not (is_free or (phrase.is_time and mark != "for") or sentence.is_set_off(phrase)),
@@ -327,6 +201,11 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         ),
         "the phrase is too long to come first",
     )
+    draft.object_if(sentence.nodes[-1].low == ":", "the clause has no plain end")
+    draft.object_if(
+        mark == "when" and sentence.is_set_off(phrase) and any(n.is_time for n in head.having("obl")),
+        "the phrase belongs with its neighbour",
+    )
     inner = [n for n in phrase.phrase if n.label != "nsubj" and n.tag.startswith("PRP")]
     draft.object_if(
         any(sentence.may_refer(inner, n) for n in head.having("obj", "obl") if n is not phrase),
@@ -334,12 +213,11 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     )
 
 
-def _object_to_back(draft: Draft, head: Node, openers: list[Node]) -> None:
-    sentence, phrase = draft.sentence, openers[0]
+def _object_to_back(draft: Draft, head: Node, phrase: Node) -> None:
+    sentence = draft.sentence
     mark, rest = phrase.preposition, [node for node in head.phrase if node not in phrase.phrase]
-    draft.object_if(len(openers) > 1, "several phrases open the sentence")
     draft.object_if(
-        any(n.i < phrase.i and n.label != "cc" and n.low != "so" for n in rest),
+        any(n.i < phrase.i for n in head.having("ccomp", "parataxis", "obj", *SUBJECTS)),
         "other words open the sentence",
     )
     draft.object_if(
@@ -385,6 +263,6 @@ def _object_to_back(draft: Draft, head: Node, openers: list[Node]) -> None:
         "a pronoun would come before what it refers to",
     )
     draft.object_if(
-        any(n.low == ":" for n in sentence.nodes) or (not head.child(*AUXILIARIES) and not head.is_verb),
+        sentence.nodes[-1].low == ":" or not (head.child(*AUXILIARIES) or head.is_verb),
         "the clause has no plain end",
     )
