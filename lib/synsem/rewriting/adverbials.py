@@ -152,6 +152,8 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
         )
     is_place = phrase.lemma in classes.PLACES or phrase.low in sentence.lexicon.places
     is_place |= phrase.tag == "NNP" and mark in ("at", "in")
+    if (mark, phrase.low) == ("on", "way"):
+        return head.is_verb and not head.is_be
     is_needed = lemma in classes.NEEDS_PLACE_OR_TIME or (sentence.lexicon.share(lemma, mark) or 0) > SELECTED
     return mark in ("in", "at", "near", "outside", "inside", "across") and is_place and not is_needed
 
@@ -159,11 +161,10 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
 def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     sentence, mark, span = draft.sentence, phrase.preposition, draft.sentence.span(phrase)
     is_free = mark in classes.OUTSIDE_NEGATION
-    draft.object_if(
-        head.is_negative
-        and not (is_free or (phrase.is_time and mark != "for") or sentence.is_set_off(phrase)),
-        _SCOPE,
-    )
+    is_setting = phrase.label == "advcl" and mark not in ("because", "to")
+    is_setting |= phrase.is_time and len(head.having("obj", "obl", "obl:unmarked")) > 1
+    is_free |= phrase.is_time and (mark != "for" or any(n.spelt_out[:2] == "ha" for n in head.having("aux")))
+    draft.object_if(head.is_negative and not (is_free or sentence.is_set_off(phrase)), _SCOPE)
     draft.object_if(
         any(n.i > phrase.i for n in head.having("conj", "parataxis")) and mark not in ("if", "unless"), _SCOPE
     )
@@ -177,7 +178,7 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         phrase.label != "advcl" and phrase.holds(classes.NEGATIVE | classes.NEEDS_NEGATION), _SCOPE
     )
     draft.object_if(
-        is_question(sentence) and (phrase.label != "advcl" or mark in ("because", "to")),
+        is_question(sentence) and not is_setting,
         "the phrase is part of what is asked",
     )
     draft.object_if(

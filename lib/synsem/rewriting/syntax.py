@@ -255,7 +255,8 @@ class Sentence:
     def check(self, clause: Node) -> None:
         """Refuse a clause whose tree no English clause has."""
         subjects = clause.having("nsubj", "nsubj:pass")
-        if len(subjects) > 1 or any(node.phrase[0].label in ("case", "mark") for node in subjects):
+        openings = [node.phrase[0].label for node in subjects + clause.having("obj")]
+        if len(subjects) > 1 or {"case", "mark"} & {*openings}:
             raise RefusalError(UNSURE)
 
     def is_set_off(self, node: Node) -> bool:

@@ -54,7 +54,8 @@ IDIOMS = _set("""
     do_job do_best do_trick do_thing kick_bucket lose_way lose_life lose_temper lose_mind catch_cold
     keep_eye change_mind play_role play_part run_risk spend_time spend_year spend_day spend_night
     spend_hour spend_life spend_week spend_month shake_head hit_road see_point know_way reach_age
-    give_access give_shape cry_wolf give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
+    give_access give_shape cry_wolf
+    give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
     give_ride give_idea give_birth give_rise give_way give_go give_hug give_kiss give_creep give_time
     give_impression give_feeling give_attitude give_run give_push give_wash give_shake give_stir give_smile
     teach_lesson pay_attention pay_visit pay_tribute pay_homage show_way show_door bring_end tell_time
