@@ -18,8 +18,8 @@
 # apart?**
 #
 # This book builds sentence autoencoders that try. Each has an *encoder*, which turns a sentence into two
-# vectors, and a *decoder*, which writes a sentence from any such pair. The tour uses a model that comes with
-# the package, so nothing is trained or downloaded here.
+# vectors, and a *decoder*, which writes a sentence from any such pair. It also builds a *rewriter*, which
+# does their job on real prose. The tour trains nothing, and downloads only the rewriter's base model (560 MB).
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from
@@ -35,16 +35,38 @@ from synsem.jobs.settings import Settings
 from synsem.views import tables
 from synsem.views.drawings import draw_trees
 from synsem.views.examples import LOOM_PAIRS, transfer_examples
+from synsem.views.rewrite_widget import missing_rewriter, rewrite_widget
 from synsem.views.table import Table
 from synsem.views.transfer_widget import transfer_widget
 
 settings = Settings.from_notebook(globals())
 
 # %% [markdown]
+# ## The same thing in another shape
+#
+# Here is the goal. We ask for a shape by name, and the rewriter either says the same thing in that shape, or
+# leaves the sentence alone and says why.
+
+# %%
+if not (missing := missing_rewriter()):
+    for text in ("You must sign the form.", "The coat cost ninety pounds."):
+        done = synsem.rewrite(text, to="passive")
+        print(done.text if done.changed else f"{text} (left alone: {done.reason})")
+
+# %% [markdown]
+# It takes whole paragraphs too. Paste one of your own, and pick a construction.
+# [20_rewriting](20_rewriting.ipynb) explains how it works, and measures how often it is right.
+
+# %%
+missing or rewrite_widget()
+
+# %% [markdown]
 # ## Two vectors for each sentence
 #
-# The model is Loom, this project's own. It has learnt from photo captions, everyday sentences and
-# paraphrases. We encode two sentences, and get a row for each in the syntax *space* and in the content space.
+# The rewriter knows eleven constructions, because it has a rule for each. An autoencoder has to learn what a
+# shape is. The one that we use here is Loom, this project's own. It has learnt from photo captions, everyday
+# sentences and paraphrases. We encode two sentences, and get a row for each in the syntax *space* and in the
+# content space.
 
 # %%
 model = synsem.load("loom")
@@ -200,6 +222,7 @@ headline
 # | [17_your_own_text](17_your_own_text.ipynb) | How do I train one on my own files? |
 # | [18_speed](18_speed.ipynb) | Where does the time go? |
 # | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |
+# | [20_rewriting](20_rewriting.ipynb) | How can a rewrite keep the meaning, and know when to refuse? |
 #
 # ## Findings and limits
 
@@ -214,5 +237,6 @@ Markdown(
 # %% [markdown]
 # - A network can keep syntax and content apart, in part. Swapping one vector changes the shape and keeps many
 #   of the words.
-# - No model does both jobs perfectly, and any of them can change the meaning. Read what it writes.
+# - No autoencoder does both jobs perfectly, and any of them can change the meaning. To rewrite your own text,
+#   use `synsem.rewrite`, which checks its work.
 # - The scores count trees and words. No person has rated the outputs.
