@@ -67,6 +67,12 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     is_embedded = any(
         n.label in ("ccomp", "acl:relcl", "advcl", "acl", "csubj") and n.phrase[-1] is kept[-1] for n in kept
     )
+    is_embedded |= head.lemma not in classes.ASPECTS and any(
+        n.is_verb and n.phrase[-1] is kept[-1] for n in head.having("xcomp")
+    )
+    draft.object_if(
+        phrase.label == "obl" and phrase.is_time and kept[-1].tag == "CD" and kept[-1].is_time, _SCOPE
+    )
     draft.object_if(
         is_embedded and phrase.label != "advcl" and mark != "according",
         "at the end, the phrase would seem to belong to another clause",
@@ -89,7 +95,7 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     if sentence.at(span.stop) == ",":
         draft.cut([span.stop])
-    draft.put(end, [COMMA] * bool(is_aside), draft.cut(span))
+    draft.put(end, [COMMA] * bool(is_aside), draft.cut(span), [COMMA] * bool(is_aside))
     draft.rebuilt = {verb.i for verb in head.joined_verbs if verb.i < end}
     yield draft
 
@@ -113,6 +119,8 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
                     or mark == "in"
                 )
             )
+        if mark == "with":
+            return sentence.is_set_off(phrase)
         if mark == "as":
             return (
                 bool(phrase.subject)
@@ -162,7 +170,7 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     sentence, mark, span = draft.sentence, phrase.preposition, draft.sentence.span(phrase)
     is_free = mark in classes.OUTSIDE_NEGATION
     is_setting = phrase.label == "advcl" and mark not in ("because", "to")
-    is_setting |= phrase.is_time and len(head.having("obj", "obl", "obl:unmarked")) > 1
+    is_setting |= len(head.having("obj", "obl", "obl:unmarked")) > 1
     is_free |= phrase.is_time and (mark != "for" or any(n.spelt_out[:2] == "ha" for n in head.having("aux")))
     draft.object_if(head.is_negative and not (is_free or sentence.is_set_off(phrase)), _SCOPE)
     draft.object_if(
@@ -203,6 +211,12 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         "the phrase is too long to come first",
     )
     draft.object_if(sentence.nodes[-1].low == ":", "the clause has no plain end")
+    draft.object_if(head.label == "conj" and not sentence.is_set_off(head), _SCOPE)
+    draft.object_if(head.tag.startswith("NN") and phrase.label == "obl" and not phrase.is_time, _SCOPE)
+    draft.object_if(
+        phrase.label != "advcl" and sentence.at(span.stop + 1) in ("when", "where", "which", "who"),
+        "the phrase belongs with its neighbour",
+    )
     draft.object_if(
         mark == "when" and sentence.is_set_off(phrase) and any(n.is_time for n in head.having("obl")),
         "the phrase belongs with its neighbour",
@@ -237,7 +251,8 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node) -> None:
         "the opening phrase describes the subject",
     )
     draft.object_if(phrase.label != "advcl" and phrase.is_marked(classes.NEGATIVE | {"only"}), _SCOPE)
-    draft.object_if(head.joined_clauses and not phrase.is_time, _SCOPE)
+    is_joined = head.joined_clauses or (head.joined_verbs and phrase.label != "advcl")
+    draft.object_if(is_joined and not phrase.is_time, _SCOPE)
     draft.object_if(
         head.is_negative
         and mark in ("to", "for", "in", "with", "by")

@@ -35,6 +35,7 @@ class Draft:
         self.rebuilt: set[int] = set()  # the words that the construction gives other dependents
         self.is_stilted = False
         self._slots = [[Piece(i)] for i in range(len(sentence.words))] + [[]]
+        self.moved: set[int] = set()
         self._spellings: dict[int, str] = {}
 
     def object_if(self, condition: object, reason: str) -> None:
@@ -47,6 +48,7 @@ class Draft:
         taken = [Piece(i) for i in places]
         for piece in taken:
             self._slots[piece.i or 0].remove(piece)
+            self.moved.add(piece.i or 0)
         return taken
 
     def take(self, node: Node) -> list[Piece]:
@@ -157,7 +159,7 @@ class Draft:
             first.tag == "NNP"
             and first.low in sentence.lexicon.words
             and first.phrase == [first]
-            and first.label != "compound"
+            and first.label not in ("compound", "amod")
             and first.low not in classes.TITLES
         ):
             raise RefusalError(f'"{first.text}" may be a name or a common word, so its capital is in doubt')

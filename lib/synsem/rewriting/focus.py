@@ -44,10 +44,6 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         (is_named and not is_role) or subject.label == "nsubj:outer", "it only says what the subject is"
     )
     draft.object_if(
-        any(not sentence.is_set_off(clause) for clause in head.joined_clauses),
-        "a second clause would seem to be part of the cleft",
-    )
-    draft.object_if(
         any(n.i < subject.i for n in head.having("ccomp", "obj")), "other words open the sentence"
     )
     draft.object_if(
@@ -189,6 +185,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
         any(sentence.may_refer(rest, noun) for noun in subject.phrase),
         "a pronoun would come before what it refers to",
     )
+    draft.object_if(any(node.tag[0] in "NDP" for node in sentence.nodes[span.stop : head.finite.i]), UNSURE)
     moved = draft.cut(span)
     draft.put(span.start, "it")
     draft.object_if(

@@ -30,7 +30,7 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
             lemma in classes.NO_PREPOSITIONAL_FORM, f'"{lemma}" means something else with "{mark}"'
         )
         draft.object_if(
-            theme.has_clause or len(theme.phrase) > LIGHT + 3, "the object is too long to come first"
+            theme.has_clause or len(theme.phrase) > 2 * LIGHT, "the object is too long to come first"
         )
         draft.object_if(
             sentence.may_refer(theme.phrase, recipient) and recipient.is_marked(classes.UNIVERSAL), _REFERS

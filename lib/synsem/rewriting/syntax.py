@@ -107,7 +107,8 @@ class Node:
     @property
     def is_plural(self) -> bool:
         """Whether it takes a plural verb."""
-        if any(cc.low in ("and", "&") for other in self.having("conj") for cc in other.having("cc")):
+        links = {cc.low for other in self.having("conj") for cc in other.having("cc")}
+        if links & {"and", "&"} or (len(self.having("conj")) > 1 and not links):
             return True
         if self.low in classes.COUNTED_BY_ITS_NOUN and (whole := self.child("nmod")):
             return whole.is_plural and (self.low != "number" or self.is_marked({"a"}))

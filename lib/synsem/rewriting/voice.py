@@ -199,7 +199,7 @@ def _object_to_active(draft: Draft, verb: Node, agent: Node) -> None:
 def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> None:
     """What can go wrong, in either voice, when `other` takes the place of `subject`."""
     sentence, both = draft.sentence, (subject, other)
-    is_asked = any(n.tag.startswith("W") for x in both for n in x.phrase[:2] if not _is_link(x))
+    is_asked = any(n.tag[0] == "W" or n.low == "whose" for x in both for n in x.phrase[:2] if not _is_link(x))
     draft.object_if(is_asked, "a wh-word cannot move")
     draft.object_if(
         any(n.low.endswith(("self", "selves")) or n.low == "own" for n in verb.phrase)
@@ -230,7 +230,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         n for n in verb.having("obl") if n.preposition in ("as", "like", "unlike", "along") and n.i < verb.i
     ]
     draft.object_if(asides, "the opening phrase speaks of the subject")
-    draft.object_if(sentence.may_refer(other.phrase, subject), _REFERS)
+    draft.object_if(other.tag != "PRP" and sentence.may_refer(other.phrase, subject), _REFERS)
     counted = [bool(x.is_marked(classes.INDEFINITE) or x.child("nummod")) for x in both]
     sweeping = [x.is_marked(classes.UNIVERSAL | classes.NEGATIVE) for x in both]
     draft.object_if(

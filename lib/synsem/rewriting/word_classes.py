@@ -32,7 +32,7 @@ NO_PASSIVE = _set("""
     remain want like wish mind let await befall span number average stand sleep seat feature boast marry date
     meet need involve consist prove go come turn look sound taste smell feel try bear possess concern matter
     escape flee near exit enter leave join graduate depart quit survive constitute form fail miss say hope
-    guess bet owe deserve beg wonder reckon suffer care thank love hate prefer afford border retire
+    guess bet owe include deserve beg wonder reckon suffer care thank love hate prefer afford border retire
 """)
 PASSIVE_WITH_THINGS = _set("leave form miss meet love hate")  # but not with places, or with I or we
 OBJECT_AND_INFINITIVE = _set("""
@@ -45,6 +45,7 @@ STIRS = _set("""
     surprised alarmed amazed impressed annoyed shocked disappointed puzzled frightened delighted amused moved
     confused startled irritated fascinated disturbed offended embarrassed astonished thrilled overwhelmed
 """)
+ASPECTS = _set("start begin continue have go need use seem appear manage tend get be come keep stop")
 LIGHT = _set("take make give do pay keep lose catch set hold put lay cast shed play change gain find run")
 IDIOMS = _set("""
     take_place take_part take_time take_care take_look take_turn take_while take_hour take_minute take_day
@@ -55,6 +56,7 @@ IDIOMS = _set("""
     keep_eye change_mind play_role play_part run_risk spend_time spend_year spend_day spend_night
     spend_hour spend_life spend_week spend_month shake_head hit_road see_point know_way reach_age
     give_access give_shape cry_wolf
+    take_breath take_step give_groan give_sigh give_cry give_shout give_laugh hold_degree hold_breath
     give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
     give_ride give_idea give_birth give_rise give_way give_go give_hug give_kiss give_creep give_time
     give_impression give_feeling give_attitude give_run give_push give_wash give_shake give_stir give_smile
@@ -162,7 +164,7 @@ LINKS = _set("""
 """)
 OUTSIDE_NEGATION = _set("if unless although though until when since despite according while")
 ALWAYS_ADJUNCT = _set(
-    "during despite after before since until according because due throughout unlike thanks"
+    "during despite after before since until according because due throughout unlike thanks given"
 )
 PLACE_WORDS = _set("""
     in on at under behind beside near inside outside above below between by across along around among over
