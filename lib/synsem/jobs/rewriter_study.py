@@ -16,7 +16,8 @@ from synsem.evaluation import rewrites
 from synsem.evaluation.acceptability import score_blimp, score_dais
 from synsem.evaluation.augmentation import COPIES, intent_data, score_augmentation
 from synsem.evaluation.rewriting_speed import measure_long_file, time_rewriting
-from synsem.jobs.rewriter_training import attachment_scores, train_parsers, tree_of
+from synsem.jobs.experiments import prepare_process
+from synsem.jobs.rewriter_training import attachment_scores, count_lexicon, train_parser, tree_of
 from synsem.jobs.settings import Settings
 from synsem.nn.trainable import SHIPPED
 from synsem.rewriting.calls import MIN_CONFIDENCE, paraphrase
@@ -40,10 +41,13 @@ LIMITS = (
 def ship_rewriter(settings: Settings) -> Record:
     """Train or resume the parser, round it to 8 bits, count its lexicon and fit its confidence."""
     corpus = open_prose()
-    parser, run, trees = train_parsers(corpus, settings.runs, device=settings.device)
+    prepare_process(settings)
+    parser, run = train_parser(corpus, settings.runs, device=settings.device)
     with TemporaryDirectory() as folder:
-        (trained := Rewriter(parser, Lexicon.count(trees), FIRST_WEIGHTS)).save(Path(folder), "")
+        Rewriter(parser, Lexicon(), FIRST_WEIGHTS).save(Path(folder), "")
         rounded = Rewriter.load(Path(folder))
+    rounded.lexicon = count_lexicon(rounded.parser, corpus)
+    trained = replace(rounded, parser=parser)
     record = replace(run, name=f"{run.name}_shipped", kind="shipped", cost=dict(run.cost))
     record.cost["vocabulary"] = len(trained.lexicon.words | trained.lexicon.names)
     record.scores = {"dependencies/test": attachment_scores(rounded.parser, [*map(tree_of, corpus.test)])}
@@ -54,7 +58,7 @@ def ship_rewriter(settings: Settings) -> Record:
     trained.weights = rewrites.fit_weights(outputs, cases.verdicts())
     record.scores["calibration/dev"] = {"outputs": sum(output.key in cases.verdicts() for output in outputs)}
     trained.save(SHIPPED / "rewriter", card(record, corpus, LIMITS))
-    for each in (run, Record.read(settings.runs / run.training["teacher"] / "record.json"), record):
+    for each in (run, record):
         _keep(settings, each)
     return record
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 from lemminflect import getAllLemmas, getInflection, getLemma
@@ -63,24 +64,21 @@ class Lexicon:
         return counts.get(use, 0) / total if total >= COMMON else None
 
     @classmethod
-    def count(cls, trees: Iterable[Tree]) -> Self:
-        """Count in parsed sentences."""
-        spellings: Counter[str] = Counter()
-        after_in: Counter[str] = Counter()
+    def count(cls, sentences: Iterable[Sequence[str]], trees: Iterable[Tree]) -> Self:
+        """Count spellings in the sentences' words, and verbs' uses in the trees."""
+        pairs = [pair for forms in sentences if forms[0][0].isupper() for pair in pairwise(forms)]
+        spellings = Counter(form for _, form in pairs if form.isalpha())
+        after_in = Counter(form for before, form in pairs if before.lower() == "in")
         verbs: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for tree in trees:
-            if tree.forms[0][0].isupper():
-                spellings.update(form for form in tree.forms[1:] if form.isalpha())
             uses: dict[int, set[str]] = {i: {"all"} for i, tag in enumerate(tree.tags) if tag[:2] == "VB"}
             for i, (form, head, label) in enumerate(zip(tree.forms, tree.heads, tree.labels, strict=True)):
                 if label in ("aux", "aux:pass", "cop", "amod", "case"):
                     uses.pop(i, None)
                 if label in ("obj", "iobj", "aux:pass") and head in uses:
                     uses[head].add("passive" if label == "aux:pass" else "object")
-                if label == "case" and head >= 0:
-                    after_in[tree.forms[head]] += form == "in"
-                    if tree.labels[head] == "obl" and not tree.forms[head][0].isdigit():
-                        uses.get(tree.heads[head], set()).add(form.lower())
+                if label == "case" and tree.labels[head] == "obl" and not tree.forms[head][0].isdigit():
+                    uses.get(tree.heads[head], set()).add(form.lower())
             for i, kinds in uses.items():
                 verbs[lemma_of(tree.forms[i].lower(), tree.tags[i])].update(kinds)
         names = {w for w, n in spellings.items() if w.istitle() and n > max(1, 3 * spellings[w.lower()])}

@@ -20,7 +20,6 @@ from synsem.text.vocabulary import SPECIALS, Vocabulary
 MAX_PIECES = 6  # of one word; the rest tell the parser nothing more
 BUCKET = 4  # a training batch holds sentences whose numbers of pieces differ by less
 IMPOSSIBLE = -1e4
-TEACHER = {"base": "FacebookAI/roberta-base", "base_revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 
 
 class ParserConfig(ModelConfig):
@@ -68,7 +67,7 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
     folder = Path(name).expanduser()
     was_shown, level = logging.is_progress_bar_enabled(), logging.get_verbosity()
     try:
-        if name in (ParserConfig().base, TEACHER["base"]):
+        if name == ParserConfig().base:
             files = ["config.json", "tokenizer.json", "model.safetensors"]
             cached = [try_to_load_from_cache(name, file, revision=revision) for file in files]
             if all(isinstance(path, str) for path in cached):
@@ -80,7 +79,7 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
         logging.disable_progress_bar()
         logging.set_verbosity_error()
         tokeniser = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
-        model = AutoModel.from_pretrained(folder, use_safetensors=True, attn_implementation="eager")
+        encoder = AutoModel.from_pretrained(folder, use_safetensors=True, attn_implementation="eager").encoder
     except Exception as error:  # the hub's client lets those of its HTTP library through
         raise MissingModelError(
             f"the rewriter's base model could not be had from {name} ({type(error).__name__}). Run it once "
@@ -91,7 +90,7 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
         logging.set_verbosity(level)
         if was_shown:
             logging.enable_progress_bar()
-    return tokeniser, (model.encoder if model.config.is_encoder_decoder else model).float()
+    return tokeniser, encoder.float()
 
 
 def likeliest_trees(arcs: Tensor, sizes: Tensor) -> Tensor:
@@ -142,10 +141,8 @@ class DependencyParser(Trainable):
 
         super().__init__(config, Vocabulary(SPECIALS, [0] * len(SPECIALS)))
         self.tokeniser, encoder = load_base(base or config.base, config.base_revision)
-        encoder.pooler = None
-        for layer in encoder.modules():
-            if hasattr(layer, "activation_dropout"):  # its masks take a tenth of a CPU's step
-                layer.activation_dropout = 0.0
+        for layer in encoder.layers:
+            layer.activation_dropout = 0.0  # its masks take a tenth of a CPU's step
         linear = [name for name, layer in encoder.named_modules() if isinstance(layer, nn.Linear)]
         adapter = LoraConfig(r=config.rank, lora_alpha=config.rank, target_modules=linear)
         self.encoder = inject_adapter_in_model(adapter, encoder)
@@ -156,7 +153,6 @@ class DependencyParser(Trainable):
         self.label = nn.Linear(3 * config.label_size, len(config.labels))
         self.tag = nn.Linear(width, len(config.tags))
         self.learnt = {name for name, weight in self.named_parameters() if weight.requires_grad}
-        self.teachers: list[DependencyParser] = []  # a list, so that it is no part of this model
 
     @classmethod
     def open(cls, folder: Path, base: str | None = None) -> Self:
@@ -213,12 +209,8 @@ class DependencyParser(Trainable):
         )
 
     def stages(self, batch: Batch, progress: float) -> Iterator[Stage]:
-        """Cross-entropy against the treebank, or against a teacher's distributions."""
+        """Cross-entropy against the treebank."""
         targets, heads = [batch.tags, batch.heads, batch.labels], batch.heads
-        for teacher in self.teachers:
-            with torch.no_grad():
-                *logits, heads = teacher(batch)
-            targets = [scores.softmax(-1) for scores in logits]
         places = torch.arange(heads.shape[1], device=heads.device)
         is_word = ((places > 0) & (places < batch.owners.amax(1, keepdim=True))).flatten()
         terms = {

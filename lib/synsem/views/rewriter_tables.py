@@ -217,16 +217,9 @@ def speed_table(records: Iterable[Record]) -> Table:
 
 
 def parser_table(records: Iterable[Record]) -> Table:
-    """The parsers' scores on the treebank's test set."""
-    names = {("rewriter-teacher", "run"): "The teacher", ("rewriter", "shipped"): "The shipped parser"}
-    found = {
-        title: r.scores["dependencies/test"]
-        for key, title in names.items()
-        for r in records
-        if (r.model, r.kind) == key
-    }
+    """The parser's scores on the treebank's test set."""
+    scores = next(record for record in records if record.kind == "shipped").scores["dependencies/test"]
     titles = {"tags": "tags", "uas": "heads (UAS)", "las": "heads and labels (LAS)"}
-    columns = {title: [f"{row[key]:.1f}" for row in found.values()] for key, title in titles.items()}
-    return Table.of(
-        columns, index=[*found], note="Percentages of words in EWT's test sentences, with punctuation."
-    )
+    columns = {title: [f"{scores[key]:.1f}"] for key, title in titles.items()}
+    note = "Percentages of words, punctuation included, in EWT's test blogs, reviews and answers."
+    return Table.of(columns, index=["The shipped parser"], note=note)
