@@ -50,11 +50,10 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         head.is_marked({"all", "both", "each", "too"} - {head.low}) and head.is_verb,
         "an adverb speaks of the subject",
     )
-    is_who = subject.is_person or subject.low == "they"
     draft.put(span.start, "it", "was" if finite.tag == "VBD" and finite.spelt_out != "would" else "is")
     after = span.stop + (sentence.at(span.stop) == ",")
     draft.object_if(after > span.stop and "," not in map(sentence.at, span), "an aside follows the subject")
-    draft.put(after, "who" if is_who else "that")
+    draft.put(after, "who" if subject.is_person else "that")
     draft.spell_out(finite)
     draft.rebuilt = {head.i, subject.i}
     yield draft
@@ -97,6 +96,7 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "it says what the subject is like, and not where it is or what it is doing",
     )
     draft.object_if(head.is_marked(classes.NEGATIVE), "the negation would cover the subject")
+    draft.object_if(subject.phrase[0].tag.startswith("W"), "a wh-word cannot move")
     draft.object_if(
         subject.has_clause or len(subject.phrase) > HEAVY - 6 or "," in map(sentence.at, span),
         "the subject is too long to follow the verb",

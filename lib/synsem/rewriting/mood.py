@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import Draft
+from synsem.rewriting.drafts import COMMA, Draft
 from synsem.rewriting.lexicon import verb_form
 from synsem.rewriting.syntax import AUXILIARIES, FINITE, Node, RefusalError, Sentence
 
@@ -42,6 +42,8 @@ def _invert(draft: Draft, head: Node) -> None:
         raise RefusalError(_SEVERAL)
     sentence.check(head)
     start = sentence.span(subject).start
+    opening = [node.phrase[-1].i + 1 for node in sentence.openers(head) if node.label != "advmod"]
+    draft.put(start, [COMMA] * (start in opening))  # else it would read as a statement turned round
     needs_do = finite is head and not head.is_be and head.tag != "MD"
     if needs_do:
         draft.put(start, {"VBD": "did", "VBZ": "does"}.get(head.tag, "do"))
@@ -102,6 +104,8 @@ def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
     _object_to_several(draft)
     draft.object_if(head.joined_clauses, _SEVERAL)
     draft.object_if(not is_question(sentence), "it is not a question")
+    is_dropped = sentence.nodes[-1].low in (".", "!") and subject.tag != "PRP"  # Would 100% recommend.
+    draft.object_if(is_dropped, "it is not a question")
     choices = [node for node in head.phrase if node.low == "or" and node.i > head.i]
     draft.object_if(choices, 'a question with "or" offers a choice')
     draft.object_if(

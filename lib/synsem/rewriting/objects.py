@@ -114,7 +114,7 @@ def particle(sentence: Sentence, verb: Node) -> Iterator[Draft]:
         draft.put(span.stop, draft.cut([word.i]))
     else:
         draft.object_if(
-            verb.lemma in ("have", "see", "want", "need", "get", "keep", "leave", "walk"),
+            verb.lemma in ("have", "do", "see", "want", "need", "get", "keep", "leave", "walk"),
             f'"{pair}" is always parted in this sense',
         )
         draft.object_if(

@@ -148,7 +148,7 @@ COMMENTS = _set("""
     surprisingly thankfully nevertheless nonetheless meanwhile actually evidently ironically naturally
 """)
 HEDGES = COMMENTS - _set("however though actually meanwhile naturally") | _set("""
-    perhaps maybe probably certainly surely presumably please just
+    perhaps maybe probably certainly sure surely presumably please just
 """)
 EARLY_ADVERBS = HEDGES | _set(
     "definitely clearly only usually finally eventually really simply possibly currently recently likely"
