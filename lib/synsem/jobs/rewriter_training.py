@@ -7,12 +7,13 @@ import torch
 
 from synsem.corpora.corpus import Corpus, Sentence, digest
 from synsem.corpora.open_prose import tokens_of
+from synsem.nn.precision import mixed_precision
 from synsem.nn.weights import read_weights, write_tensors
 from synsem.rewriting.lexicon import Lexicon
 from synsem.rewriting.parser import DependencyParser, ParserConfig, Tree
 from synsem.rewriting.words import PLAIN_QUOTES, find_words
 from synsem.training.config import TrainingConfig
-from synsem.training.devices import hardware, mixed_precision, pick_device, uses_bfloat16
+from synsem.training.devices import hardware, pick_device, uses_bfloat16
 from synsem.training.loop import Validation, fit
 from synsem.training.records import Record
 
