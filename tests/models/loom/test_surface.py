@@ -14,6 +14,8 @@ MOVED = {
     "The author(s) signed the form.": "The form was signed by the author(s).",
     "@bob_k fixed the bug.": "The bug was fixed by @bob_k.",
     "- The dog chased the cat.[3]\n": "- The cat was chased by the dog.[3]\n",
+    "The dog chased the cat :)!": "The cat was chased by the dog :)!",
+    "The dog chased the cat 😀.": "The cat was chased by the dog 😀.",
     "the dog chased the cat.": "the cat was chased by the dog.",
     "THE DOG CHASED THE CAT.": "THE CAT WAS CHASED BY THE DOG.",
     "“The dog chased the cat.\n\nThe cook washed the plate.”": (

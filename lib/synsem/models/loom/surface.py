@@ -49,7 +49,10 @@ def written(words: Sequence[Word], source: Sequence[Word], layout: Layout | None
         return tokens
     if [(w.place, w.spelling) for w in words] == [(w.place, w.spelling) for w in source]:
         return Tokens(tokens, layout.text)
-    return Tokens(tokens, layout.head + _text(tokens, words, layout) + layout.tail)
+    text = _text(tokens, words, layout)
+    if layout.tail.rstrip().endswith((".", "!", "?")) and source[-1].tag != ".":  # the stop follows a smiley
+        text = _text(tokens[:-1], words[:-1], layout) if tokens[-1:] == ["."] else text
+    return Tokens(tokens, layout.head + text + layout.tail)
 
 
 def _text(tokens: Sequence[str], words: Sequence[Word], layout: Layout) -> str:
