@@ -132,6 +132,19 @@ def ship(settings: "Settings", model: str) -> None:
     click.echo((own(settings) if own else ship_model(settings, model)).name)
 
 
+@click.command()
+@with_settings
+@click.option(
+    "--only", multiple=True, metavar="PROTOCOL", help="Renew just this, such as qqp-pos. Repeatable."
+)
+def rescore(settings: "Settings", only: tuple[str, ...]) -> None:
+    """Score the shipped Loom again, with no training, and rewrite its records and its card."""
+    from synsem.jobs.rescoring import rescore_loom
+
+    for record in rescore_loom(settings, only):
+        click.echo(record.name)
+
+
 @click.command("measure-rewriter")
 @with_settings
 @click.argument("study", type=click.Choice(["cases", "acceptability", "augmentation", "speed", "memory"]))

@@ -27,11 +27,16 @@ _BRACKETS = {name.lower(): bracket for bracket, name in BRACKET_NAMES.items()}
 
 
 def score_controlled(
-    triples: Sequence[Triple], outputs: Sequence[str], trained_on: Collection[str]
+    triples: Sequence[Triple],
+    outputs: Sequence[str],
+    trained_on: Collection[str],
+    *,
+    clean: Sequence[int] | None = None,
 ) -> Scored:
     """Scores on all triples, and with "clean_" on those that have neither sentence among `trained_on`.
 
-    `trained_on` holds fingerprints. "ted_exemplar" is measured down to the height of the given templates.
+    `trained_on` holds fingerprints; or `clean` has a flag for each triple, as an earlier scoring's items do.
+    "ted_exemplar" is measured down to the height of the given templates.
     """
     if len(outputs) != len(triples):
         raise InputError(f"got {len(outputs):,} outputs for {len(triples):,} triples")
@@ -44,9 +49,8 @@ def score_controlled(
     items["ted_exemplar"] = chen_distances([template(tree, height=HEIGHT) for tree in trees], wanted)
     tops = zip(*([template(tree, height=TOP) for tree in side] for side in (trees, wanted)), strict=True)
     items["template_match"] = np.array([100 * (ours == theirs) for ours, theirs in tops])
-    clean = np.array(
-        [not any(fingerprint(s) in trained_on for s in (t.source, t.reference)) for t in triples]
-    )
+    if clean is None:
+        clean = [not any(fingerprint(s) in trained_on for s in (t.source, t.reference)) for t in triples]
     scores: dict[str, float] = {"revision": REVISION}
     for prefix, rows in (("", np.arange(len(texts))), ("clean_", np.flatnonzero(clean))):
         scores[f"{prefix}pairs"] = len(rows)
@@ -57,7 +61,8 @@ def score_controlled(
             ).score
             scores |= {prefix + name: float(values[rows].mean()) for name, values in items.items()}
     return Scored(
-        scores, {name: items[name] for name in ("ted_reference", "ted_exemplar")} | {"clean": 1 * clean}
+        scores,
+        {name: items[name] for name in ("ted_reference", "ted_exemplar")} | {"clean": np.array(clean, int)},
     )
 
 

@@ -46,7 +46,9 @@ def score_loom(
                 score_reconstruction, model, sentences.test, copying=False
             )
             protocols |= {
-                name: partial(_controlled, model, corpus, name) for name in BENCHMARKS if not corpus.synthetic
+                name: partial(_controlled, model, record, corpus, name)
+                for name in BENCHMARKS
+                if not corpus.synthetic
             }
         for name, score in protocols.items():
             scores = record.scores.get(key := f"{name}/{split}")
@@ -69,9 +71,9 @@ def _at_default(model: Loom, outputs: Callable[[], list[list[str]]], pairs: Pair
     return Outputs(outputs()[STRENGTHS.index(STRENGTH)], model.reconstruct(pairs.texts()[0]))
 
 
-def _controlled(model: Loom, corpus: RewriteCorpus, benchmark: str) -> Scored:
+def _controlled(model: Loom, record: Record, corpus: RewriteCorpus, benchmark: str) -> Scored:
     rows = triples(benchmark, "test")[: split_name(corpus.name)[1]]
     content, templates = [row.source for row in rows], [row.template for row in rows]
-    return score_controlled(
-        rows, model.transfer(content=content, template=templates, keep_words=False), trained_on(corpus)
-    )
+    outputs = model.transfer(content=content, template=templates, keep_words=False)
+    clean = record.items.get(f"{benchmark}/test", {}).get("clean")  # if it was scored before
+    return score_controlled(rows, outputs, () if clean else trained_on(corpus), clean=clean)

@@ -54,12 +54,17 @@ def score_guest(settings: Settings) -> Record:
     model, corpus = load("loom"), load_corpus(settings.corpus)
     record = Record(f"loom_guest_{corpus.name}", "guest", "loom", corpus.name, corpus.digest)
     add_protocols(settings, record, model, corpus, GUEST_PROTOCOLS)
-    record.scores[SEARCH] = {
-        name: score_ablation(model, corpus, recipe, fluency=settings.fluency)
-        for name, recipe in loom_rows.SEARCHES.items()
-    }
+    record.scores[SEARCH] = score_searches(model, corpus, fluency=settings.fluency)
     keep(settings, record)
     return record
+
+
+def score_searches(model: Any, corpus: Corpus, *, fluency: bool) -> dict[str, dict[str, float]]:
+    """The scores of each ablation of the search."""
+    return {
+        name: score_ablation(model, corpus, recipe, fluency=fluency)
+        for name, recipe in loom_rows.SEARCHES.items()
+    }
 
 
 def ablate_lessons(settings: Settings, rows: Iterable[Row] = loom_rows.LESSONS) -> list[Record]:

@@ -19,6 +19,7 @@ from synsem.jobs.experiments import corpus_for, keep, run_scored, score_model
 from synsem.jobs.families import FAMILIES
 from synsem.jobs.parser_training import train_parser
 from synsem.jobs.settings import Settings
+from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class, shipped_models
 from synsem.nn.trainable import SHIPPED, Trainable
 from synsem.parsing.bllip import bllip_available, parse_with_bllip
@@ -50,12 +51,16 @@ def ship_model(settings: Settings, name: str) -> Record:
     model, record = _rounded(run)
     score_model(model, record, corpus, fluency=settings.fluency)
     sentences = corpus.sentences() if isinstance(corpus, RewriteCorpus) else corpus
-    if isinstance(sentences, Corpus) and bllip_available():  # a judge that no model has learnt from directly
-        pairs = transfer_pairs(sentences, "test")
-        record.scores["transfer-bllip/test"] = score_transfer(
-            pairs, model_outputs(model, pairs), backend="bllip"
-        ).scores
+    if isinstance(sentences, Corpus):
+        add_bllip_scores(record, model, sentences)
     return _publish(settings, run.model, record, corpus, (*limits, *MODEL_LIMITS))
+
+
+def add_bllip_scores(record: Record, model: SentenceModel, corpus: Corpus) -> None:
+    """Transfer by a judge that no model has learnt from directly, if it is installed."""
+    if (key := "transfer-bllip/test") not in record.scores and bllip_available():
+        pairs = transfer_pairs(corpus, "test")
+        record.scores[key] = score_transfer(pairs, model_outputs(model, pairs), backend="bllip").scores
 
 
 def ship_parser(settings: Settings) -> Record:

@@ -1,0 +1,39 @@
+import pytest
+
+import synsem
+from synsem.corpora.builtin import synthetic
+from synsem.corpora.controlled import Triple
+from synsem.jobs import loom_scores, rescoring
+from synsem.jobs.experiments import real_records
+from synsem.jobs.settings import Settings
+
+TEMPLATE = "(ROOT (S (NP) (VP) (.)))"
+ROWS = [
+    Triple("the dog ran .", TEMPLATE, "the dog ran ."),
+    Triple("a cat sat .", TEMPLATE, "birds were flying south ."),
+]
+
+
+def test_only_the_named_protocol_is_renewed_and_its_clean_pairs_stay(tmp_path, monkeypatch):
+    settings = Settings.of(profile="smoke", output_dir=str(tmp_path), keep_records=True)
+    before = {record.name: record for record in real_records(settings)}
+    for record in before.values():
+        if "paranmt/test" in record.items:
+            record.items["paranmt/test"]["clean"] = [1, 0]
+            record.write(tmp_path / "records" / f"{record.name}.json")
+    for module in (rescoring, loom_scores):
+        monkeypatch.setattr(module, "triples", lambda *_: ROWS)
+    monkeypatch.setattr(rescoring.snli, "snli_partial", synthetic)
+    monkeypatch.setattr(rescoring, "SHIPPED", tmp_path)
+
+    own, copying, guest = rescoring.rescore_loom(settings, ["paranmt"])
+    scores = copying.scores["paranmt/test"]
+    assert (scores["clean_pairs"], scores["clean_rougeL"], scores["rougeL"]) == (1, 100, 50)
+    assert [key for key in own.scores if own.scores[key] != before[own.name].scores[key]] == ["paranmt/test"]
+    assert guest == before[guest.name]
+    assert own in real_records(settings)
+    card = (tmp_path / "loom" / "card.md").read_text(encoding="utf-8")
+    assert own.corpus_digest[:12] in card
+    assert f"| paranmt/test | rougeL | {own.scores['paranmt/test']['rougeL']:.4g} |" in card
+    with pytest.raises(synsem.InputError, match="unknown protocol 'qqp'"):
+        rescoring.rescore_loom(settings, ["qqp"])
