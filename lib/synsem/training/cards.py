@@ -16,7 +16,8 @@ def card(record: Record, corpus: AnyCorpus, limits: Sequence[str] = ()) -> str:
         "",
         "## Training data",
         "",
-        f"{cost['training_sentences']:,} {corpus.unit} of `{corpus.name}` (hash {record.corpus_digest[:12]}).",
+        f"{cost['training_sentences']:,} {corpus.unit} of `{corpus.name}` "
+        f"(hash {record.corpus_digest[:12]}).",
         corpus.terms,
         "",
         "## Budget",

@@ -10,6 +10,7 @@ PASSIVE = "The window was broken by a stone."
 FRONTED = "(S PP , NP VP .)"
 MOVED = {
     "The nurse gave a .5 mg dose.": "A .5 mg dose was given by the nurse.",
+    "The sensor recorded -18 degrees.": "-18 degrees were recorded by the sensor.",
     "ana_b+news@example.org sent the file.": "The file was sent by ana_b+news@example.org.",
     "The author(s) signed the form.": "The form was signed by the author(s).",
     "@bob_k fixed the bug.": "The bug was fixed by @bob_k.",

@@ -16,6 +16,7 @@ amber apple bill carol chase dawn drew faith frank grace grant heather holly hop
 matt max nick pat penny ray rob robin rose ruby sue victor violet will
 """
 _ALSO_NAMES = frozenset(_NAMES.split())
+_BEFORE_NOUNS = ("DT", "JJ", "PRP$", "POS")
 _ENDS_INSIDE = re.compile(r"""[.!?]["'”’»]*\Z""")
 
 
@@ -40,6 +41,20 @@ def keeps_literals(words: Sequence[Word], source: Sequence[Word]) -> bool:
     """Whether a draft has each of the source's literals, once."""
     ours, theirs = ([word.place for word in side if word.is_literal] for side in (words, source))
     return sorted(ours) == theirs
+
+
+def with_bare_literals(words: Sequence[Word], source: Sequence[Word]) -> list[Word]:
+    """Without the additions of "the $5" and "-18's", which come of a language model that knows no literal."""
+    literals = [word.place for word in source if word.is_literal]
+    bare = {i for i in literals if not (i and source[i - 1].tag.startswith(_BEFORE_NOUNS))}
+    no_owners = {*literals} - {word.place - 1 for word in source if word.spelling in ("'s", "'")}
+    places = [-1, *(word.place for word in words), -1]
+    return [
+        word
+        for before, word, after in zip(places, words, places[2:], strict=False)
+        if not (word.lemma in ("a", "an", "the") and after in bare)
+        and not (word.tag == "POS" and before in no_owners)
+    ]
 
 
 def written(words: Sequence[Word], source: Sequence[Word], layout: Layout | None) -> list[str]:

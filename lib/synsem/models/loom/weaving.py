@@ -14,7 +14,7 @@ from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import Fit, Lesson, View
 from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.search import Draft, Steering, search
-from synsem.models.loom.surface import keeps_literals, written
+from synsem.models.loom.surface import keeps_literals, with_bare_literals, written
 from synsem.models.loom.words import Word
 from synsem.parsing.parse import parse
 from synsem.trees.slots import slots_of
@@ -144,7 +144,7 @@ def drafts(
             generator=generator,
         )
         for i, some in zip(owners, written, strict=True):
-            found[i] += some
+            found[i] += [d._replace(words=with_bare_literals(d.words, jobs[i].source)) for d in some]
     return found
 
 
