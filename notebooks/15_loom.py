@@ -349,8 +349,9 @@ loom_tables.role_table(real)
 # there is no row for copying them.
 #
 # BLEU and ROUGE both measure overlap with the reference: ROUGE-1 and 2 in words and pairs of words, and
-# ROUGE-L in the longest common subsequence. TED is tree edit distance, and *top matches* is how often the
-# output's top levels are the template's. First, QQP-Pos, whose sentences are questions.
+# ROUGE-L in the longest common subsequence. As in the papers' scorer, ROUGE-L raises precision and recall to
+# the power 1/1.2, which lifts it by several points. TED is tree edit distance, and *top matches* is how often
+# the output's top levels are the template's. First, QQP-Pos, whose sentences are questions.
 
 # %%
 loom_tables.controlled_table(real, "qqp-pos")
