@@ -177,7 +177,7 @@ def _groups(text: str, tokens: Sequence[Placed]) -> Iterator[Sequence[Placed]]:
 def _bound_within(run: Sequence[Placed], text: str, *, is_last: bool) -> Iterator[int]:
     """Tokens that touch are one piece, but for clitics, closing marks, and dashes between words."""
     if len(run) > 1 and not _has_word(text) and not is_last:
-        yield from range(1, len(run))
+        yield from range(1, len(run) - (run[-1].token == ","))
         return
     is_address = bool(_ADDRESS.search(text)) or "/" in text
     # A short dash that touches its neighbours makes a range of them, so it is none of these.
