@@ -36,10 +36,16 @@ def test_other_sentences_are_left_alone():
     assert not [*restatements([BY_NAME[name].tree for name in ("existential", "tag question")])]
 
 
+def test_a_restatement_has_a_backslash_as_its_sentence_does():
+    tree = "(ROOT (S (NP (DT The) (NN cook)) (VP (VBD typed) (NP (DT a) (NN -BSL-))) (. .)))"
+    (pair,) = restatements([tree], {"type": 5})
+    assert all("a \\ " in text for text in pair)
+
+
 def test_trees_come_from_the_cache_the_second_time(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNSEM_CACHE", str(tmp_path))
     first = parsed(["A dog barks.", "Stop!"])
-    monkeypatch.setattr("synsem.corpora.loom_mix.parse", None)
+    monkeypatch.setattr("synsem.corpora.kept_trees.with_trees", None)
     assert parsed(["A dog barks.", "Stop!"]) == first
     assert [read_tree(tree).leaves() for tree in first] == [["A", "dog", "barks", "."], ["Stop", "!"]]
 

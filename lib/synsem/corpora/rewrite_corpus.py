@@ -68,7 +68,7 @@ def restatements(trees: Sequence[str], known: Mapping[str, int] | None = None) -
     """
     counts, rng = plain_counts(trees) + Counter(known or {}), random.Random(0)
     for tree in trees:
-        clause = read_clause(read_tree(tree), counts.__getitem__)
+        clause = read_clause(read_tree(with_backslashes(tree)), counts.__getitem__)
         if clause and (clause.patient or clause.movable):
             original = " ".join(words_of(tree))
             drawn = (" ".join(restate(clause, rng)) for _ in range(4))

@@ -89,8 +89,8 @@ def with_backslashes(text: str) -> str:
 
 
 def words_of(written_tree: str) -> list[str]:
-    """The leaves of a tree in `write_tree`'s form, without building the tree."""
-    return _WORD.findall(written_tree)
+    """The tokens of a tree in `write_tree`'s form, without building the tree."""
+    return _WORD.findall(with_backslashes(written_tree))
 
 
 def tagged_words(written_tree: str) -> list[tuple[str, str]]:
