@@ -1,11 +1,13 @@
+from copy import deepcopy
+
 import pytest
 
 import synsem
-from synsem.corpora.builtin import synthetic
 from synsem.corpora.controlled import Triple
 from synsem.jobs import loom_scores, rescoring
-from synsem.jobs.experiments import real_records
+from synsem.jobs.project import committed_records
 from synsem.jobs.settings import Settings
+from synsem.training.records import Record
 
 TEMPLATE = "(ROOT (S (NP) (VP) (.)))"
 ROWS = [
@@ -14,16 +16,16 @@ ROWS = [
 ]
 
 
-def test_only_the_named_protocol_is_renewed_and_its_clean_pairs_stay(tmp_path, monkeypatch):
+def test_only_the_named_protocol_is_renewed_and_its_clean_pairs_stay(tmp_path, monkeypatch, small_corpus):
     settings = Settings.of(profile="smoke", output_dir=str(tmp_path), keep_records=True)
-    before = {record.name: record for record in real_records(settings)}
+    names = "loom_*_shipped.json", "loom_guest_*.json", "copy-content_loom-mix.json"
+    before = {path.stem: Record.read(path) for name in names for path in committed_records().glob(name)}
     for record in before.values():
-        if "paranmt/test" in record.items:
-            record.items["paranmt/test"]["clean"] = [1, 0]
-            record.write(tmp_path / "records" / f"{record.name}.json")
+        record.items = {"paranmt/test": {"clean": [1, 0]}}
+    monkeypatch.setattr(rescoring, "real_records", lambda _: deepcopy([*before.values()]))
     for module in (rescoring, loom_scores):
         monkeypatch.setattr(module, "triples", lambda *_: ROWS)
-    monkeypatch.setattr(rescoring.snli, "snli_partial", synthetic)
+    monkeypatch.setattr(rescoring.snli, "snli_partial", lambda: small_corpus)
     monkeypatch.setattr(rescoring, "SHIPPED", tmp_path)
 
     own, copying, guest = rescoring.rescore_loom(settings, ["paranmt"])
@@ -31,7 +33,7 @@ def test_only_the_named_protocol_is_renewed_and_its_clean_pairs_stay(tmp_path, m
     assert (scores["clean_pairs"], scores["clean_rougeL"], scores["rougeL"]) == (1, 100, 50)
     assert [key for key in own.scores if own.scores[key] != before[own.name].scores[key]] == ["paranmt/test"]
     assert guest == before[guest.name]
-    assert own in real_records(settings)
+    assert own == Record.read(tmp_path / "records" / f"{own.name}.json")
     card = (tmp_path / "loom" / "card.md").read_text(encoding="utf-8")
     assert own.corpus_digest[:12] in card
     assert f"| paranmt/test | rougeL | {own.scores['paranmt/test']['rougeL']:.4g} |" in card

@@ -180,7 +180,7 @@ def test_each_widget_answers_in_jupyterlab(shelf, in_jupyterlab, tmp_path):
     box["transfer"].first.fill(LONG)
     tree = answer["transfer"].get_by_alt_text(LONG[:-1]).first
     expect(tree).to_be_visible()
-    assert tree.evaluate("image => image.decode().then(() => image.width == image.naturalWidth)")
+    assert tree.evaluate("i => i.decode().then(() => Math.abs(i.width - i.naturalWidth))") <= 1  # rounding
     panel["transfer"].screenshot(path=tmp_path / "long.png")
 
     box["interpolation"].first.fill(A), box["interpolation"].last.fill(B)

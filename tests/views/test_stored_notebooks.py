@@ -73,7 +73,7 @@ def test_untrusted_in_jupyterlab_trees_and_widgets_are_pictures(lab, lab_page):
             ).to_be_visible()
             assert not re.search(r"ROOTS|VBox\(|model not found", output.inner_text())
             for image in output.locator("img").all():
-                assert image.evaluate("image => image.decode().then(() => image.width == image.naturalWidth)")
+                assert image.evaluate("i => i.decode().then(() => Math.abs(i.width - i.naturalWidth))") <= 1
             for image in output.get_by_alt_text("A map of").all():
                 assert image.evaluate(HOVER_TEXT).startswith("★")
         seen.add(path.name[:2])
