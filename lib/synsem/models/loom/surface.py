@@ -16,6 +16,7 @@ amber apple bill carol chase dawn drew faith frank grace grant heather holly hop
 matt max nick pat penny ray rob robin rose ruby sue victor violet will
 """
 _ALSO_NAMES = frozenset(_NAMES.split())
+_BEFORE_NOUNS = ("DT", "JJ", "PRP$", "POS")
 _ENDS_INSIDE = re.compile(r"""[.!?]["'”’»]*\Z""")
 
 
@@ -42,6 +43,20 @@ def keeps_literals(words: Sequence[Word], source: Sequence[Word]) -> bool:
     return sorted(ours) == theirs
 
 
+def with_bare_literals(words: Sequence[Word], source: Sequence[Word]) -> list[Word]:
+    """Without the additions of "the $5" and "-18's", which come of a language model that knows no literal."""
+    literals = [word.place for word in source if word.is_literal]
+    bare = {i for i in literals if not (i and source[i - 1].tag.startswith(_BEFORE_NOUNS))}
+    no_owners = {*literals} - {word.place - 1 for word in source if word.spelling in ("'s", "'")}
+    places = [-1, *(word.place for word in words), -1]
+    return [
+        word
+        for before, word, after in zip(places, words, places[2:], strict=False)
+        if not (word.lemma in ("a", "an", "the") and after in bare)
+        and not (word.tag == "POS" and before in no_owners)
+    ]
+
+
 def written(words: Sequence[Word], source: Sequence[Word], layout: Layout | None) -> list[str]:
     """A draft's tokens. If its source has a layout, they come with their text."""
     tokens = spell(words, source)
@@ -49,7 +64,10 @@ def written(words: Sequence[Word], source: Sequence[Word], layout: Layout | None
         return tokens
     if [(w.place, w.spelling) for w in words] == [(w.place, w.spelling) for w in source]:
         return Tokens(tokens, layout.text)
-    return Tokens(tokens, layout.head + _text(tokens, words, layout) + layout.tail)
+    text = _text(tokens, words, layout)
+    if layout.tail.rstrip().endswith((".", "!", "?")) and source[-1].tag != ".":  # the stop follows a smiley
+        text = _text(tokens[:-1], words[:-1], layout) if tokens[-1:] == ["."] else text
+    return Tokens(tokens, layout.head + text + layout.tail)
 
 
 def _text(tokens: Sequence[str], words: Sequence[Word], layout: Layout) -> str:
