@@ -8,6 +8,7 @@ from synsem.rewriting.mood import is_question
 from synsem.rewriting.syntax import AUXILIARIES, SUBJECTS, UNSURE, Node, RefusalError, Sentence
 
 SELECTED = 0.2  # a verb that has a preposition in this share of its uses needs that phrase
+INCIDENTAL = 0.1  # and one that has it less often than this can do without
 _SCOPE = "the phrase would cover more, or less, of the sentence"
 
 
@@ -47,7 +48,8 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         raise RefusalError("the main clause cannot stand without its opening phrase")
     phrase = next((node for node in reversed(openers) if node.label != "advmod"), openers[0])
     draft, span, mark = Draft(sentence, phrase), sentence.span(phrase), phrase.preposition
-    _object_to_back(draft, head, phrase)
+    pair = _shared_subject(sentence, head, phrase)
+    _object_to_back(draft, head, phrase, pair[0] if pair else None)
     draft.object_if(
         any(node is not phrase and node.label != "advmod" for node in openers),
         "several phrases open the sentence",
@@ -57,6 +59,9 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     later = [n for n in head.children if n.i > head.i and n.label != "punct"]
     asides = [n for n in later if n in head.joined_clauses or (sentence.is_set_off(n) and n.label != "conj")]
     if phrase.label != "advcl":  # before another clause, which it would else seem to belong to
+        asides += [
+            n for n in later if n.label == "ccomp" and n.phrase[0].low == "that" and head.child("nsubj")
+        ]
         asides += [n for n in later if n.label == "advcl" or (n in head.joined_verbs and n.i > head.i + 2)]
     limit = min((node.phrase[0].i for node in asides), default=len(sentence.nodes))
     kept = [node for node in head.phrase if span.stop <= node.i < limit]
@@ -74,7 +79,7 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         phrase.label == "obl" and phrase.is_time and kept[-1].tag == "CD" and kept[-1].is_time, _SCOPE
     )
     draft.object_if(
-        is_embedded and phrase.label != "advcl" and mark != "according",
+        is_embedded and phrase.label != "advcl" and mark != "according" and not _is_comment(phrase),
         "at the end, the phrase would seem to belong to another clause",
     )
     is_aside = (
@@ -84,7 +89,7 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         )
         or (mark == "because" and head.is_negative)
         or (mark in ("while", "whilst") and phrase.finite and phrase.finite.tag != "VBD")
-        or phrase.low in classes.COMMENTS | classes.CONNECTIVES
+        or _is_comment(phrase)
         or any(
             sentence.at(n.phrase[0].i - 1) == ","
             and n.label != "conj"
@@ -95,9 +100,39 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     if sentence.at(span.stop) == ",":
         draft.cut([span.stop])
-    draft.put(end, [COMMA] * bool(is_aside), draft.cut(span), [COMMA] * bool(is_aside))
     draft.rebuilt = {verb.i for verb in head.joined_verbs if verb.i < end}
+    if pair:
+        noun, pronoun = sentence.span(pair[0]), pair[1].i
+        draft.put(pronoun, draft.cut(noun))
+        moved = draft.cut([*range(span.start, noun.start), pronoun, *range(noun.stop, span.stop)])
+        draft.rebuilt |= {pair[0].i, pronoun}
+    else:
+        moved = draft.cut(span)
+    draft.put(end, [COMMA] * bool(is_aside), moved, [COMMA] * bool(is_aside))
     yield draft
+
+
+def _is_comment(phrase: Node) -> bool:
+    """Whether it speaks of the whole sentence, as "sadly" and "for example" do."""
+    return phrase.low in classes.COMMENTS | classes.CONNECTIVES
+
+
+def _shared_subject(sentence: Sentence, head: Node, phrase: Node) -> tuple[Node, Node] | None:
+    """In "When owls hunt, they glide", the noun and the pronoun for it, which must change places."""
+    noun, pronoun = phrase.child("nsubj", "nsubj:pass"), head.subject
+    if not (noun and pronoun and phrase.label == "advcl" and pronoun.phrase == [pronoun]):
+        return None
+    rivals = [n for n in phrase.phrase if n not in noun.phrase and sentence.may_refer([pronoun], n)]
+    is_alone = not any(n.label in ("obj", "iobj", *SUBJECTS) for n in rivals)
+    is_dummy = pronoun.low == "it" and (
+        head.lemma in classes.TAKES_A_CLAUSE_LATE | {"mean", "make", "be"} or not head.is_verb
+    )
+    is_same = sentence.may_refer([pronoun], noun) and (
+        pronoun.low in ("it", "they") or noun.is_person or noun.tag == "NNP"
+    )
+    is_plain = not noun.is_marked(classes.NEGATIVE | classes.UNIVERSAL | classes.INDEFINITE | {"any"})
+    is_plain &= not noun.low.endswith(("one", "body")) and not sentence.at(pronoun.i + 1).startswith("'")
+    return (noun, pronoun) if is_alone and is_same and is_plain and not is_dummy else None
 
 
 def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
@@ -160,10 +195,24 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
         )
     is_place = phrase.lemma in classes.PLACES or phrase.low in sentence.lexicon.places
     is_place |= phrase.tag == "NNP" and mark in ("at", "in")
-    if (mark, phrase.low) == ("on", "way"):
+    if f"{mark} {phrase.lemma}" in classes.CIRCUMSTANCES:
         return head.is_verb and not head.is_be
-    is_needed = lemma in classes.NEEDS_PLACE_OR_TIME or (sentence.lexicon.share(lemma, mark) or 0) > SELECTED
-    return mark in ("in", "at", "near", "outside", "inside", "across") and is_place and not is_needed
+    share = sentence.lexicon.share(lemma, mark)
+    if lemma in classes.NEEDS_PLACE_OR_TIME or (share or 0) > SELECTED:
+        return False
+    if mark in ("in", "at", "near", "outside", "inside", "across") and is_place:
+        return True
+    is_complete = head.child("obj") and lemma not in classes.LIGHT | classes.NO_PASSIVE
+    is_rare = share is not None and share < INCIDENTAL
+    is_plain = phrase.tag.startswith("NN") and not phrase.is_bare
+    return bool(is_complete and is_rare and is_plain) and mark in (
+        "in",
+        "at",
+        "on",
+        "under",
+        "through",
+        "via",
+    )
 
 
 def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
@@ -210,7 +259,7 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         ),
         "the phrase is too long to come first",
     )
-    draft.object_if(sentence.nodes[-1].low == ":", "the clause has no plain end")
+    draft.object_if(sentence.nodes[-1].low == ":" and not phrase.is_time, "the clause has no plain end")
     draft.object_if(head.label == "conj" and not sentence.is_set_off(head), _SCOPE)
     draft.object_if(head.tag.startswith("NN") and phrase.label == "obl" and not phrase.is_time, _SCOPE)
     draft.object_if(
@@ -228,7 +277,7 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     )
 
 
-def _object_to_back(draft: Draft, head: Node, phrase: Node) -> None:
+def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None) -> None:
     sentence = draft.sentence
     mark, rest = phrase.preposition, [node for node in head.phrase if node not in phrase.phrase]
     draft.object_if(
@@ -251,7 +300,8 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node) -> None:
         "the opening phrase describes the subject",
     )
     draft.object_if(phrase.label != "advcl" and phrase.is_marked(classes.NEGATIVE | {"only"}), _SCOPE)
-    is_joined = head.joined_clauses or (head.joined_verbs and phrase.label != "advcl")
+    is_far = any(verb.i > head.i + 2 for verb in head.joined_verbs)
+    is_joined = head.joined_clauses or (is_far and phrase.label != "advcl")
     draft.object_if(is_joined and not phrase.is_time, _SCOPE)
     draft.object_if(
         head.is_negative
@@ -264,6 +314,9 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node) -> None:
     shared = {classes.REFERENT.get(node.low) for node in phrase.phrase}
     pronouns = [node for node in rest if classes.REFERENT.get(node.low) not in shared]
     nouns = [n for n in phrase.phrase if n.label not in ("compound", "flat")]
+    if staying:
+        nouns = [n for n in nouns if n not in staying.phrase]
+        pronouns = [n for n in pronouns if not sentence.may_refer([n], staying)]
     if phrase.label != "advcl":  # "after the war" brings in nothing for a later "it" to stand for
         nouns = [
             n

@@ -39,7 +39,7 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "the subject is too long for a focus",
     )
     is_named = head.child("cop") and head.tag.startswith(("NN", "CD", "PRP", "W")) and not head.preposition
-    is_role = head.tag in ("NN", "NNS") and subject.tag in ("NNP", "PRP")
+    is_role = head.tag in ("NN", "NNS") and (subject.tag in ("NNP", "PRP") or subject.is_person)
     draft.object_if(
         (is_named and not is_role) or subject.label == "nsubj:outer", "it only says what the subject is"
     )

@@ -154,7 +154,7 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
     is_excused = (
         lemma in classes.PASSIVE_WITH_THINGS and agent.tag != "PRP" and not patient.tag.startswith("NNP")
     )
-    is_excused &= patient.lemma not in classes.PLACES and patient.tag != "PRP"
+    is_excused &= patient.lemma not in classes.PLACES | classes.GROUPS and patient.tag != "PRP"
     share = lexicon.share(lemma, "passive", "passive", "object")
     has_none = lemma in classes.NO_PASSIVE and not is_excused
     if particle:

@@ -158,6 +158,11 @@ OF_THE_SUBJECT = _set("""
 """)
 FOCUSING = _set("only even just especially mainly mostly particularly not also partly simply")
 CONNECTIVES = _set("example instance fact course addition result contrast hand general short particular")
+CIRCUMSTANCES = _set("""
+    on_way as_part as_result with_help with_support with_aid with_permission on_behalf for_reason for_time
+    under_leadership under_direction under_law under_rule under_condition at_age at_request at_temperature
+    at_pressure at_speed in_response in_addition in_general in_practice in_theory in_case in_event in_spite
+""")
 LINKS = _set("""
     if when because although though while whilst after before until till unless since once whenever as
     whereas provided wherever
