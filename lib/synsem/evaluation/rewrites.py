@@ -84,12 +84,17 @@ def transfer_outputs(name: str, cases: Sequence[Case], other_way: Sequence[bool]
 
 def calibration_outputs(rewriter: Rewriter, sentences: Sequence[str]) -> list[Output]:
     """The first rewrites of these sentences into each construction."""
-    found = []
+    texts = [text for text in sentences if [*sentence_spans(text)] == [(0, len(text))]]
+    found, states = [], rewriter.read(texts)
     for name in CONSTRUCTIONS:
         own: list[Output] = []
-        for at in range(0, len(sentences), PER_CONSTRUCTION):
-            cases = [Case("", name, text, True) for text in sentences[at : at + PER_CONSTRUCTION]]
-            own += [output for output in rewriter_outputs(rewriter, cases) if output.is_changed]
+        for at in range(0, len(texts), PER_CONSTRUCTION):
+            some = states[at : at + PER_CONSTRUCTION]
+            own += [
+                Output(Case("", name, text, True), done.sentence.text, done.confidence, done.doubts)
+                for text, done in zip(texts[at:], rewriter.apply(some, [name] * len(some), 0), strict=False)
+                if done.applied and done.sentence
+            ]
             if len(own) >= PER_CONSTRUCTION:
                 break
         found += own[:PER_CONSTRUCTION]

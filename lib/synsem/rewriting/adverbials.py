@@ -193,6 +193,12 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
             and not is_span
             and not (mark == "for" and not phrase.child("nummod") and not phrase.is_plural)
         )
+    return _is_setting(sentence, head, phrase)
+
+
+def _is_setting(sentence: Sentence, head: Node, phrase: Node) -> bool:
+    """Whether it names a place or a circumstance that the verb does not call for."""
+    mark, lemma = phrase.preposition, head.lemma
     is_place = phrase.lemma in classes.PLACES or phrase.low in sentence.lexicon.places
     is_place |= phrase.tag == "NNP" and mark in ("at", "in")
     if f"{mark} {phrase.lemma}" in classes.CIRCUMSTANCES:

@@ -79,7 +79,8 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
         or n.tag == "PRP"
         for n in [subject, *whole]
     )
-    is_placed = head.preposition in classes.PLACE_WORDS or head.low in classes.PASSING_STATES
+    is_placed = any(n.low in classes.PLACE_WORDS for n in head.having("case"))
+    is_placed |= head.low in classes.PASSING_STATES
     is_ongoing = head.tag == "VBG" and not (head.low == "going" and head.child("xcomp"))
     is_event = (
         head.tag == "VBN"

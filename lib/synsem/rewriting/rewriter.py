@@ -156,7 +156,9 @@ class Rewriter:
             return "it has no words"
         plain = [word.lower() for word in spelt if not word[0].isupper()] or [*map(str.lower, spelt)]
         unknown = sum(not self.lexicon.knows(word) for word in plain)
-        return _FOREIGN if unknown > max(0.4 * len(plain), len(plain) > 1) else None
+        is_mostly_unknown = 2 * sum(not self.lexicon.knows(word.lower()) for word in spelt) >= len(spelt) > 4
+        is_foreign = unknown > max(0.4 * len(plain), len(plain) > 1) or (unknown and is_mostly_unknown)
+        return _FOREIGN if is_foreign else None
 
 
 _FOREIGN = "it does not seem to be English"

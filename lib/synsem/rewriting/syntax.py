@@ -173,17 +173,31 @@ class Node:
         return self.spelt_out in ("am", "is", "are", "was", "were", "be", "been", "being")
 
 
-def _settle_labels(verb: Node) -> None:
-    """Where word order decides a label, follow it: the treebank has few examples of some."""
-    if len(objects := verb.having("obj", "iobj")) == 2 and verb.i < objects[0].i:
-        objects[0].label, objects[1].label = "iobj", "obj"
+def _settle_voice(verb: Node) -> None:
+    """Where the auxiliaries decide a label, follow them: the treebank has few examples of some."""
     for auxiliary in verb.having("aux:pass")[:-1]:
         auxiliary.label = "aux"
     phrases = [node for node in verb.having("obl", "obl:agent") if node.preposition == "by"]
     if phrases and verb.low in classes.STIRS and (be := verb.child("cop")):
         verb.tag, be.label = "VBN", "aux:pass"
-    if phrases and verb.tag == "VBN" and not verb.child("obl:agent"):
+    if verb.child("aux") and not verb.child("aux:pass"):
+        for phrase in phrases:
+            phrase.label = "obl"
+    elif phrases and verb.tag == "VBN" and not verb.child("obl:agent"):
         phrases[0].label = "obl:agent"
+
+
+def _settle_arguments(verb: Node) -> None:
+    """Likewise, where word order decides."""
+    if len(objects := verb.having("obj", "iobj")) == 2 and verb.i < objects[0].i:
+        objects[0].label, objects[1].label = "iobj", "obj"
+    if (particle := verb.child("compound:prt")) and not objects:
+        for node in verb.having("obl"):
+            if node.phrase[0].i == particle.i + 1 and not (node.preposition or node.is_time):
+                node.label = "obj"
+    is_modified = verb.phrase[:1] == [verb] and verb.child("advmod", "obj")  # Parking here is illegal.
+    if verb.label == "nsubj" and is_modified and re.fullmatch(r".{2,}(?<!th)ing", verb.low):
+        verb.tag = "VBG"
 
 
 class Sentence:
@@ -200,7 +214,8 @@ class Sentence:
                 node.head = self.nodes[head]
                 node.head.children.append(node)
         for node in self.nodes:
-            _settle_labels(node)
+            _settle_voice(node)
+            _settle_arguments(node)
 
     @cached_property
     def root(self) -> Node:

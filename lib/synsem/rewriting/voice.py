@@ -48,10 +48,11 @@ def passive(sentence: Sentence, verb: Node) -> Iterator[Draft]:
 def active(sentence: Sentence, verb: Node) -> Iterator[Draft]:
     """The lock will be changed by a porter. -> A porter will change the lock."""
     be, patient, finite = verb.child("aux:pass"), verb.child("nsubj:pass", "nsubj"), verb.finite
-    if not (be and be.is_be and finite):
+    is_state = verb.child("cop") and verb.low.endswith("ed")  # The gate was locked.
+    if not is_state and not (be and be.is_be and finite):
         raise RefusalError('it has no passive with "be" to make active')
     agent = verb.child("obl:agent") or _shared(verb, "obl:agent")
-    if not agent or agent.preposition != "by" or agent.i < verb.i:
+    if not (agent and be and finite) or agent.preposition != "by" or agent.i < verb.i:
         raise RefusalError("no agent is named, so there is no active form")
     if not patient or patient.i > verb.i or verb.child("expl"):
         raise RefusalError("the verb has no subject before it to become the object")
