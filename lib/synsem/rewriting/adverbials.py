@@ -68,7 +68,8 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     end = kept[-1].i + 1
     while sentence.depths[end] and sentence.at(end) and sentence.nodes[end].label == "punct":
         end += 1
-    draft.object_if(sentence.at(end - 1) in ".,", "the clause ends within quotes")
+    is_closed = sentence.at(end - 1 - (sentence.depths[end - 1] > 0)) in (".", ",", "!", "?")
+    draft.object_if(is_closed, "the clause ends within quotes")
     is_embedded = any(
         n.label in ("ccomp", "acl:relcl", "advcl", "acl", "csubj") and n.phrase[-1] is kept[-1] for n in kept
     )
@@ -299,6 +300,8 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
         and phrase.low not in classes.TIME_ADVERBS | classes.COMMENTS | {"here", "there", "again"},
         f'"{phrase.low}" does not stand at the end',
     )
+    is_filler = phrase.phrase == [phrase] and phrase.low == "now" and sentence.at(phrase.i + 1) == ","
+    draft.object_if(is_filler, '"now" may only mark a turn in the talk')
     draft.object_if(
         mark in ("of", "among", "as", "like", "unlike", "besides", "along")
         and phrase.label != "advcl"
@@ -307,7 +310,7 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
     )
     draft.object_if(phrase.label != "advcl" and phrase.is_marked(classes.NEGATIVE | {"only"}), _SCOPE)
     is_far = any(verb.i > head.i + 2 for verb in head.joined_verbs)
-    is_joined = head.joined_clauses or (is_far and phrase.label != "advcl")
+    is_joined = head.joined_clauses or (is_far and mark not in ("if", "unless", "although", "though"))
     draft.object_if(is_joined and not phrase.is_time, _SCOPE)
     draft.object_if(
         head.is_negative

@@ -127,7 +127,10 @@ class Draft:
             ):
                 joins.append(gaps.pop(right.i or 0))
             else:
-                joins.append("" if is_clinging else None)
+                is_spaced = (
+                    gaps.get(right.i or 0) == " " and not right.text[-1].isalpha()
+                )  # as typed: "here ?"
+                joins.append(" " * is_spaced if is_clinging else None)
         self._check(pieces, gaps)
         for i, gap in gaps.items():  # a line break goes to the free place nearest to where it was
             free = [at for at, join in enumerate(joins) if join is None]
@@ -156,8 +159,9 @@ class Draft:
         is_name = first.tag.startswith("NNP") or first.low in sentence.lexicon.names
         is_name |= is_titled and first.head is not None and first.head.low in sentence.lexicon.words
         if (
-            first.tag == "NNP"
-            and first.low in sentence.lexicon.words
+            first.tag.startswith("NNP")
+            and first.low not in sentence.lexicon.names
+            and sentence.lexicon.knows(first.low)
             and first.phrase == [first]
             and first.label not in ("compound", "amod")
             and first.low not in classes.TITLES

@@ -30,6 +30,7 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     draft.object_if(
         subject.is_marked(vague - {"that"})
+        or subject.phrase[0].low == "no"
         or (subject.low in ("that", "one") and not subject.children)
         or subject.phrase[0].tag.startswith("W"),
         "so vague a subject cannot be a focus",
@@ -47,7 +48,7 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         any(n.i < subject.i for n in head.having("ccomp", "obj")), "other words open the sentence"
     )
     draft.object_if(
-        head.is_marked({"all", "both", "each", "too"} - {head.low}) and head.is_verb,
+        head.is_marked({"all", "both", "each", "too", "together"} - {head.low}) and head.is_verb,
         "an adverb speaks of the subject",
     )
     draft.put(span.start, "it", "was" if finite.tag == "VBD" and finite.spelt_out != "would" else "is")
@@ -105,6 +106,7 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft.object_if(
         any(verb.finite for verb in head.joined_verbs), "a second verb shares the subject, and would lose it"
     )
+    draft.object_if(sentence.is_interrupted(head), "an aside follows the subject")
     between = sentence.nodes[span.stop : be.i]
     draft.object_if(any(node.tag == "TO" for node in between), UNSURE)
     if be.i < subject.i:
@@ -169,7 +171,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     draft.object_if(
         subject.child("det", "nmod:poss", "amod", "compound")
-        or (not is_gerund and subject.tag == "VBG" and not subject.finite),
+        or (not is_gerund and subject.low.endswith("ing") and not subject.finite),
         "the subject is a noun in -ing",
     )
     later = [n for n in head.children if n.i > head.i and n.label != "punct"]

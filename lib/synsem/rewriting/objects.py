@@ -25,12 +25,17 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
     draft.object_if(f"{lemma} {theme.lemma}" in classes.IDIOMS, f'"{lemma} {theme.low}" is a fixed phrase')
     draft.object_if(verb.child("compound:prt", "xcomp", "ccomp"), "the verb has a further complement")
     draft.object_if(recipient.low.endswith(("self", "selves")), "a reflexive does not take the other form")
+    draft.object_if(recipient.low == "it", '"it" names no recipient')
     if recipient.label == "iobj":
         draft.object_if(
             lemma in classes.NO_PREPOSITIONAL_FORM, f'"{lemma}" means something else with "{mark}"'
         )
         draft.object_if(
-            theme.has_clause or len(theme.phrase) > 2 * LIGHT, "the object is too long to come first"
+            theme.has_clause
+            or len(theme.phrase) > 2 * LIGHT
+            or {",", ":"} & {*map(sentence.at, sentence.span(theme))}
+            or sentence.at(sentence.span(theme).stop) == "of",
+            "the object is too long to come first",
         )
         draft.object_if(
             sentence.may_refer(theme.phrase, recipient) and recipient.is_marked(classes.UNIVERSAL), _REFERS

@@ -196,7 +196,7 @@ def _settle_arguments(verb: Node) -> None:
             if node.phrase[0].i == particle.i + 1 and not (node.preposition or node.is_time):
                 node.label = "obj"
     is_modified = verb.phrase[:1] == [verb] and verb.child("advmod", "obj")  # Parking here is illegal.
-    if verb.label == "nsubj" and is_modified and re.fullmatch(r".{2,}(?<!th)ing", verb.low):
+    if verb.label in ("nsubj", "csubj") and is_modified and re.fullmatch(r".{2,}(?<!th)ing", verb.low):
         verb.tag = "VBG"
 
 
@@ -272,12 +272,23 @@ class Sentence:
         """Refuse a clause whose tree no English clause has."""
         subjects = clause.having("nsubj", "nsubj:pass")
         openings = [node.phrase[0].label for node in subjects + clause.having("obj")]
-        if len(subjects) > 1 or {"case", "mark"} & {*openings}:
+        if (
+            len(subjects) > 1
+            or (subjects and clause.child("nsubj:outer", "csubj:outer"))
+            or {"case", "mark"} & {*openings}
+        ):
             raise RefusalError(UNSURE)
 
     def is_set_off(self, node: Node) -> bool:
         """Whether a comma, a dash or the like comes just before the node's phrase."""
         return bool(node.phrase) and self.at(node.phrase[0].i - 1) in _BREAKS
+
+    def is_interrupted(self, clause: Node) -> bool:
+        """Whether an aside that is not the subject's own stands between the subject and its verb."""
+        if not (clause.subject and clause.finite):
+            return False
+        between = [*map(self.at, range(self.span(clause.subject).stop, clause.finite.i))]
+        return len(between) > 1 and any(word in _BREAKS for word in between)
 
     def openers(self, clause: Node) -> list[Node]:
         """The adverbials that stand before a clause's subject and verb."""

@@ -202,6 +202,10 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     sentence, both = draft.sentence, (subject, other)
     is_asked = any(n.tag[0] == "W" or n.low == "whose" for x in both for n in x.phrase[:2] if not _is_link(x))
     draft.object_if(is_asked, "a wh-word cannot move")
+    draft.object_if(sentence.is_interrupted(verb), "an aside follows the subject")
+    draft.object_if(
+        other.tag == "NNPS" and not other.child("det", "conj", "nummod"), "the name may be singular or plural"
+    )
     draft.object_if(
         any(n.low.endswith(("self", "selves")) or n.low == "own" for n in verb.phrase)
         or (other.holds({"other"}) and other.holds({"each"})),
@@ -251,4 +255,5 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         ),
         "the case or number of a joined phrase is in doubt",
     )
-    draft.object_if(len(other.phrase) > HEAVY or other.holds({":", ";"}), "the new subject would be too long")
+    is_heavy = len(other.phrase) > HEAVY or (_is_link(subject) and other.has_clause)
+    draft.object_if(is_heavy or other.holds({":", ";"}), "the new subject would be too long")
