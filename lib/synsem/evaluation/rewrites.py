@@ -15,7 +15,7 @@ from synsem.rewriting.documents import sentence_spans
 from synsem.rewriting.rewriter import Rewriter
 
 SAMPLE = 4  # the baselines do one case in so many
-PER_CONSTRUCTION = 60  # further outputs to calibrate on
+PER_CONSTRUCTION = 150  # further outputs to calibrate on
 # What the models that take an exemplar are given. A second one is for a source that has the first's form.
 EXEMPLARS = {
     "passive": "The letter was opened by a clerk.",

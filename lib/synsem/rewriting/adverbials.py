@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
 from synsem.rewriting.drafts import COMMA, Draft
+from synsem.rewriting.lexicon import SELECTED
 from synsem.rewriting.mood import is_question
 from synsem.rewriting.syntax import AUXILIARIES, SUBJECTS, UNSURE, Node, RefusalError, Sentence
 
-SELECTED = 0.2  # a verb that has a preposition in this share of its uses needs that phrase
-INCIDENTAL = 0.1  # and one that has it less often than this can do without
+INCIDENTAL = 0.1  # a verb that has a preposition in less than this share of its uses can do without it
 _SCOPE = "the phrase would cover more, or less, of the sentence"
 
 
@@ -277,6 +277,29 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         mark == "when" and sentence.is_set_off(phrase) and any(n.is_time for n in head.having("obl")),
         "the phrase belongs with its neighbour",
     )
+    before = sentence.nodes[span.start - 1 - (sentence.at(span.start - 1) == ",")]
+    draft.object_if(
+        (before.is_time or before.tag == "CD") and mark in ("", "when") and phrase.low != "every",
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(
+        before.low in ("back", "first") or phrase.phrase[0].label == "cc",
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(sentence.is_gapped(head) and phrase.label != "advcl", _SCOPE)
+    draft.object_if(
+        phrase.is_time
+        and any(n.is_time and n.preposition == mark and n not in phrase.phrase for n in head.phrase),
+        _SCOPE,
+    )
+    draft.object_if(
+        phrase.label != "advcl" and sentence.holds(phrase, ",") and len(phrase.phrase) > 6,
+        "the phrase is too long to come first",
+    )
+    draft.object_if(
+        mark == "to" and any(n.is_person or n.tag in ("NNP", "PRP") for n in head.having("obj")),
+        "the phrase may speak of the object",
+    )
     inner = [n for n in phrase.phrase if n.label != "nsubj" and n.tag.startswith("PRP")]
     draft.object_if(
         any(sentence.may_refer(inner, n) for n in head.having("obj", "obl") if n is not phrase),
@@ -310,8 +333,9 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
     )
     draft.object_if(phrase.label != "advcl" and phrase.is_marked(classes.NEGATIVE | {"only"}), _SCOPE)
     is_far = any(verb.i > head.i + 2 for verb in head.joined_verbs)
-    is_joined = head.joined_clauses or (is_far and mark not in ("if", "unless", "although", "though"))
-    draft.object_if(is_joined and not phrase.is_time, _SCOPE)
+    draft.object_if(
+        is_far and not phrase.is_time and mark not in ("if", "unless", "although", "though"), _SCOPE
+    )
     draft.object_if(
         head.is_negative
         and mark in ("to", "for", "in", "with", "by")
@@ -319,6 +343,17 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
         and phrase.low not in classes.CONNECTIVES
         and phrase.tag != "NNP",
         _SCOPE,
+    )
+    after = sentence.span(phrase).stop
+    draft.object_if("then" in map(sentence.at, (after, after + 1)), '"then" needs the clause before it')
+    draft.object_if(head.tag != "VB" and not head.subject, UNSURE)
+    draft.object_if(sentence.is_gapped(head) or head.joined_clauses, _SCOPE)
+    draft.object_if(
+        any(sentence.at(i) == ":" for i in range(after, rest[-1].i)), "the clause has no plain end"
+    )
+    draft.object_if(
+        phrase.label == "advcl" and (head.child("ccomp") or head.holds({"than"})),
+        "at the end, the phrase would seem to belong to another clause",
     )
     shared = {classes.REFERENT.get(node.low) for node in phrase.phrase}
     pronouns = [node for node in rest if classes.REFERENT.get(node.low) not in shared]

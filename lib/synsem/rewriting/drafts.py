@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.syntax import Node, RefusalError, Sentence
+from synsem.rewriting.syntax import BREAKS, Node, RefusalError, Sentence
 from synsem.rewriting.words import find_words
 
 _CLINGS = re.compile(r"[,.;:!?…)\]]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
@@ -55,8 +55,9 @@ class Draft:
         """Take a phrase out. One that ends in an aside brings a comma to close it."""
         sentence, span = self.sentence, self.sentence.span(node)
         ending = [n for n in node.phrase if n is not node and n.phrase[-1] is node.phrase[-1]]
-        is_open = any(sentence.at(n.phrase[0].i - 1) == "," and n.label != "conj" for n in ending)
-        if is_open and sentence.at(span.stop) == "," and node.head and node.i < node.head.i:
+        is_open = any(sentence.is_after_comma(n) and n.label != "conj" for n in ending)
+        goes_on = any(n.label == "case" for n in sentence.nodes[span.stop + 1 : span.stop + 2])
+        if is_open and sentence.at(span.stop) == "," and node.head and (node.i < node.head.i or goes_on):
             self.cut([span.stop])
         return self.cut(span) + [COMMA] * is_open
 
@@ -156,6 +157,7 @@ class Draft:
         is_titled = first.label in ("compound", "amod") and all(
             node.text.istitle() for node in sentence.nodes[: (first.head or first).i + 1]
         )
+        doubt = f'"{first.text}" may be a name or a common word, so its capital is in doubt'
         is_name = first.tag.startswith("NNP") or first.low in sentence.lexicon.names
         is_name |= is_titled and first.head is not None and first.head.low in sentence.lexicon.words
         if (
@@ -166,9 +168,11 @@ class Draft:
             and first.label not in ("compound", "amod")
             and first.low not in classes.TITLES
         ):
-            raise RefusalError(f'"{first.text}" may be a name or a common word, so its capital is in doubt')
+            raise RefusalError(doubt)
         if is_name or text == "I" or sentence.words[0].is_opaque or any(map(str.isupper, text[1:])):
             return text
+        if first.tag == "NN" and text.istitle() and text.isalpha() and not sentence.lexicon.knows(first.low):
+            raise RefusalError(doubt)
         return text[0].lower() + text[1:]
 
     def _check(self, pieces: list[Piece], cuts: dict[int, str]) -> None:
@@ -178,7 +182,14 @@ class Draft:
             may_go = (node.low in _MAY_GO or node.is_be) and word.end - word.start == len(word.text)
             if kept.count(node.i) > 1 or not (node.i in kept or may_go):
                 raise RefusalError("a word or its markup would be lost")
+        last = len(sentence.words) - 1
+        is_ended = sentence.at(last) not in (".", "!", "?") or last not in kept[:-1]
+        is_begun = pieces[0].i == 0 or pieces[0].text not in BREAKS
+        if not (is_ended and is_begun) or "".join(piece.text for piece in pieces[-3:]) in (',".', ",”."):
+            raise RefusalError("the punctuation would no longer fit")
         for i, gap in cuts.items():
+            if "-" in (sentence.at(i - 1), sentence.at(i)):
+                raise RefusalError("a hyphen may tie the phrase that would move to its neighbour")
             if sentence.depths[i]:
                 raise RefusalError("the words that would change are within quotes, brackets or markup")
             is_seam = _CLINGS.fullmatch(sentence.words[i].text) or sentence.at(i) in ("not", "—", "--")

@@ -53,7 +53,8 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     draft.put(span.start, "it", "was" if finite.tag == "VBD" and finite.spelt_out != "would" else "is")
     after = span.stop + (sentence.at(span.stop) == ",")
-    draft.object_if(after > span.stop and "," not in map(sentence.at, span), "an aside follows the subject")
+    is_aside = sentence.at(after) == "(" or (after > span.stop and not sentence.holds(subject, ","))
+    draft.object_if(is_aside, "an aside follows the subject")
     draft.put(after, "who" if subject.is_person else "that")
     draft.spell_out(finite)
     draft.rebuilt = {head.i, subject.i}

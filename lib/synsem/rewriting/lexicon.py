@@ -14,6 +14,7 @@ from synsem.rewriting.parser import Tree
 from synsem.text import irregular
 
 COMMON = 12  # a verb seen less often says nothing about its own use
+SELECTED = 0.2  # a verb that has a preposition in this share of its uses needs that phrase
 _LAST_PART = re.compile(r"(.*-)?(.*)", re.DOTALL)
 
 

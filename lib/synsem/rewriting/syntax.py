@@ -16,7 +16,7 @@ SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "csubj:pass")
 AUXILIARIES = ("aux", "aux:pass", "cop")
 CLAUSES = ("advcl", "ccomp", "acl:relcl", "advcl:relcl", "parataxis", "acl", "xcomp", "csubj")
 FINITE = ("VBD", "VBZ", "VBP", "MD")
-_BREAKS = (",", ";", ":", "-", "--", "–", "—", "(")
+BREAKS = (",", ";", ":", "-", "--", "–", "—", "(")
 _SHORT_FORMS = {"'ll": "will", "'ve": "have", "'re": "are", "'m": "am", "ca": "can", "wo": "will"}
 
 
@@ -281,14 +281,32 @@ class Sentence:
 
     def is_set_off(self, node: Node) -> bool:
         """Whether a comma, a dash or the like comes just before the node's phrase."""
-        return bool(node.phrase) and self.at(node.phrase[0].i - 1) in _BREAKS
+        return bool(node.phrase) and self.at(node.phrase[0].i - 1) in BREAKS
+
+    def is_after_comma(self, node: Node) -> bool:
+        """Whether a comma comes before the node's phrase, or before the quote that opens it."""
+        start = node.phrase[0].i
+        return self.at(start - 1 - (self.at(start - 1) == '"')) == ","
+
+    def holds(self, node: Node, *marks: str) -> bool:
+        """Whether any of these marks of punctuation stands within the node's phrase."""
+        return any(self.at(i) in marks for i in range(node.phrase[0].i, node.phrase[-1].i))
+
+    def is_gapped(self, clause: Node) -> bool:
+        """Whether it goes on without its verb, as in "to Leeds in May, and to York in June"."""
+        return any(
+            node.label == "orphan" or (node.label == "cc" and self.nodes[node.i + 1].label == "case")
+            for node in clause.phrase[:-1]
+            if node.i > clause.i
+        )
 
     def is_interrupted(self, clause: Node) -> bool:
         """Whether an aside that is not the subject's own stands between the subject and its verb."""
         if not (clause.subject and clause.finite):
             return False
         between = [*map(self.at, range(self.span(clause.subject).stop, clause.finite.i))]
-        return len(between) > 1 and any(word in _BREAKS for word in between)
+        is_phrase = any(clause.subject.i < node.i < clause.finite.i for node in clause.having("obl"))
+        return is_phrase or (len(between) > 1 and any(word in BREAKS for word in between))
 
     def openers(self, clause: Node) -> list[Node]:
         """The adverbials that stand before a clause's subject and verb."""

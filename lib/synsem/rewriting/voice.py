@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
 from synsem.rewriting.drafts import Draft
-from synsem.rewriting.lexicon import verb_form
-from synsem.rewriting.syntax import AUXILIARIES, Node, RefusalError, Sentence
+from synsem.rewriting.lexicon import SELECTED, verb_form
+from synsem.rewriting.syntax import AUXILIARIES, UNSURE, Node, RefusalError, Sentence
 
 HEAVY = 16  # words in a phrase that is to come before the verb
 _AGREEING = {  # with I, with another singular, and with a plural
@@ -103,6 +103,7 @@ def _agent_places(sentence: Sentence, verb: Node, agent: Node, patient: Node) ->
     for node in (child for child in verb.children if child.i > patient.i and child.label != "punct"):
         is_part = node.label in ("obj", "compound:prt") or (node.label == "xcomp" and not node.is_verb)
         is_phrase = node.label in ("obl", "obl:unmarked", "advmod") and not node.has_clause
+        is_phrase &= len(node.phrase) <= HEAVY // 2 and not (sentence.holds(node, ",") and not node.is_time)
         if not is_part and (
             not is_phrase or sentence.is_set_off(node) or sentence.may_refer(node.phrase, agent)
         ):
@@ -173,6 +174,24 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
         "the verb's recipient cannot be its subject",
     )
     draft.object_if(verb.child("ccomp") and patient.label != "iobj", "the verb takes a clause")
+    draft.object_if(
+        patient.label == "iobj" and any(node.has_clause for node in verb.having("obj")),
+        "the agent would seem to belong to another clause",
+    )
+    draft.object_if(
+        any(
+            (lexicon.share(lemma, n.preposition) or 0) > SELECTED
+            for n in patient.having("nmod")
+            if n.preposition != "of"
+        ),
+        "a phrase after the object may belong to the verb",
+    )
+    draft.object_if(
+        agent.holds(classes.NEEDS_NEGATION), "the negation or a quantifier would cover something else"
+    )
+    draft.object_if(
+        any(node.low.endswith("nt") for node in verb.having("aux")), "the verb's form is in doubt"
+    )
     own = {classes.REFERENT.get(node.low) for node in patient.phrase}
     draft.object_if(classes.REFERENT.get(agent.low, "") in own, "the object belongs to the subject")
 
@@ -194,7 +213,16 @@ def _object_to_active(draft: Draft, verb: Node, agent: Node) -> None:
     is_stranded = any(n.tag in ("IN", "TO") for n in verb.having("obl", "advmod", "case"))
     draft.object_if(is_stranded, "a preposition would be left without its object")
     draft.object_if(draft.sentence.is_set_off(agent) or agent.phrase[0].low != "by", "the agent is an aside")
-    draft.object_if(any(n.preposition == "by" for n in agent.having("conj")), "there are several agents")
+    is_joined = any(n.low == "by" for n in agent.phrase[1:]) and agent.holds({"and"})
+    draft.object_if(is_joined, "there are several agents")
+    draft.object_if(
+        any(draft.sentence.is_set_off(n) for n in agent.having("acl", "amod", "advmod") if n.i > agent.i),
+        "an aside may speak of the subject, and not of the agent",
+    )
+    after = draft.sentence.nodes[agent.phrase[-1].i + 1 :][:1]
+    draft.object_if(
+        any(n.tag == "NNP" for n in after) or (agent.low == "that" and agent.child("nmod")), UNSURE
+    )
 
 
 def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> None:
@@ -236,6 +264,15 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     ]
     draft.object_if(asides, "the opening phrase speaks of the subject")
     draft.object_if(other.tag != "PRP" and sentence.may_refer(other.phrase, subject), _REFERS)
+    opening = [n for opener in sentence.openers(verb) for n in opener.phrase if n.tag == "PRP$"]
+    draft.object_if(sentence.may_refer(opening, other), _REFERS)
+    draft.object_if(
+        other.tag == "NN"
+        and other.child("nmod")
+        and other.child("conj")
+        and other.child("conj").i > other.child("nmod").i,
+        "the number of a joined phrase is in doubt",
+    )
     counted = [bool(x.is_marked(classes.INDEFINITE) or x.child("nummod")) for x in both]
     sweeping = [x.is_marked(classes.UNIVERSAL | classes.NEGATIVE) for x in both]
     draft.object_if(

@@ -33,6 +33,7 @@ NO_PASSIVE = _set("""
     meet need involve consist prove go come turn look sound taste smell feel try bear possess concern matter
     escape flee near exit enter leave join graduate depart quit survive constitute form fail miss say hope
     guess bet owe include deserve beg wonder reckon suffer care thank love hate prefer afford border retire
+    star decrease
 """)
 PASSIVE_WITH_THINGS = _set("leave form miss meet love hate")  # but not with places, or with I or we
 OBJECT_AND_INFINITIVE = _set("""
@@ -55,7 +56,7 @@ IDIOMS = _set("""
     do_job do_best do_trick do_thing kick_bucket lose_way lose_life lose_temper lose_mind catch_cold
     keep_eye change_mind play_role play_part run_risk spend_time spend_year spend_day spend_night
     spend_hour spend_life spend_week spend_month shake_head hit_road see_point know_way reach_age
-    give_access give_shape cry_wolf
+    give_access give_shape cry_wolf close_rank
     take_breath take_step give_groan give_sigh give_cry give_shout give_laugh hold_degree hold_breath
     give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
     give_ride give_idea give_birth give_rise give_way give_go give_hug give_kiss give_creep give_time
