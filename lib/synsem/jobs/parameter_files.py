@@ -29,7 +29,7 @@ class _Loader(yaml.SafeLoader):
         return self.DEFAULT_SCALAR_TAG if tag.endswith(":timestamp") else tag  # a date can only be a name
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.peek_event()
+        event: Any = self.peek_event()
         self._level += 1
         self._check(self._level, 0, event.start_mark)
         node: Any = super().compose_node(parent, index)

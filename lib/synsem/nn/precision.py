@@ -17,6 +17,9 @@ def mixed_precision(device: torch.device, enabled: bool) -> AbstractContextManag
 
 def recur(layer: nn.LSTM | nn.GRU, inputs: Tensor, state: Any = None) -> tuple[Tensor, Any]:
     """`layer(inputs, state)`. CUDA's autocast would run it in float16, whose small gradients vanish."""
+    if inputs.is_cpu and torch.is_autocast_enabled("cpu") and not _has_bfloat16_kernels():
+        with mixed_precision(inputs.device, False):
+            return recur_in(torch.bfloat16, layer, inputs, state)
     if not (inputs.is_cuda and torch.is_autocast_enabled("cuda")):
         return layer(inputs, state)
     dtype = torch.get_autocast_dtype("cuda")
@@ -24,6 +27,11 @@ def recur(layer: nn.LSTM | nn.GRU, inputs: Tensor, state: Any = None) -> tuple[T
         # cuDNN packs the rounded weights at each call, as it does under autocast.
         warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous")
         return recur_in(dtype, layer, inputs, state)
+
+
+def _has_bfloat16_kernels() -> bool:
+    """Without AVX-512, autocast would hand an LSTM to a oneDNN kernel that does not exist."""
+    return not torch.backends.mkldnn.is_available() or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def recur_in(dtype: torch.dtype, layer: nn.LSTM | nn.GRU, inputs: Tensor, state: Any) -> tuple[Tensor, Any]:

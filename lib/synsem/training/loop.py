@@ -120,7 +120,10 @@ def _made(
                 (*whole, slow.finish(draft, HOST)) for whole, draft in zip(parts, drafts, strict=True)
             )
     else:
-        yield from ((*whole, examples.batch(own, HOST)) for whole, own in zip(parts, ours, strict=True))
+        for (indices, part), own in zip(parts, ours, strict=True):
+            with holding(part):  # a share is padded to the whole batch's width
+                batch = examples.batch(own, HOST)
+            yield indices, part, batch
 
 
 def _train_until_validation(
