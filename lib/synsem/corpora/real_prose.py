@@ -28,11 +28,20 @@ def real_prose(split: str) -> dict[str, str]:
     seen = set(real_prose("dev").values()) if split == "test" else set()
     sentences: dict[str, str] = {}
     for name, text in (*_ewt(split), *_gum(split), *_paws(split)):
-        words = sum(any(map(str.isalnum, word)) for word in text.split())
-        if MIN_WORDS <= words <= MAX_WORDS and text not in seen:
+        if _is_usual(text) and text not in seen:
             seen.add(text)
             sentences[name] = text
     return sentences
+
+
+def spare_prose() -> list[str]:
+    """GUM's training sentences of the same lengths, which are in neither split."""
+    used = {*real_prose("dev").values(), *real_prose("test").values()}
+    return [*dict.fromkeys(text for _, text in _gum("train") if _is_usual(text) and text not in used)]
+
+
+def _is_usual(text: str) -> bool:
+    return MIN_WORDS <= sum(any(map(str.isalnum, word)) for word in text.split()) <= MAX_WORDS
 
 
 def _ewt(split: str) -> Iterator[tuple[str, str]]:

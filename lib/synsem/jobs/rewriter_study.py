@@ -30,7 +30,7 @@ from synsem.training.cards import card
 from synsem.training.devices import hardware
 from synsem.training.records import Record
 
-FIRST_WEIGHTS = (4.0, -2.0, -1.0, -2.0, 0.0, 0.0, 0.0)  # choose among drafts until the real ones are fitted
+FIRST_WEIGHTS = (5.0, -2.0, -2.0, -1.0, -0.5)  # choose among drafts until the real ones are fitted
 LIMITS = (
     "English only. It moves and inflects words, and never chooses others.",
     "Its confidence is fitted to a language model's verdicts, and no person has rated its rewrites.",
@@ -55,7 +55,7 @@ def ship_rewriter(settings: Settings) -> Record:
     outputs = rewrites.rewriter_outputs(rounded, dev)
     outputs += rewrites.calibration_outputs(rounded, cases.calibration_sentences())
     _ask_for_verdicts(settings, outputs)
-    trained.weights = rewrites.fit_weights(outputs, cases.verdicts()) if cases.verdicts() else FIRST_WEIGHTS
+    trained.weights = rewrites.fit_weights(outputs, cases.verdicts())
     record.scores["calibration/dev"] = {"outputs": sum(output.key in cases.verdicts() for output in outputs)}
     trained.save(SHIPPED / "rewriter", card(record, corpus, LIMITS))
     for each in (run, record):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from synsem.rewriting.drafts import Draft
-from synsem.rewriting.syntax import Node, Sentence
+from synsem.rewriting.syntax import Sentence
 
 FLOOR = 1e-3  # of one link's probability
 
@@ -16,30 +16,21 @@ class Doubts(NamedTuple):
     source: float  # that the source's words are linked as the rule assumed
     words: float  # that the words which it relied on have those tags and labels
     rewrite: float  # that a reader of the rewrite links its words in the same way
-    length: float
-    source2: float
-    rewrite2: float
+    reach: float  # a word that moves far passes more that it might seem to belong to
 
 
 def doubts_about(draft: Draft, reparsed: Sentence) -> Doubts:
     """From the parser's probabilities for the source and for the rewrite."""
     sentence, order = draft.sentence, [piece.i for piece in draft.pieces()]
     runs, places = _runs(order), {i: at for at, i in enumerate(order) if i is not None}
-    tree, frame = sentence.tree, [i for i in runs if i not in draft.moved]
-    loose = {
-        i: [j for j in run if j in draft.moved] if i in draft.moved else frame for i, run in runs.items()
-    }
+    tree = sentence.tree
     chances = [tree.certainty[node.i] for node in draft.evidence]
     chances += [tree.tag_certainty[i] for i in draft.respelt]
     return Doubts(
         _squashed(_link_chances(sentence, runs, tree.chances, {i: i for i in places}, ())),
         _squashed(chances),
         _squashed(_link_chances(sentence, runs, reparsed.tree.chances, places, draft.rebuilt)),
-        math.log(len(order)),
-        _squashed(_link_chances(sentence, loose, tree.chances, {i: i for i in places}, (), draft.evidence)),
-        _squashed(
-            _link_chances(sentence, loose, reparsed.tree.chances, places, draft.rebuilt, draft.evidence)
-        ),
+        math.log1p(max(abs(at - i) for i, at in places.items())),
     )
 
 
@@ -65,7 +56,6 @@ def _link_chances(
     chances: Sequence[Sequence[float]],
     places: dict[int, int],
     rebuilt: Collection[int],
-    exact: Collection[Node] = (),
 ) -> list[float]:
     """The probability of each word's link. Within a run any head will do, since nothing there has moved."""
     found = []
@@ -73,7 +63,7 @@ def _link_chances(
         head, row = node.head.i if node.head else -1, chances[places[node.i]]
         if node.label == "punct" or node.i in rebuilt or head in rebuilt or (head >= 0 and head not in runs):
             continue
-        allowed = runs[node.i] if head in runs[node.i] and node not in exact else [head]
+        allowed = runs[node.i] if head in runs[node.i] else [head]
         found.append(sum(row[places.get(i, -1)] for i in allowed))
     return found
 

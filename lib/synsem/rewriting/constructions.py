@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from synsem.rewriting import adverbials, focus, mood, objects, voice
+from synsem.rewriting import backing, focus, fronting, mood, objects, voice
 from synsem.rewriting.drafts import Draft
 from synsem.rewriting.syntax import Node, RefusalError, Sentence
 
@@ -11,8 +11,8 @@ Rule = Callable[[Sentence, Node], Iterator[Draft]]
 RULES: dict[str, Rule] = {
     "passive": voice.passive,
     "active": voice.active,
-    "front": adverbials.front,
-    "back": adverbials.back,
+    "front": fronting.front,
+    "back": backing.back,
     "question": mood.question,
     "statement": mood.statement,
     "cleft": focus.cleft,

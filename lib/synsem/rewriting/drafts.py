@@ -185,6 +185,7 @@ class Draft:
         last = len(sentence.words) - 1
         is_ended = sentence.at(last) not in (".", "!", "?") or last not in kept[:-1]
         is_begun = pieces[0].i == 0 or pieces[0].text not in BREAKS
+        is_ended &= [sentence.at(last - 1), sentence.at(last)] != ["no", "."]  # cut short at "No. 5"
         if not (is_ended and is_begun) or "".join(piece.text for piece in pieces[-3:]) in (',".', ",”."):
             raise RefusalError("the punctuation would no longer fit")
         for i, gap in cuts.items():

@@ -51,6 +51,10 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
         head.is_marked({"all", "both", "each", "too", "together"} - {head.low}) and head.is_verb,
         "an adverb speaks of the subject",
     )
+    draft.object_if(
+        any(n.label == "advcl" and not (n.subject or n.preposition) for n in sentence.openers(head)),
+        "a clause that leans on the subject would dangle",
+    )
     draft.put(span.start, "it", "was" if finite.tag == "VBD" and finite.spelt_out != "would" else "is")
     after = span.stop + (sentence.at(span.stop) == ",")
     is_aside = sentence.at(after) == "(" or (after > span.stop and not sentence.holds(subject, ","))
@@ -99,6 +103,8 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "it says what the subject is like, and not where it is or what it is doing",
     )
     draft.object_if(head.is_marked(classes.NEGATIVE), "the negation would cover the subject")
+    is_general = head.is_marked({"mostly", "usually", "often", "generally", "always"})
+    draft.object_if(is_general and not is_counted, "it speaks of all such things")
     draft.object_if(subject.phrase[0].tag.startswith("W"), "a wh-word cannot move")
     draft.object_if(
         subject.has_clause or len(subject.phrase) > HEAVY - 6 or "," in map(sentence.at, span),
@@ -190,6 +196,10 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "a pronoun would come before what it refers to",
     )
     draft.object_if(any(node.tag[0] in "NDP" for node in sentence.nodes[span.stop : head.finite.i]), UNSURE)
+    draft.object_if(
+        head.has_clause and any(n.label == "acl:relcl" for n in rest),
+        "the clause would seem to belong to another",
+    )
     moved = draft.cut(span)
     draft.put(span.start, "it")
     draft.object_if(

@@ -28,6 +28,9 @@ def question(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft = Draft(sentence, subject)
     for clause in [head, *head.joined_clauses]:
         is_joined = clause.label == "conj" and [cc.low for cc in clause.having("cc")] == ["and"]
+        is_joined &= not sentence.openers(clause) and not any(
+            n.i < clause.i for n in head.having("advcl") if n.i > head.i
+        )
         draft.object_if(clause is not head and not is_joined, _SEVERAL)
         _invert(draft, clause)
     _object_to_several(draft)

@@ -25,6 +25,11 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
     draft.object_if(f"{lemma} {theme.lemma}" in classes.IDIOMS, f'"{lemma} {theme.low}" is a fixed phrase')
     draft.object_if(verb.child("compound:prt", "xcomp", "ccomp"), "the verb has a further complement")
     draft.object_if(recipient.low.endswith(("self", "selves")), "a reflexive does not take the other form")
+    draft.object_if(
+        (theme.is_time and theme.is_bare)
+        or (theme.phrase[0].low in ("all", "both", "each") and recipient.tag == "PRP"),
+        "the object has no plain start",
+    )
     draft.object_if(recipient.low == "it", '"it" names no recipient')
     if recipient.label == "iobj":
         draft.object_if(

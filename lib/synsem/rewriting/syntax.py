@@ -275,7 +275,7 @@ class Sentence:
         if (
             len(subjects) > 1
             or (subjects and clause.child("nsubj:outer", "csubj:outer"))
-            or {"case", "mark"} & {*openings}
+            or {"case", "mark", "cc"} & {*openings}
         ):
             raise RefusalError(UNSURE)
 

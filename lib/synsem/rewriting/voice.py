@@ -167,7 +167,17 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
     )
     is_idiom = f"{lemma} {patient.lemma}" in classes.IDIOMS or (lemma in classes.LIGHT and patient.is_bare)
     draft.object_if(is_idiom and not particle, f'"{lemma} {patient.low}" is a fixed phrase')
-    draft.object_if(patient.is_time and not particle and lemma in classes.LIGHT, "the object is a measure")
+    draft.object_if(
+        patient.is_time and not particle and lemma not in classes.USES_TIME, "the object is a measure"
+    )
+    draft.object_if(patient.low == "it" and agent.low in ("this", "that"), "it has only pronouns to swap")
+    is_anyone = agent.low == "you" and any(node.low in ("can", "ca") for node in verb.having("aux"))
+    draft.object_if(is_anyone, '"you" may mean anyone')
+    is_described = (
+        any(n.i > patient.i for n in patient.having("amod")) or patient.phrase[-1].tag == "CD" != patient.tag
+    )
+    draft.object_if(is_described and not patient.phrase[-1].is_time, "the object has no plain end")
+    draft.object_if(any(each.i == verb.i + 2 and each.holds({"but"}) for each in verb.joined_verbs), UNSURE)
     draft.object_if(patient.tag[0] not in "NPCD$", "the object is not a plain noun phrase")
     draft.object_if(
         patient.label == "iobj" and lemma not in classes.RECIPIENT_PASSIVE | classes.OBJECT_AND_INFINITIVE,
@@ -219,6 +229,11 @@ def _object_to_active(draft: Draft, verb: Node, agent: Node) -> None:
         any(draft.sentence.is_set_off(n) for n in agent.having("acl", "amod", "advmod") if n.i > agent.i),
         "an aside may speak of the subject, and not of the agent",
     )
+    patient, following = verb.child("nsubj:pass"), [n for n in verb.having("obl", "advmod") if n.i > verb.i]
+    draft.object_if(
+        patient and patient.has_clause and any(n is not agent for n in following),
+        "a phrase would seem to belong to another clause",
+    )
     after = draft.sentence.nodes[agent.phrase[-1].i + 1 :][:1]
     draft.object_if(
         any(n.tag == "NNP" for n in after) or (agent.low == "that" and agent.child("nmod")), UNSURE
@@ -251,6 +266,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         any(
             (not n.subject and n.preposition not in ("as", "than") and n.tag != "VBN")
             or (not n.subject and n.i < verb.i)
+            or (not n.subject and n.tag == "VBN" and not n.preposition and n.low not in ("based", "compared"))
             for n in verb.having("advcl")
         ),
         "a clause that leans on the subject would dangle",
@@ -267,10 +283,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     opening = [n for opener in sentence.openers(verb) for n in opener.phrase if n.tag == "PRP$"]
     draft.object_if(sentence.may_refer(opening, other), _REFERS)
     draft.object_if(
-        other.tag == "NN"
-        and other.child("nmod")
-        and other.child("conj")
-        and other.child("conj").i > other.child("nmod").i,
+        other.tag == "NN" and any(a.i < b.i for a in other.having("nmod") for b in other.having("conj")),
         "the number of a joined phrase is in doubt",
     )
     counted = [bool(x.is_marked(classes.INDEFINITE) or x.child("nummod")) for x in both]

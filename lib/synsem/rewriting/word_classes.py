@@ -46,6 +46,7 @@ STIRS = _set("""
     surprised alarmed amazed impressed annoyed shocked disappointed puzzled frightened delighted amused moved
     confused startled irritated fascinated disturbed offended embarrassed astonished thrilled overwhelmed
 """)
+USES_TIME = _set("choose announce celebrate schedule postpone extend mark change open end ruin waste fix")
 ASPECTS = _set("start begin continue have go need use seem appear manage tend get be come keep stop")
 LIGHT = _set("take make give do pay keep lose catch set hold put lay cast shed play change gain find run")
 IDIOMS = _set("""
@@ -56,7 +57,7 @@ IDIOMS = _set("""
     do_job do_best do_trick do_thing kick_bucket lose_way lose_life lose_temper lose_mind catch_cold
     keep_eye change_mind play_role play_part run_risk spend_time spend_year spend_day spend_night
     spend_hour spend_life spend_week spend_month shake_head hit_road see_point know_way reach_age
-    give_access give_shape cry_wolf close_rank
+    give_access give_shape cry_wolf close_rank see_doctor
     take_breath take_step give_groan give_sigh give_cry give_shout give_laugh hold_degree hold_breath
     give_hand give_call give_try give_look give_ring give_break give_headache give_shot give_chance give_lift
     give_ride give_idea give_birth give_rise give_way give_go give_hug give_kiss give_creep give_time

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synsem.corpora.corpus import digest
-from synsem.corpora.real_prose import real_prose
+from synsem.corpora.real_prose import real_prose, spare_prose
+
+CALIBRATION = 3000  # sentences
 
 
 class Case(NamedTuple):
@@ -37,10 +39,8 @@ def everyday_sentences(split: str) -> list[str]:
 
 
 def calibration_sentences() -> list[str]:
-    """Half of the dev prose that is in no case. The rules were not tuned on it."""
-    used = {case.source for case in real_cases("dev")}
-    texts = sorted(real_prose("dev").values(), key=lambda text: digest([text]))
-    return [text for text in texts[: len(texts) // 2] if text not in used]
+    """Prose that neither the parser nor the rules were tuned on, in a fixed, shuffled order."""
+    return sorted(spare_prose(), key=lambda text: digest([text]))[:CALIBRATION]
 
 
 def verdict_key(to: str, source: str, output: str) -> str:

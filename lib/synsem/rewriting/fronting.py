@@ -1,0 +1,219 @@
+"""Adverbials that move to the front of their clause."""
+
+from collections.abc import Iterator
+
+from synsem.rewriting import word_classes as classes
+from synsem.rewriting.drafts import COMMA, Draft
+from synsem.rewriting.lexicon import SELECTED
+from synsem.rewriting.mood import is_question
+from synsem.rewriting.syntax import Node, RefusalError, Sentence
+
+INCIDENTAL = 0.1  # a verb that has a preposition in less than this share of its uses can do without it
+SCOPE = "the phrase would cover more, or less, of the sentence"
+
+
+def front(sentence: Sentence, head: Node) -> Iterator[Draft]:
+    """We swim when the tide is in. -> When the tide is in, we swim."""
+    if sentence.openers(sentence.root) or sentence.openers(head):
+        raise RefusalError("a phrase opens the sentence already")
+    if head is not sentence.root and not (
+        head.label == "conj" and head.subject and head.head is sentence.root
+    ):
+        raise RefusalError("only a phrase of a main clause can open it")
+    if not (head.finite or head.tag == "VB"):
+        raise RefusalError("it is a fragment, with no main verb")
+    last = head.joined_verbs[-1:]
+    phrases = [n for n in head.having("advcl", "obl", "obl:unmarked", "advmod") if n.i > head.i]
+    phrases += [
+        n for verb in last for n in verb.having("advcl") if n.preposition in ("if", "unless", "because")
+    ]
+    if not phrases:
+        raise RefusalError("no phrase of time, place or cause belongs to the main verb")
+    start = next(node for node in head.phrase if node.label != "cc" and node.low not in ("so", "yet")).i
+    for phrase in reversed(phrases):
+        draft, span = Draft(sentence, phrase), sentence.span(phrase)
+        draft.object_if(not _is_adjunct(sentence, head, phrase), "the verb needs the phrase where it is")
+        _object_to_front(draft, head, phrase)
+        is_wedged = sentence.at(span.start - 1) == sentence.at(span.stop) == ","
+        draft.object_if(is_wedged, "the phrase is an aside, whose commas would be left behind")
+        if sentence.at(span.start - 1) == ",":
+            draft.cut([span.start - 1])
+        draft.put(start, draft.cut(span), [COMMA])
+        yield draft
+
+
+def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
+    """Whether the phrase only sets the scene, so that the clause says the same with it in front."""
+    mark, lemma = phrase.preposition, head.lemma
+    is_timed = (lemma in classes.NEEDS_TIME and not head.child("obj", "expl")) or any(
+        n.low == "place" for n in head.having("obj")
+    )
+    if phrase.label == "advcl":
+        if mark in ("to", "in"):  # of purpose
+            return phrase.tag == "VB" and bool(
+                head.is_verb
+                and (
+                    (
+                        head.child("obj")
+                        and not head.child("aux:pass")
+                        and lemma not in ("take", "have", "use", "need")
+                    )
+                    or mark == "in"
+                )
+            )
+        if mark == "with":
+            return sentence.is_set_off(phrase)
+        if mark == "as":
+            return (
+                bool(phrase.subject)
+                and sentence.at(phrase.phrase[0].i + 1) not in ("if", "though")
+                and not head.is_marked({"as"})
+            )
+        return (
+            (mark in classes.LINKS or mark in ("by", "without", "despite"))
+            and not (is_timed and mark in ("until", "till", "when"))
+            and lemma not in ("wonder", "ask", "know", "mind", "see", "check")
+        )
+    if phrase.label == "advmod":
+        return (
+            (phrase.low in classes.COMMENTS - {"though"} and sentence.is_set_off(phrase))
+            or (
+                (
+                    (phrase.low in classes.TIME_ADVERBS and not phrase.low.endswith("ly"))
+                    or phrase.low in ("recently", "lately")
+                )
+                and not is_timed
+            )
+            or (phrase.holds({"soon"}) and phrase.has_clause)
+        )
+    if mark in classes.ALWAYS_ADJUNCT:
+        return not is_timed and (
+            mark != "after"
+            or lemma not in ("look", "name", "go", "run", "take", "model", "come", "chase", "call")
+        )
+    if phrase.is_time:
+        is_span = (mark in ("", "for") and phrase.lemma in ("time", "hour", "minute", "second")) or (
+            not mark and (phrase.child("nummod") or phrase.is_marked({"a"})) and not phrase.holds({"every"})
+        )
+        return (
+            mark in ("", "in", "on", "at", "by", "over", "within", "between", "around", "for")
+            and not is_timed
+            and not is_span
+            and not (mark == "for" and not phrase.child("nummod") and not phrase.is_plural)
+        )
+    return _is_setting(sentence, head, phrase)
+
+
+def _is_setting(sentence: Sentence, head: Node, phrase: Node) -> bool:
+    """Whether it names a place or a circumstance that the verb does not call for."""
+    mark, lemma = phrase.preposition, head.lemma
+    is_place = phrase.lemma in classes.PLACES or phrase.low in sentence.lexicon.places
+    is_place |= phrase.tag == "NNP" and mark in ("at", "in")
+    if f"{mark} {phrase.lemma}" in classes.CIRCUMSTANCES:
+        return head.is_verb and not head.is_be
+    share = sentence.lexicon.share(lemma, mark)
+    if lemma in classes.NEEDS_PLACE_OR_TIME or (share or 0) > SELECTED:
+        return False
+    if mark in ("in", "at", "near", "outside", "inside", "across") and is_place:
+        return True
+    is_complete = head.child("obj") and lemma not in classes.LIGHT | classes.NO_PASSIVE
+    is_rare = share is not None and share < INCIDENTAL
+    is_plain = phrase.tag.startswith("NN") and not phrase.is_bare
+    return bool(is_complete and is_rare and is_plain) and mark in (
+        "in",
+        "at",
+        "on",
+        "under",
+        "through",
+        "via",
+    )
+
+
+def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
+    sentence, mark, span = draft.sentence, phrase.preposition, draft.sentence.span(phrase)
+    is_free = mark in classes.OUTSIDE_NEGATION
+    is_setting = phrase.label == "advcl" and mark not in ("because", "to")
+    is_setting |= len(head.having("obj", "obl", "obl:unmarked")) > 1
+    is_free |= phrase.is_time and (mark != "for" or any(n.spelt_out[:2] == "ha" for n in head.having("aux")))
+    draft.object_if(head.is_negative and not (is_free or sentence.is_set_off(phrase)), SCOPE)
+    draft.object_if(
+        any(n.i > phrase.i for n in head.having("conj", "parataxis")) and mark not in ("if", "unless"), SCOPE
+    )
+    draft.object_if(
+        head.is_marked({"only"})
+        or phrase.phrase[0].low in classes.FOCUSING - {"even", "just"}
+        or sentence.at(span.start - 1) in classes.FOCUSING,
+        SCOPE,
+    )
+    draft.object_if(
+        phrase.label != "advcl" and phrase.holds(classes.NEGATIVE | classes.NEEDS_NEGATION), SCOPE
+    )
+    draft.object_if(
+        is_question(sentence) and not is_setting,
+        "the phrase is part of what is asked",
+    )
+    draft.object_if(
+        any(
+            n.i < head.i
+            for n in head.having("ccomp", "discourse", "vocative", "parataxis")
+            if n.low != "please"
+        ),
+        "other words open the sentence",
+    )
+    draft.object_if(
+        (sentence.at(span.stop) in ("to", "until", "through", "and", "or") and phrase.is_time)
+        or sentence.at(span.start - 1) in ("-", "--", "—", "–", ";", ":", "and", "but"),
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(
+        len(phrase.phrase) > 20
+        or (
+            phrase.label != "advcl"
+            and any(n.label == "acl:relcl" and sentence.is_set_off(n) for n in phrase.phrase)
+        ),
+        "the phrase is too long to come first",
+    )
+    draft.object_if(sentence.nodes[-1].low == ":" and not phrase.is_time, "the clause has no plain end")
+    draft.object_if(head.label == "conj" and not sentence.is_set_off(head), SCOPE)
+    draft.object_if(head.tag.startswith("NN") and phrase.label == "obl" and not phrase.is_time, SCOPE)
+    draft.object_if(
+        phrase.label != "advcl" and sentence.at(span.stop + 1) in ("when", "where", "which", "who"),
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(
+        mark == "when" and sentence.is_set_off(phrase) and any(n.is_time for n in head.having("obl")),
+        "the phrase belongs with its neighbour",
+    )
+    before = sentence.nodes[span.start - 1 - (sentence.at(span.start - 1) == ",")]
+    draft.object_if(
+        (before.is_time or before.tag == "CD") and mark in ("", "when") and phrase.low != "every",
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(
+        before.low in ("back", "first") or phrase.phrase[0].label == "cc",
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(
+        not phrase.is_time and phrase.label == "obl" and head.holds({"where"}),
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(phrase.label == "advcl" and phrase.joined_verbs and head.child("aux:pass"), SCOPE)
+    draft.object_if(sentence.is_gapped(head) and phrase.label != "advcl", SCOPE)
+    draft.object_if(
+        phrase.is_time
+        and any(n.is_time and n.preposition == mark and n not in phrase.phrase for n in head.phrase),
+        SCOPE,
+    )
+    draft.object_if(
+        phrase.label != "advcl" and sentence.holds(phrase, ",") and len(phrase.phrase) > 6,
+        "the phrase is too long to come first",
+    )
+    draft.object_if(
+        mark == "to" and any(n.is_person or n.tag in ("NNP", "PRP") for n in head.having("obj")),
+        "the phrase may speak of the object",
+    )
+    inner = [n for n in phrase.phrase if n.label != "nsubj" and n.tag.startswith("PRP")]
+    draft.object_if(
+        any(sentence.may_refer(inner, n) for n in head.having("obj", "obl") if n is not phrase),
+        "a pronoun would come before what it refers to",
+    )
