@@ -37,6 +37,14 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     end = kept[-1].i + 1
     while sentence.depths[end] and sentence.at(end) and sentence.nodes[end].label == "punct":
         end += 1
+    draft.object_if(
+        (phrase.label == "advmod" or _is_comment(phrase)) and not phrase.is_time and asides,
+        "the clause has no plain end",
+    )
+    draft.object_if(
+        sentence.at(end) == "," and (sentence.at(end + 1) == "which" or sentence.nodes[end + 1].tag == "NNP"),
+        "the clause has no plain end",
+    )
     is_closed = sentence.at(end - 1 - (sentence.depths[end - 1] > 0)) in (".", ",", "!", "?")
     draft.object_if(is_closed, "the clause ends within quotes")
     is_embedded = any(
@@ -150,7 +158,24 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
     )
     after = sentence.span(phrase).stop
     draft.object_if("then" in map(sentence.at, (after, after + 1)), '"then" needs the clause before it')
-    draft.object_if(head.tag != "VB" and not head.subject, UNSURE)
+    draft.object_if(
+        (head.tag != "VB" or head.child("aux")) and not head.subject and not head.negation, UNSURE
+    )
+    is_granted = (
+        phrase.finite
+        and (phrase.finite.tag != "VBD" or phrase.is_negative)
+        and head.finite
+        and head.finite.spelt_out != "will"
+    )
+    draft.object_if(
+        mark in ("while", "whilst") and is_granted and head.subject,
+        'at the end, "while" may no longer mean "although"',
+    )
+    draft.object_if(
+        phrase.low == "based" or (mark in ("although", "though") and not phrase.subject),
+        "the opening clause describes the subject",
+    )
+    draft.object_if(mark == "because" and any(n.low == "because" for n in rest), SCOPE)
     draft.object_if(mark == "from" and not phrase.is_time, SCOPE)
     draft.object_if(
         any(n.label == "acl:relcl" and sentence.is_set_off(n) and n.phrase[-1] is rest[-1] for n in rest),
@@ -172,7 +197,7 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
         phrase.label == "advcl" and (head.child("ccomp") or head.holds({"than"})),
         "at the end, the phrase would seem to belong to another clause",
     )
-    shared = {classes.REFERENT.get(node.low) for node in phrase.phrase}
+    shared = {classes.REFERENT.get(n.low) for n in phrase.phrase if n.head is phrase or n.tag == "PRP$"}
     pronouns = [node for node in rest if classes.REFERENT.get(node.low) not in shared]
     nouns = [n for n in phrase.phrase if n.label not in ("compound", "flat")]
     if staying:

@@ -56,6 +56,7 @@ class Draft:
         sentence, span = self.sentence, self.sentence.span(node)
         ending = [n for n in node.phrase if n is not node and n.phrase[-1] is node.phrase[-1]]
         is_open = any(sentence.is_after_comma(n) and n.label != "conj" for n in ending)
+        is_open |= node.label == "nsubj" and sentence.at(span.stop) == "," and sentence.holds(node, ",")
         goes_on = any(n.label == "case" for n in sentence.nodes[span.stop + 1 : span.stop + 2])
         if is_open and sentence.at(span.stop) == "," and node.head and (node.i < node.head.i or goes_on):
             self.cut([span.stop])
@@ -159,6 +160,7 @@ class Draft:
         )
         doubt = f'"{first.text}" may be a name or a common word, so its capital is in doubt'
         is_name = first.tag.startswith("NNP") or first.low in sentence.lexicon.names
+        is_name |= first.low in classes.KIN and first.phrase == [first]
         is_name |= is_titled and first.head is not None and first.head.low in sentence.lexicon.words
         if (
             first.tag.startswith("NNP")

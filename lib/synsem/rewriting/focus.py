@@ -103,7 +103,13 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "it says what the subject is like, and not where it is or what it is doing",
     )
     draft.object_if(head.is_marked(classes.NEGATIVE), "the negation would cover the subject")
-    is_general = head.is_marked({"mostly", "usually", "often", "generally", "always"})
+    is_located = any(
+        n.low in classes.PASSING_STATES
+        or (n.preposition in classes.PLACE_WORDS and (n.child("det", "nmod:poss") or n.tag == "NNP"))
+        for n in [head, *head.having("obl", "advmod")]
+    )
+    is_general = head.is_marked({"mostly", "usually", "often", "generally", "always"}) or subject.is_time
+    is_general |= finite.tag != "VBD" and not is_located
     draft.object_if(is_general and not is_counted, "it speaks of all such things")
     draft.object_if(subject.phrase[0].tag.startswith("W"), "a wh-word cannot move")
     draft.object_if(

@@ -66,13 +66,15 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
         if mark == "as":
             return (
                 bool(phrase.subject)
-                and sentence.at(phrase.phrase[0].i + 1) not in ("if", "though")
+                and not {"if", "though"} & {node.low for node in phrase.phrase[:3]}
                 and not head.is_marked({"as"})
+                and lemma != "watch"
+                and phrase.lemma != "do"
             )
         return (
             (mark in classes.LINKS or mark in ("by", "without", "despite"))
             and not (is_timed and mark in ("until", "till", "when"))
-            and lemma not in ("wonder", "ask", "know", "mind", "see", "check")
+            and lemma not in ("wonder", "ask", "know", "mind", "see", "check", "come")
         )
     if phrase.label == "advmod":
         return (
@@ -211,6 +213,26 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     draft.object_if(
         mark == "to" and any(n.is_person or n.tag in ("NNP", "PRP") for n in head.having("obj")),
         "the phrase may speak of the object",
+    )
+    rest = [node for node in head.phrase if node not in phrase.phrase]
+    draft.object_if(
+        phrase.label == "obl" and head.child("cop") and any(n.tag in ("JJS", "RBS") for n in rest),
+        "the phrase belongs with its neighbour",
+    )
+    draft.object_if(
+        head.child("nsubj:outer")
+        or (head.is_be and head.child("xcomp", "ccomp"))
+        or head.is_marked({"even"}),
+        SCOPE,
+    )
+    draft.object_if(
+        mark == "by" and phrase.label == "advcl" and head.child("aux:pass"),
+        "a clause that leans on the subject would dangle",
+    )
+    draft.object_if(phrase.holds({"same", "also"}), "the phrase points back to what is before it")
+    draft.object_if(sentence.holds(phrase, "—", "--"), "the phrase is too long to come first")
+    draft.object_if(
+        phrase.phrase == [phrase] and phrase.low == "now", '"now" may only mark a turn in the talk'
     )
     inner = [n for n in phrase.phrase if n.label != "nsubj" and n.tag.startswith("PRP")]
     draft.object_if(

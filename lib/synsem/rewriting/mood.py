@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from synsem.rewriting import word_classes as classes
 from synsem.rewriting.drafts import COMMA, Draft
 from synsem.rewriting.lexicon import verb_form
-from synsem.rewriting.syntax import AUXILIARIES, FINITE, Node, RefusalError, Sentence
+from synsem.rewriting.syntax import AUXILIARIES, FINITE, UNSURE, Node, RefusalError, Sentence
 
 _SEVERAL = "it has several main clauses"
 
@@ -45,7 +45,7 @@ def _invert(draft: Draft, head: Node) -> None:
         raise RefusalError(_SEVERAL)
     sentence.check(head)
     start = sentence.span(subject).start
-    opening = [node.phrase[-1].i + 1 for node in sentence.openers(head) if node.label != "advmod"]
+    opening = [node.phrase[-1].i + 1 for node in sentence.openers(head) if node.low not in ("then", "now")]
     draft.put(start, [COMMA] * (start in opening))  # else it would read as a statement turned round
     needs_do = finite is head and not head.is_be and head.tag != "MD"
     if needs_do:
@@ -95,6 +95,10 @@ def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
     if not (subject and finite and head.is_inverted):
         raise RefusalError("it has no auxiliary before its subject to turn round")
     draft = Draft(sentence, subject)
+    draft.object_if(sentence.holds(subject, "—", "–", "--"), "an aside follows the subject")
+    draft.object_if(
+        finite.i + 1 + (sentence.at(finite.i + 1) in ("n't", "not")) < sentence.span(subject).start, UNSURE
+    )
     moved = draft.cut(_with_negation(sentence, finite))
     if finite.low in ("do", "does", "did") and not head.negation:
         wanted = {"do": "VBP", "does": "VBZ", "did": "VBD"}[finite.low]

@@ -32,8 +32,10 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
     )
     draft.object_if(recipient.low == "it", '"it" names no recipient')
     if recipient.label == "iobj":
+        is_told = theme.lemma in ("story", "tale", "joke", "truth", "secret", "news", "lie", "plan")
         draft.object_if(
-            lemma in classes.NO_PREPOSITIONAL_FORM, f'"{lemma}" means something else with "{mark}"'
+            lemma in classes.NO_PREPOSITIONAL_FORM or (lemma == "tell" and not is_told),
+            f'"{lemma}" means something else with "{mark}"',
         )
         draft.object_if(
             theme.has_clause
@@ -60,10 +62,9 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
         is_living = (
             recipient.is_person or is_named or recipient.low == "them" or recipient.lemma in classes.GROUPS
         )
-        is_living |= (
-            recipient.lemma.endswith(("er", "or", "ist", "ian", "man", "ee"))
-            and recipient.lemma not in classes.PLACES
-        )
+        is_living |= recipient.lemma.endswith(
+            ("er", "or", "ist", "ian", "man", "ee")
+        ) and recipient.lemma not in classes.PLACES | {"floor"}
         draft.object_if(
             not is_living
             and (
@@ -121,6 +122,7 @@ def particle(sentence: Sentence, verb: Node) -> Iterator[Draft]:
             thing.has_clause or len(thing.phrase) > LIGHT or "," in map(sentence.at, span),
             "the object is too long to come first",
         )
+        draft.object_if(sentence.at(span.stop) in ("which", "who", "of", "--"), "the object has no plain end")
         draft.put(span.stop, draft.cut([word.i]))
     else:
         draft.object_if(

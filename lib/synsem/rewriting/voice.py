@@ -171,6 +171,9 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
         patient.is_time and not particle and lemma not in classes.USES_TIME, "the object is a measure"
     )
     draft.object_if(patient.low == "it" and agent.low in ("this", "that"), "it has only pronouns to swap")
+    draft.object_if(
+        lemma == "call" and patient.phrase[0].low in ("this", "that") and not verb.child("xcomp"), UNSURE
+    )
     is_anyone = agent.low == "you" and any(node.low in ("can", "ca") for node in verb.having("aux"))
     draft.object_if(is_anyone, '"you" may mean anyone')
     is_described = (
@@ -280,6 +283,8 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     ]
     draft.object_if(asides, "the opening phrase speaks of the subject")
     draft.object_if(other.tag != "PRP" and sentence.may_refer(other.phrase, subject), _REFERS)
+    above = verb.head.having("nsubj") if verb.head and verb.label == "advcl" and verb.i < verb.head.i else []
+    draft.object_if(sentence.may_refer(above, subject) and other.tag != "PRP", _REFERS)
     opening = [n for opener in sentence.openers(verb) for n in opener.phrase if n.tag == "PRP$"]
     draft.object_if(sentence.may_refer(opening, other), _REFERS)
     draft.object_if(

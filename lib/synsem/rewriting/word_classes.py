@@ -33,7 +33,7 @@ NO_PASSIVE = _set("""
     meet need involve consist prove go come turn look sound taste smell feel try bear possess concern matter
     escape flee near exit enter leave join graduate depart quit survive constitute form fail miss say hope
     guess bet owe include deserve beg wonder reckon suffer care thank love hate prefer afford border retire
-    star decrease
+    star decrease talk
 """)
 PASSIVE_WITH_THINGS = _set("leave form miss meet love hate")  # but not with places, or with I or we
 OBJECT_AND_INFINITIVE = _set("""
@@ -108,7 +108,7 @@ MEANS = _set("""
     email e-mail mail post phone telephone text fax hand car bus train air sea road rail boat ship plane foot
     mistake accident chance default design name means way far cheque check card courier force nature birth
     percent % half third factor margin point amount vote majority degree inch metre meter mile size type date
-    itself himself herself themselves
+    itself himself herself themselves bicycle bike taxi ferry tram subway metro truck lorry
 """)
 SPOTS = _set("""
     door window wall gate fence river lake road roadside side sea shore fire fireplace bed entrance exit pool
@@ -122,6 +122,7 @@ PLACES = SPOTS | _set("""
     east west centre center district neighbourhood neighborhood building apartment flat studio theatre theater
 """)
 TITLES = _set("mr mrs ms miss dr prof professor senator president sir captain judge aunt uncle lady lord")
+KIN = _set("mum mom dad mummy mommy daddy grandma grandpa granny")  # names, when they stand alone
 PEOPLE = TITLES | _set("""
     man woman child boy girl person people baby kid friend mother father mum mom dad parent son daughter
     brother sister wife husband grandmother grandfather grandma grandpa cousin nephew niece neighbour neighbor
@@ -159,7 +160,9 @@ OF_THE_SUBJECT = _set("""
     reluctantly willingly gladly happily eagerly together alone all both each personally rather better jointly
 """)
 FOCUSING = _set("only even just especially mainly mostly particularly not also partly simply")
-CONNECTIVES = _set("example instance fact course addition result contrast hand general short particular")
+CONNECTIVES = _set(
+    "example instance fact course addition result contrast hand general short brief particular"
+)
 CIRCUMSTANCES = _set("""
     on_way as_part as_result with_help with_support with_aid with_permission on_behalf for_reason for_time
     under_leadership under_direction under_law under_rule under_condition at_age at_request at_temperature

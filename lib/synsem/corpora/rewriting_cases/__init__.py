@@ -40,7 +40,7 @@ def everyday_sentences(split: str) -> list[str]:
 
 def calibration_sentences() -> list[str]:
     """Prose that neither the parser nor the rules were tuned on, in a fixed, shuffled order."""
-    return sorted(spare_prose(), key=lambda text: digest([text]))[:CALIBRATION]
+    return sorted(spare_prose(), key=lambda text: digest([text]))[-CALIBRATION:]
 
 
 def verdict_key(to: str, source: str, output: str) -> str:
