@@ -34,6 +34,8 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         asides += [n for n in later if n.label == "advcl" or (n in head.joined_verbs and n.i > head.i + 2)]
     limit = min((node.phrase[0].i for node in asides), default=len(sentence.nodes))
     kept = [node for node in head.phrase if span.stop <= node.i < limit]
+    if not kept:
+        raise RefusalError(UNSURE)
     end = kept[-1].i + 1
     while sentence.depths[end] and sentence.at(end) and sentence.nodes[end].label == "punct":
         end += 1
@@ -42,7 +44,8 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         "the clause has no plain end",
     )
     draft.object_if(
-        sentence.at(end) == "," and (sentence.at(end + 1) == "which" or sentence.nodes[end + 1].tag == "NNP"),
+        sentence.at(end) == ","
+        and any(n.low == "which" or n.tag == "NNP" for n in sentence.nodes[end + 1 : end + 2]),
         "the clause has no plain end",
     )
     is_closed = sentence.at(end - 1 - (sentence.depths[end - 1] > 0)) in (".", ",", "!", "?")

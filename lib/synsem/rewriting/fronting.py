@@ -27,12 +27,15 @@ def front(sentence: Sentence, head: Node) -> Iterator[Draft]:
     phrases += [
         n for verb in last for n in verb.having("advcl") if n.preposition in ("if", "unless", "because")
     ]
-    if not phrases:
+    places = _places_of_existence(head)
+    if not (phrases := places + phrases):
         raise RefusalError("no phrase of time, place or cause belongs to the main verb")
     start = next(node for node in head.phrase if node.label != "cc" and node.low not in ("so", "yet")).i
     for phrase in reversed(phrases):
         draft, span = Draft(sentence, phrase), sentence.span(phrase)
-        draft.object_if(not _is_adjunct(sentence, head, phrase), "the verb needs the phrase where it is")
+        is_free = phrase in places or _is_adjunct(sentence, head, phrase)
+        draft.object_if(not is_free, "the verb needs the phrase where it is")
+        draft.rebuilt = {phrase.i} if phrase in places else set()
         _object_to_front(draft, head, phrase)
         is_wedged = sentence.at(span.start - 1) == sentence.at(span.stop) == ","
         draft.object_if(is_wedged, "the phrase is an aside, whose commas would be left behind")
@@ -40,6 +43,19 @@ def front(sentence: Sentence, head: Node) -> Iterator[Draft]:
             draft.cut([span.start - 1])
         draft.put(start, draft.cut(span), [COMMA])
         yield draft
+
+
+def _places_of_existence(head: Node) -> list[Node]:
+    """In "There is a stain on the rug", the place goes as well with the verb as with the noun."""
+    things = head.having("nsubj") if head.is_be and head.child("expl") and not head.is_negative else []
+    return [
+        node
+        for thing in things
+        for node in thing.having("nmod")
+        if node.phrase[-1] is head.phrase[-1]
+        and node.lemma in classes.PLACES
+        and node.preposition in classes.PLACE_WORDS - {"by", "between", "among", "over"}
+    ]
 
 
 def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
@@ -215,6 +231,8 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         "the phrase may speak of the object",
     )
     rest = [node for node in head.phrase if node not in phrase.phrase]
+    is_narrowed = any(n.is_time and n.phrase[0].i == span.stop for n in head.having("obl", "obl:unmarked"))
+    draft.object_if(phrase.is_time and is_narrowed, "the phrase belongs with its neighbour")
     draft.object_if(
         phrase.label == "obl" and head.child("cop") and any(n.tag in ("JJS", "RBS") for n in rest),
         "the phrase belongs with its neighbour",

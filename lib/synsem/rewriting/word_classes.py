@@ -118,6 +118,7 @@ PLACES = SPOTS | _set("""
     room kitchen garden park city town village country office school hospital house home hotel restaurant shop
     store street area region world airport library museum church lab laboratory factory market field forest
     hall yard valley harbour harbor camp university college meeting conference party ceremony festival
+    ceiling floor roof shelf fridge bedroom bathroom hallway cupboard drawer porch lawn shed cellar
     experiment study trial case class court cafe café gym farm warehouse garage basement attic north south
     east west centre center district neighbourhood neighborhood building apartment flat studio theatre theater
 """)
