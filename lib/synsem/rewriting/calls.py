@@ -15,7 +15,7 @@ from synsem.rewriting.rewriter import Rewriter, State, shipped_rewriter
 from synsem.rewriting.syntax import RefusalError
 from synsem.text.sentences import as_list
 
-MIN_CONFIDENCE = 0.8
+MIN_CONFIDENCE = 0.9
 AT_ONCE = 256  # sentences
 
 Folder = str | PathLike[str] | None
