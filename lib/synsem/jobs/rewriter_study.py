@@ -11,7 +11,6 @@ import torch
 
 from synsem.corpora import rewriting_cases as cases
 from synsem.corpora.open_prose import open_prose
-from synsem.corpora.real_prose import real_prose
 from synsem.evaluation import rewrites
 from synsem.evaluation.acceptability import score_blimp, score_dais
 from synsem.evaluation.augmentation import COPIES, intent_data, score_augmentation
@@ -137,7 +136,8 @@ def _time(_: Settings, __: Rewriter, record: Record) -> None:
 
 
 def _measure_memory(_: Settings, __: Rewriter, record: Record) -> None:
-    record.scores["long-file"] = measure_long_file([*real_prose("dev").values()])
+    texts = [case.source for case in [*cases.written_cases("dev"), *cases.real_cases("dev")[::10]]]
+    record.scores["long-file"] = measure_long_file(texts + cases.everyday_sentences("dev"))
 
 
 STUDIES: dict[str, Callable[[Settings, Rewriter, Record], None]] = {
