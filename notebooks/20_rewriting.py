@@ -112,7 +112,7 @@ if rewriter:
 results.parser_table(records)
 
 # %% [markdown]
-# About one word in ten gets a wrong head or label. The rewriter has to live with that, and the checks below
+# About one word in twelve gets a wrong head or label. The rewriter has to live with that, and the checks below
 # are how it does.
 #
 # ## A construction is an edit
@@ -204,8 +204,9 @@ if rewriter:
     display(pd.DataFrame([s.doubts for s in states], index=[s.sentence.text for s in states]).round(2))
 
 # %% [markdown]
-# Logistic regression turns the doubts $x$, with the logarithm of the sentence's length, into the chance that
-# the rewrite is right: $\sigma(w_0 + w^\top x)$. Its five weights were fitted to verdicts on dev rewrites.
+# Logistic regression turns the doubts $x$, with the logarithm of the farthest that a word moves (its
+# *reach*), into the chance that the rewrite is right: $\sigma(w_0 + w^\top x)$. Its five weights were fitted to
+# verdicts on rewrites of prose that is in no test case.
 # `synsem.rewrite` refuses whatever falls under `min_confidence`.
 
 # %%
@@ -250,8 +251,9 @@ if rewriter:
 results.headline_table(records)
 
 # %% [markdown]
-# The first column is the promise, and the second is its price: the rewriter refuses some requests that a
-# person could meet. Real prose is harder on both counts. The next table shows where.
+# The first column is the promise, and the second is its price: the rewriter refuses requests that a person
+# could meet. On real prose, whose sentences are long and full of asides, that price is high. The next table
+# shows where it is paid.
 
 # %%
 results.construction_table(records)
@@ -264,6 +266,8 @@ results.construction_table(records)
 results.baseline_table(records)
 
 # %% [markdown]
+# The conditions do most of the work, and the checks remove a part of what slips past them.
+#
 # ### Is the confidence honest?
 #
 # A confidence is *calibrated* if, among rewrites that are given 0.9, nine in ten are right. On the left, points
@@ -293,6 +297,9 @@ results.dais_table(records)
 results.blimp_table(records)
 
 # %% [markdown]
+# It hardly tells the two kinds apart. The bad sentences, such as "The baby was slept by Ana", are not English,
+# and the rewriter trusts its source: it objects only to the verbs that its lists or its counts know well.
+#
 # ### Do paraphrases make good training data?
 #
 # We train a classifier of customers' intents on 5 or 10 examples of each, with and without their paraphrases.
