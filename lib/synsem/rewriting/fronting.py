@@ -27,15 +27,15 @@ def front(sentence: Sentence, head: Node) -> Iterator[Draft]:
     phrases += [
         n for verb in last for n in verb.having("advcl") if n.preposition in ("if", "unless", "because")
     ]
-    places = _places_of_existence(head)
-    if not (phrases := places + phrases):
+    lifted = _places_of_existence(head) + _settings_of_a_plan(sentence, head)
+    if not (phrases := lifted + phrases):
         raise RefusalError("no phrase of time, place or cause belongs to the main verb")
     start = next(node for node in head.phrase if node.label != "cc" and node.low not in ("so", "yet")).i
     for phrase in reversed(phrases):
         draft, span = Draft(sentence, phrase), sentence.span(phrase)
-        is_free = phrase in places or _is_adjunct(sentence, head, phrase)
+        is_free = phrase in lifted or _is_adjunct(sentence, head, phrase)
         draft.object_if(not is_free, "the verb needs the phrase where it is")
-        draft.rebuilt = {phrase.i} if phrase in places else set()
+        draft.rebuilt = {phrase.i} if phrase in lifted else set()
         _object_to_front(draft, head, phrase)
         is_wedged = sentence.at(span.start - 1) == sentence.at(span.stop) == ","
         draft.object_if(is_wedged, "the phrase is an aside, whose commas would be left behind")
@@ -55,6 +55,23 @@ def _places_of_existence(head: Node) -> list[Node]:
         if node.phrase[-1] is head.phrase[-1]
         and node.lemma in classes.PLACES
         and node.preposition in classes.PLACE_WORDS - {"by", "between", "among", "over"}
+    ]
+
+
+def _settings_of_a_plan(sentence: Sentence, head: Node) -> list[Node]:
+    """In "I need to leave at noon" and "Let's go if it clears", the second verb's time or condition."""
+    is_plan = head.lemma in classes.PLANNING and head.tag != "VBD" and not head.child("obj")
+    is_plan |= head.low == "let" and sentence.at(head.i + 1) in ("'s", "me", "us")
+    if not (is_plan and (verb := head.child("xcomp")) and verb.tag == "VB") or head.is_negative:
+        return []
+    if verb.low == "know":  # elsewhere its "if" means "whether"
+        return [n for n in verb.having("advcl") if n.preposition == "if" and n.holds(classes.NEEDS_NEGATION)]
+    return [
+        node
+        for node in verb.having("advcl", "obl", "obl:unmarked", "advmod")
+        if node.i > verb.i
+        and (node.is_time or node.preposition in ("if", "before", "after"))
+        and _is_adjunct(sentence, verb, node)
     ]
 
 

@@ -195,6 +195,10 @@ def _settle_arguments(verb: Node) -> None:
         for node in verb.having("obl"):
             if node.phrase[0].i == particle.i + 1 and not (node.preposition or node.is_time):
                 node.label = "obj"
+    if verb.low == "know" and verb.head and verb.head.low == "let":  # Let me know if you need anything.
+        for clause in verb.having("ccomp"):
+            if clause.preposition == "if" and clause.holds(classes.NEEDS_NEGATION):
+                clause.label = "advcl"
     is_modified = verb.phrase[:1] == [verb] and verb.child("advmod", "obj")  # Parking here is illegal.
     if verb.label in ("nsubj", "csubj") and is_modified and re.fullmatch(r".{2,}(?<!th)ing", verb.low):
         verb.tag = "VBG"

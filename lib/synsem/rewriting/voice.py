@@ -181,7 +181,8 @@ def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> 
     )
     draft.object_if(is_described and not patient.phrase[-1].is_time, "the object has no plain end")
     draft.object_if(any(each.i == verb.i + 2 and each.holds({"but"}) for each in verb.joined_verbs), UNSURE)
-    draft.object_if(patient.tag[0] not in "NPCD$", "the object is not a plain noun phrase")
+    is_part = patient.low in ("most", "many", "several", "much") and patient.child("nmod")
+    draft.object_if(patient.tag[0] not in "NPCD$" and not is_part, "the object is not a plain noun phrase")
     draft.object_if(
         patient.label == "iobj" and lemma not in classes.RECIPIENT_PASSIVE | classes.OBJECT_AND_INFINITIVE,
         "the verb's recipient cannot be its subject",

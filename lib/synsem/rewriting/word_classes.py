@@ -47,6 +47,7 @@ STIRS = _set("""
     confused startled irritated fascinated disturbed offended embarrassed astonished thrilled overwhelmed
 """)
 USES_TIME = _set("choose announce celebrate schedule postpone extend mark change open end ruin waste fix")
+PLANNING = _set("need have go want like plan")  # before an infinitive
 ASPECTS = _set("start begin continue have go need use seem appear manage tend get be come keep stop")
 LIGHT = _set("take make give do pay keep lose catch set hold put lay cast shed play change gain find run")
 IDIOMS = _set("""

@@ -212,7 +212,7 @@ def speed_table(records: Iterable[Record]) -> Table:
         note=f"One thread of an {record.hardware['cpu']}, on the {rates['sentences']} dev cases that it "
         "rewrites; the median of five alternating rounds. One sentence alone takes "
         f"{one['median_seconds']:.2f} s, and at most {one['slowest_seconds']:.2f} s. `synsem rewrite` on a "
-        f"file of {long['lines']:,} lines, most of them short sentences, peaks at {long['gigabytes']:.2f} GB.",
+        f"file of {long['lines']:,} lines, mostly short sentences, peaks at {long['gigabytes']:.2f} GB.",
     )
 
 
