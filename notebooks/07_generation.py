@@ -254,4 +254,4 @@ Markdown(claims_summary(real, THESIS, "generation"))
 #   copies.
 # - A copy is an exact one. A sample that differs from a training sentence in one word counts as new, and a
 #   short caption can be a copy by chance.
-# - The rows with the thesis's settings have one seed each, which is too few to refute a claim.
+# - The rows with the thesis's settings have one seed each, which is too few to settle a claim.

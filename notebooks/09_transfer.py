@@ -469,7 +469,7 @@ Markdown(claims_summary(real, THESIS, "transfer"))
 #   comes nearest: it moves the tree, and loses many words. TA-VAE keeps more words, and moves the tree
 #   little.
 # - Taking a loss out of TA-VAE mostly slides it along that trade-off. Taking the cap off its adversaries
-#   ruins it.
+#   ruins it at our weight for the word adversary, which is 100 times the thesis's.
 # - With no trees, the composer parses worse than the right-branching tree does, and the output all but
 #   ignores the exemplar.
 # - Random pairs are often unfair. A three-word exemplar has no room for a twenty-word content, so no output

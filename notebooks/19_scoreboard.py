@@ -28,7 +28,7 @@ import numpy as np
 from IPython.display import Markdown
 
 from synsem.evaluation.claims import DECVAE_PAPER, THESIS
-from synsem.evaluation.differences import Difference, difference, from_items
+from synsem.evaluation.differences import difference, from_items, seed_margin
 from synsem.jobs.experiments import real_records
 from synsem.jobs.settings import Settings
 from synsem.training.records import Record
@@ -46,22 +46,24 @@ settings = Settings.from_notebook(globals())
 # same draw for both systems, and keep the middle 95% of the differences: a *paired bootstrap* interval.
 #
 # **The seed.** Another start and another order of batches would give another model, and no resampling of the
-# test set can see that. If runs vary with a standard deviation $s$, a mean of $n$ seeds has the variance
+# test set can see that. If a row's runs vary with a standard deviation $s$, a mean of $n$ seeds has the variance
 # $s^2/n$, and the variances of independent means add. So the difference between means of $n_A$ and $n_B$
 # seeds has the standard error
 #
-# $$\text{SE} = s\,\sqrt{1/n_A + 1/n_B}.$$
+# $$\text{SE} = \sqrt{s_A^2/n_A + s_B^2/n_B}.$$
 #
-# A row with one seed borrows $s$ from its rival. If both have one, they borrow it from their paper's main
-# model. A difference is *clear* if its interval leaves out 0 and it is larger than $2\,\text{SE}$.
+# A few seeds give only a rough $s$, so the 95% margin is not $2\,\text{SE}$ but $t\,\text{SE}$, with a
+# quantile of Student's distribution (Welch 1947). For three seeds a side, $t$ lies between 2.8 and 4.3. A
+# difference is *clear* if each side has three seeds, its bootstrap interval leaves out 0, and it is larger than
+# that margin.
 
 # %%
-show(difference, Difference.sign.fget)
+show(difference, seed_margin)
 
 # %% [markdown]
 # A made-up case shows why both are needed. Two systems are equally good, but each seed shifts all of a run's
-# scores by some amount. With one seed a side, the bootstrap alone nearly always finds a winner. With three
-# and their spread, false alarms become rare.
+# scores by some amount. The bootstrap alone nearly always finds a winner. With the seeds' margin, false alarms
+# become rare: about one in twenty, which these few trials show only roughly.
 
 # %%
 rng, score = np.random.default_rng(0), from_items("score", "toy", ["x"], lambda items: items["x"].mean())
@@ -72,27 +74,25 @@ def made_up(seeds: int) -> list[Record]:
     return [Record("", "run", "", "", "", commit=None, items={"toy": {"x": row}}) for row in scores]
 
 
-alarms = {
-    n: np.mean([difference(score, made_up(n), made_up(n)).sign != 0 for _ in range(40)]) for n in (1, 3)
-}
-assert alarms[1] > 0.7 > 0.25 > alarms[3]
-{f"false alarms, seeds: {n}": f"{share:.0%}" for n, share in alarms.items()}
+trials = [(made_up(3), made_up(3)) for _ in range(40)]
+gaps = [(difference(score, *sides), seed_margin(score, *sides)) for sides in trials]
+by_items = np.array([gap.low * gap.high > 0 for gap, _ in gaps])
+by_both = by_items & [abs(gap.value) > margin for gap, margin in gaps]
+assert by_items.mean() > 0.7 > 0.15 > by_both.mean()
+{"false alarms, bootstrap alone": f"{by_items.mean():.0%}", "with the seeds": f"{by_both.mean():.0%}"}
 
 # %% [markdown]
-# Rare is not never. With $s$ known exactly, $2\,\text{SE}$ would be passed by luck about one time in twenty.
-# Three seeds a side give only a rough $s$, which makes it about one time in nine (Student's $t$ with four
-# degrees of freedom). The few trials above only roughly show that rate.
-#
-# ## Four verdicts
+# ## Five verdicts
 #
 # A claim is one or more comparisons, and needs them all.
 #
 # | Verdict | When |
 # | --- | --- |
 # | holds | Every comparison is clearly in its favour |
-# | does not hold | One is clearly against it, with three seeds on each side |
+# | does not hold | One is clearly against it |
 # | within noise | None is clearly against it, but not all are clearly for it |
-# | not testable | Our data or budget cannot say: there is no such run, or what speaks against it has too few seeds |
+# | too few seeds | None is clearly against it, and a row that it needs has fewer than three seeds |
+# | not testable | It needs people, or a run that we do not have |
 
 # %%
 show(weigh)
@@ -104,7 +104,7 @@ show(weigh)
 # [09_transfer](09_transfer.ipynb) define the rows and the measures.
 #
 # Each of the grounds names two rows and a measure. Then come the first row's lead, its bootstrap interval in
-# brackets, $2\,\text{SE}$ after the ±, and the seeds of the row that has fewer. Every measure is turned so
+# brackets, the seeds' margin after the ±, and the seeds of the row that has fewer. Every measure is turned so
 # that more is better, which is why perplexities stand as $-\ln$.
 
 # %%
@@ -139,8 +139,7 @@ Markdown("\n\n".join(claims_summary(real, paper) for paper in (THESIS, DECVAE_PA
 # %% [markdown]
 # - A verdict is about *our* runs: minutes of training, on less text or on other text, with settings that we
 #   tuned on dev. "Does not hold" means that the claim fails there, not that the paper's figures are wrong.
-# - The rules favour the papers: one seed, with a borrowed $s$, can confirm a claim, but it takes three to
-#   refute one.
+# - Most ablations have one seed, so their claims stay open, however large the difference in the grounds.
 # - "Within noise" is no refutation. Many of the published differences are smaller than our seed noise.
 # - The claims are in our words, and we chose the measure for each. `evaluation/claims.py` has them all.
 # - With over thirty claims, expect a few clear differences by luck alone.

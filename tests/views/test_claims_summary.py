@@ -30,8 +30,8 @@ def test_each_claim_stands_under_its_verdict():
         "- Strong leads.",
         "**Does not hold** (Toy)",
         "- Weak leads.",
-        "**Not testable** (Toy)",
-        "- One seed leads. *Against it, but with too few seeds.*",
+        "**Too few seeds** (Toy)",
+        "- One seed leads.",
     ]
 
 

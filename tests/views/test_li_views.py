@@ -43,7 +43,7 @@ def test_seeds_are_one_row_beside_the_published_figure_on_real_data_alone():
 @pytest.mark.parametrize(
     ("ours", "syntax", "expected"),
     [
-        ((75, 75.1, 74.9), 10, "DecVAE beats VGVAE"),
+        ((75, 75.1, 74.9), 10, "DecVAE is ahead of VGVAE on some measures"),
         ((65, 65.1, 64.9), 10, "behind on some measures and ahead on none"),
         ((75, 75.1, 74.9), -30, "does not simply beat"),
         ((66, 71, 76), 10, "every difference is within noise"),

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from synsem.evaluation import lu_rows
 from synsem.evaluation.claims import DECVAE_PAPER, THESIS, Claim, Comparison
-from synsem.evaluation.differences import difference, from_items
+from synsem.evaluation.differences import difference, from_items, seed_margin
 from synsem.evaluation.published import published, published_by_lu
 from synsem.training.records import Record
 from synsem.views.scoreboard import claims_table, judge, rerun_table
@@ -38,8 +39,10 @@ def test_the_interval_is_paired_and_both_kinds_of_noise_follow_their_formulas():
     [
         ((5, 5.1, 4.9), (0, 0.1, -0.1), 0, "holds"),
         ((-5, -5.1, -4.9), (0, 0.1, -0.1), 0, "does not hold"),
-        ((-5,), (0, 0.1, -0.1), 0, "not testable"),
-        ((-5, -5.1), (0, 0.1, -0.1), 0, "not testable"),
+        ((-5,), (0, 0.1, -0.1), 0, "too few seeds"),
+        ((5,), (0, 0.1, -0.1), 0, "too few seeds"),
+        ((-5, -5.1), (0, 0.1, -0.1), 0, "too few seeds"),
+        ((1, 2, 3), (0, 0.1, -0.1), 0, "within noise"),  # over two standard errors, but under t
         ((-3, 1, 5), (0, 0.1, -0.1), 0, "within noise"),
         ((1, 1.1, 0.9), (0, 0.1, -0.1), 40, "within noise"),
         ((), (0,), 0, "not testable"),
@@ -49,10 +52,12 @@ def test_the_verdict_follows_the_records(ours, theirs, wobble, verdict):
     assert judge(CLAIM, runs(OURS, *ours, wobble=wobble) + runs(THEIRS, *theirs), TYPICAL)[0] == verdict
 
 
-def test_single_seeds_borrow_the_main_models_noise():
-    single = runs(OURS, 1) + runs(THEIRS, 0)
-    assert judge(CLAIM, single + runs(TYPICAL, 0, 0.1, 0.2), TYPICAL)[0] == "holds"
-    assert judge(CLAIM, single + runs(TYPICAL, 0, 1, 2), TYPICAL)[0] == "within noise"
+def test_the_seeds_margin_is_scipys():
+    ours, theirs = (1, 2.5, 3), (0, 0.4, -0.1, 0.2)
+    low, high = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert seed_margin(SCORE, runs(OURS, *ours), runs(THEIRS, *theirs)) == pytest.approx((high - low) / 2)
+    low, high = stats.ttest_1samp(ours, 0).confidence_interval()
+    assert seed_margin(SCORE, runs(OURS, *ours)) == pytest.approx((high - low) / 2)
 
 
 def test_a_claim_needs_every_comparison():

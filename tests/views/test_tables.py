@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from nltk import Tree
 
+from synsem.evaluation.differences import Difference
 from synsem.evaluation.scored import items_to_json
 from synsem.training.records import Record
-from synsem.views import tables
+from synsem.views import tables, verdicts
 from synsem.views.drawings import draw_trees
 from synsem.views.table import Table
 from synsem.views.verdicts import verdict
@@ -73,7 +74,7 @@ def test_tree_distance_is_scaled_only_beside_the_published_figures():
     ("distance", "kept", "outcome"),
     [
         (6, 6, "TA-VAE beats VAE"),
-        (6, 4, "TA-VAE beats VAE"),
+        (6, 4, "TA-VAE is ahead of VAE on some measures"),
         (11, 6, "does not simply beat"),
         (11, 4, "does not beat VAE: it is behind"),
         (9, 4, "within noise"),
@@ -99,3 +100,9 @@ def test_text_stays_text_and_whole():
         assert "<img src=x" not in page
         assert "&lt;img" in page
         assert "long end" in page
+
+
+def test_only_a_lead_on_every_measure_beats_a_rival():
+    clear, unclear = Difference(5, 4, 6, 0.1), Difference(5, 4, 6, 9)
+    assert verdicts.outcome([clear, clear], "VAE").startswith("beats VAE")
+    assert "beat" not in verdicts.outcome([clear, unclear], "VAE")

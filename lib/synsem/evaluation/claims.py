@@ -30,6 +30,11 @@ def _ahead(text: str, criteria: Sequence[Criterion], ours: Row, *rivals: Row) ->
     return Claim(text, [Comparison(c, ours, rival) for rival in rivals or [None] for c in criteria])
 
 
+def _controlled(text: str, criterion: Criterion, ours: Row, control: Row) -> Claim:
+    """It must be above 0, and above a row that lacks what the paper gives the credit to."""
+    return Claim(text, [Comparison(criterion, ours), Comparison(criterion, ours, control)])
+
+
 def _li(name: str) -> Row:
     return next(row for row in (*li.VGVAE_ROWS, *li.DECVAE_ROWS) if row.name == name)
 
@@ -46,9 +51,9 @@ LU = (
     _ahead("TA-VAE's samples cover the corpus best", [by.COVERAGE], _LIGHT, *lu.GENERATION[:-1]),
     _ahead("More KL weight, more fluency", [by.FLUENT_SAMPLES], _HEAVY, _LIGHT),
     _ahead("Less KL weight, more diversity", [by.DIVERSITY], _LIGHT, _HEAVY),
-    _ahead("TA-VAE's syntax space holds more of the tree than its other", [by.TEMPLATE_PROBE], lu.TA_VAE),
-    _ahead("TA-VAE's content space holds more of the words than its other", [by.NOUN_PROBE], lu.TA_VAE),
-    _ahead("Syntax vectors form clearer clusters than content vectors", [by.SILHOUETTE], lu.TA_VAE),
+    _controlled("TA-VAE's losses draw the tree into its syntax space", by.TEMPLATE_PROBE, lu.TA_VAE, lu.VAE),
+    _controlled("TA-VAE's losses draw the words into its content space", by.NOUN_PROBE, lu.TA_VAE, lu.VAE),
+    _controlled("The tree loss makes syntax vectors cluster", by.SILHOUETTE, lu.TA_VAE, lu.NO_TREE_LOSS),
     _ahead("TA-VAE keeps more content and moves more syntax than the VAE", _TRANSFER, lu.TA_VAE, lu.VAE),
     _ahead("Tree composition beats the linearised tree on both counts", _TRANSFER, lu.TA_VAE, lu.DSS_VAE),
     _ahead("DSS-VAE takes on more of the exemplar's length", [by.LENGTH_FOLLOWING], lu.DSS_VAE, lu.TA_VAE),
@@ -81,7 +86,7 @@ LI = (
 
 
 class Paper(NamedTuple):
-    """Its claims, and the row whose seed noise stands in where neither side has several seeds."""
+    """Its claims, and the row of its main model."""
 
     title: str
     claims: Sequence[Claim]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 from synsem.evaluation.scored import Items
 from synsem.metrics.bootstrap import replicates
@@ -64,6 +65,16 @@ def difference(
     gaps = sides[0].mean(0) - sum(side.mean(0) for side in sides[1:])
     low, high = np.percentile(gaps[1:], [2.5, 97.5])
     return Difference(float(gaps[0]), float(low), float(high), float(noise))
+
+
+def seed_margin(criterion: Criterion, *sides: Sequence[Record]) -> float:
+    """Half of Welch's 95% interval for the difference of the sides' means. Each needs two seeds or more."""
+    counts = np.array([*map(len, sides)])
+    shares = np.array([np.var([criterion.values(r)[0] for r in side], ddof=1) for side in sides]) / counts
+    if not shares.any():
+        return 0.0
+    freedom = shares.sum() ** 2 / (shares**2 / (counts - 1)).sum()
+    return float(stats.t.ppf(0.975, freedom) * np.sqrt(shares.sum()))
 
 
 def from_items(

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from synsem.evaluation.li_rows import DECVAE
-from synsem.evaluation.lu_rows import TA_VAE
+from synsem.evaluation.lu_rows import KL_SWEEP, TA_VAE
 from synsem.evaluation.published import published_by_li, published_by_lu
 from synsem.evaluation.rows import Row
 from synsem.training.records import Record
@@ -26,10 +26,19 @@ class Line(NamedTuple):
     measure: Measure
     published_measure: Measure | None = None
     loom_protocol: str | None = None
+    recipe: Row | None = None  # the row with the settings behind the published figure
 
 
 LINES = (
-    Line("reconstruction BLEU", TA_VAE, "reconstruction", itemgetter("bleu"), None, "reconstruction-vectors"),
+    Line(
+        "reconstruction BLEU",
+        TA_VAE,
+        "reconstruction",
+        itemgetter("bleu"),
+        None,
+        "reconstruction-vectors",
+        KL_SWEEP[0],
+    ),
     Line("transfer: closure %", TA_VAE, "transfer", lambda s: 100 * s["closure"], published_closure),
     Line("transfer: BLEU to the content", TA_VAE, "transfer", itemgetter("bleu_trans_content")),
     Line("STS-B: content", DECVAE, "similarity", itemgetter("content_benchmark")),
@@ -49,11 +58,15 @@ def papers_table(records: Sequence[Record]) -> Table:
         title, published = PAPERS[line.row.model]
         theirs = (line.published_measure or line.measure)(published(line.protocol, ours.records[0]))
         cells = ours.cell(key, line.measure), loom.cell(loom_key, line.measure)
-        rows[line.label] = (title, number_cell(theirs), *cells)
+        alike = named_systems(records, [line.recipe], key) if line.recipe else []
+        recipe = alike[0].cell(key, line.measure) if alike else "not run"
+        rows[line.label] = (title, number_cell(theirs), recipe, *cells)
         seeds.add(str(len(ours.records)))
-    headings = ("the paper's model", "published", "our run of it", "Loom")
+    headings = ("the paper's model", "published", "ours, the paper's recipe", "ours, tuned", "Loom")
     note = (
-        f"On test. ± is the standard deviation over {' or '.join(sorted(seeds))} seeds; Loom has one, and "
+        "On test. Only the paper's recipe is comparable with a published figure: the tuned runs have other "
+        "weights, sizes and dropout. "
+        f"± is the standard deviation over {' or '.join(sorted(seeds))} seeds; other cells have one. Loom "
         "reconstructs here from its vectors alone. Our training data, transfer pairs and neighbours differ "
         "from the papers', and the published closure is worked out from the thesis's tree distances."
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from synsem.evaluation import li_rows, lu_rows
 from synsem.evaluation.claims import Claim, Comparison, Paper
-from synsem.evaluation.differences import SEED_DEVIATIONS, Criterion, Difference, difference
+from synsem.evaluation.differences import Criterion, Difference, difference, seed_margin
 from synsem.evaluation.rows import Row
 from synsem.training.records import Record
 from synsem.views.run_tables import machine_note
@@ -14,8 +14,9 @@ from synsem.views.systems import named_systems
 from synsem.views.table import Table
 
 HOLDS, FAILS, NOISE, UNTESTED = "holds", "does not hold", "within noise", "not testable"
-SEEDS_TO_REFUTE = 3
-FEW_SEEDS = "Against it, but with too few seeds."
+OPEN = "too few seeds"
+SEEDS_TO_REFUTE = 3  # on each side, and as many to confirm
+FEW_SEEDS = "A row that it needs has fewer than three seeds."
 
 # What each table needs: the notebooks that train and score its rows, and those rows.
 TABLES: dict[str, tuple[str, Sequence[Row]]] = {
@@ -30,29 +31,37 @@ TABLES: dict[str, tuple[str, Sequence[Row]]] = {
 
 
 class Evidence(NamedTuple):
-    """One comparison's result, and the fewest seeds on either of its sides."""
+    """One comparison's result, the fewest seeds on either of its sides, and how far their luck reaches."""
 
     comparison: Comparison
     gap: Difference
     seeds: int
+    margin: float = 0.0
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 for a difference that neither the test items nor the seeds explain, else 0."""
+        value, low, high, _ = self.gap
+        is_clear = self.seeds >= SEEDS_TO_REFUTE and low * high > 0 and abs(value) > self.margin
+        return is_clear * (1 if value > 0 else -1)
 
 
 def weigh(evidence: Sequence[Evidence]) -> str:
-    """A claim needs every comparison. One that is clearly against it refutes it only with enough seeds."""
-    against = [found.seeds for found in evidence if found.gap.sign < 0]
-    if against:
-        return FAILS if max(against) >= SEEDS_TO_REFUTE else UNTESTED
-    return HOLDS if all(found.gap.sign for found in evidence) else NOISE
+    """A claim needs every comparison, so one that is clearly against it refutes it."""
+    if any(found.sign < 0 for found in evidence):
+        return FAILS
+    if any(found.seeds < SEEDS_TO_REFUTE for found in evidence):
+        return OPEN
+    return HOLDS if all(found.sign for found in evidence) else NOISE
 
 
 def judge(claim: Claim, records: Sequence[Record], typical: Row) -> tuple[str, str]:
-    """A claim's verdict, and its grounds in words."""
-    found = [_compare(comparison, records, typical) for comparison in claim.comparisons]
+    """A claim's verdict, and its grounds in words. `typical` is not used: no row borrows another's noise."""
+    found = [_compare(comparison, records) for comparison in claim.comparisons]
     evidence = [each for each in found if each]
     if not evidence or len(evidence) < len(found):
         return UNTESTED, claim.obstacle or "A run that it needs has no record."
-    verdict, grounds = weigh(evidence), " ".join(map(_spelt, evidence))
-    return verdict, f"{FEW_SEEDS} {grounds}" if verdict == UNTESTED else grounds
+    return weigh(evidence), " ".join(map(_spelt, evidence))
 
 
 def claims_table(records: Sequence[Record], paper: Paper) -> Table:
@@ -61,7 +70,7 @@ def claims_table(records: Sequence[Record], paper: Paper) -> Table:
     tally = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(verdicts).most_common())
     note = (
         f"{paper.title}. {tally.capitalize()}. A positive figure supports the claim. In brackets is its 95% "
-        f"paired bootstrap interval; after ± stand {SEED_DEVIATIONS} standard errors of the seeds."
+        "paired bootstrap interval; after ± stands the margin of its 95% t interval over the seeds."
     )
     return Table.of(
         {"claim": [c.text for c in paper.claims], "verdict": verdicts, "grounds": grounds}, note=note
@@ -70,13 +79,12 @@ def claims_table(records: Sequence[Record], paper: Paper) -> Table:
 
 def claims_summary(records: Sequence[Record], paper: Paper, *protocols: str) -> str:
     """Markdown: the claims by verdict. With `protocols`, such as "transfer", only claims about those."""
-    groups: dict[str, list[str]] = {verdict: [] for verdict in (HOLDS, FAILS, NOISE, UNTESTED)}
+    groups: dict[str, list[str]] = {verdict: [] for verdict in (HOLDS, FAILS, NOISE, OPEN, UNTESTED)}
     for claim in paper.claims:
         needed = {criterion.key.partition("/")[0] for criterion, *_ in claim.comparisons}
         if not protocols or needed & {*protocols}:
             verdict, grounds = judge(claim, records, paper.typical)
-            reason = FEW_SEEDS if grounds.startswith(FEW_SEEDS) else grounds
-            groups[verdict].append(f"- {claim.text}." + f" *{reason}*" * (verdict == UNTESTED))
+            groups[verdict].append(f"- {claim.text}." + f" *{grounds}*" * (verdict == UNTESTED))
     return "\n\n".join(
         f"**{verdict.capitalize()}** ({paper.title})\n\n" + "\n".join(lines)
         for verdict, lines in groups.items()
@@ -102,15 +110,16 @@ def rerun_table(records: Sequence[Record]) -> Table:
     return Table.of(columns, index=list(TABLES), note=note)
 
 
-def _compare(comparison: Comparison, records: Sequence[Record], typical: Row) -> Evidence | None:
+def _compare(comparison: Comparison, records: Sequence[Record]) -> Evidence | None:
     criterion, *rows = comparison
     sides = [_seeds(records, row, criterion) for row in rows if row]
     if not all(sides):
         return None
-    gap = difference(
-        criterion, sides[0], [r for side in sides[1:] for r in side], _seeds(records, typical, criterion)
+    gap, seeds = (
+        difference(criterion, sides[0], [r for side in sides[1:] for r in side]),
+        min(map(len, sides)),
     )
-    return Evidence(comparison, gap, min(map(len, sides)))
+    return Evidence(comparison, gap, seeds, seed_margin(criterion, *sides) if seeds > 1 else 0.0)
 
 
 def _seeds(records: Sequence[Record], row: Row, criterion: Criterion) -> Sequence[Record]:
@@ -122,7 +131,7 @@ def _seeds(records: Sequence[Record], row: Row, criterion: Criterion) -> Sequenc
 
 
 def _spelt(evidence: Evidence) -> str:
-    (criterion, ours, theirs), gap, seeds = evidence
+    (criterion, ours, theirs), gap, seeds, margin = evidence
     subject = f"{ours.name} against {theirs.name}" if theirs else ours.name
-    noise = f" ± {SEED_DEVIATIONS * gap.noise:.{criterion.digits}f}" if gap.noise else ""
+    noise = f" ± {margin:.{criterion.digits}f}" if margin else ""
     return f"{subject}; {criterion.title}: {gap.spelt(criterion.digits)}{noise}; seeds: {seeds}."

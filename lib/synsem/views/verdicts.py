@@ -37,9 +37,10 @@ def verdict(records: Iterable[Record], challenger: str, baseline: str) -> str:
 
 def outcome(gaps: Iterable[Difference], rival: str) -> str:
     """How a system with these differences stands to its rival, as the end of a sentence."""
-    signs = {gap.sign for gap in gaps}
+    if (signs := {gap.sign for gap in gaps}) == {1}:
+        return f"beats {rival}: it is ahead on every measure"
     return {
-        (True, False): f"beats {rival}: it is ahead on some measures and behind on none",
+        (True, False): f"is ahead of {rival} on some measures, and within noise on the others",
         (True, True): f"does not simply beat {rival}: it is ahead on some measures and behind on others",
         (False, True): f"does not beat {rival}: it is behind on some measures and ahead on none",
         (False, False): f"does not beat {rival}: every difference is within noise",
