@@ -182,7 +182,7 @@ def augmentation_table(records: Iterable[Record]) -> Table:
                 margin = stats.t.ppf(0.975, len(plain) - 1) * stats.sem(more - plain)
                 row |= {
                     f"{features}: accuracy": f"{plain.mean():.1f}",
-                    f"{features}: gain": f"{(more - plain).mean():+.1f} ± {margin:.1f}",
+                    f"{features}: gain": f"{(more - plain).mean():+z.1f} ± {margin:.1f}",
                 }
     shares = " and ".join(f"{each['paraphrased']:.0f}%" for each in scores.values())
     note = "Logistic regression, five seeds; ± is a paired 95% interval. "
