@@ -29,16 +29,17 @@ class _Loader(yaml.SafeLoader):
         return self.DEFAULT_SCALAR_TAG if tag.endswith(":timestamp") else tag  # a date can only be a name
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event: Any = self.peek_event()
+        event = self.peek_event()
+        mark: Any = event.start_mark
         self._level += 1
-        self._check(self._level, 0, event.start_mark)
+        self._check(self._level, 0, mark)
         node: Any = super().compose_node(parent, index)
         self._level -= 1
         if not isinstance(event, yaml.AliasEvent):
             self._measures[node] = self._measure(node)
         elif node not in self._measures:
-            raise _UnusableError(problem="this alias holds itself", problem_mark=event.start_mark)
-        self._check(*self._measures[node], event.start_mark)
+            raise _UnusableError(problem="this alias holds itself", problem_mark=mark)
+        self._check(*self._measures[node], mark)
         return node
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
