@@ -61,7 +61,7 @@ Table.of({"source": sources, "Loom": synsem.load("loom").transfer(content=source
 
 # %% [markdown]
 # Two things go wrong, and more training would cure neither. First, a tree fixes more than the construction.
-# The exemplar's tree has room for exactly one auxiliary verb, so it has no place for *must* or *have*. Second,
+# The exemplar's tree has room for exactly one auxiliary verb, so *have eaten* loses its tense. Second,
 # some requests have no right answer: *cost* and *sleep* have no passive. A model that must always answer will
 # sometimes have to say something false.
 #

@@ -1,10 +1,11 @@
-"""The parser's choice of a tree, against trying every tree."""
+"""The parser's choice of a tree, against trying every tree; and its encoder, against the library's."""
 
 from itertools import product
 
+import numpy as np
 import torch
 
-from synsem.rewriting.parser import likeliest_trees
+from synsem.rewriting.parser import Tree, likeliest_trees, unpadded_states
 
 
 def is_tree(heads):
@@ -21,3 +22,15 @@ def test_the_tree_is_the_likeliest_with_one_root():
     for scores, size, found in zip(arcs.tolist(), sizes.tolist(), likeliest_trees(arcs, sizes), strict=True):
         best = max(trees[size], key=lambda heads: sum(scores[i][heads[i]] for i in range(1, size)))
         assert tuple(found[:size].tolist()) == best
+
+
+def test_skipping_the_padding_gives_the_encoders_own_states(rewriter):
+    parser = rewriter.parser
+    trees = [Tree(text.split()) for text in ("Owls hunt .", "The heron stood in the shallows all day .")]
+    batch = parser.prepare(trees).batch(np.arange(2), parser.device)
+    is_real = batch.owners > 0
+    with torch.no_grad():
+        expected = parser.encoder(input_ids=batch.pieces, attention_mask=is_real).last_hidden_state
+        found = unpadded_states(parser.encoder, batch.pieces, is_real)
+    assert not is_real.all()
+    torch.testing.assert_close(found[is_real], expected[is_real], atol=1e-4, rtol=1e-4)

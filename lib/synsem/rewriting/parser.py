@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, one_hot
+from torch.nn.functional import cross_entropy, one_hot, scaled_dot_product_attention
 
 from synsem.errors import InputError, MissingModelError
 from synsem.nn.examples import Examples, Indices, Ragged
@@ -91,6 +91,26 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
         if was_shown:
             logging.enable_progress_bar()
     return tokeniser, encoder.float()
+
+
+def unpadded_states(encoder: Any, pieces: Tensor, is_real: Tensor) -> Tensor:
+    """What BART's encoder gives without dropout, (B, T, H). Only attention spends any time on padding."""
+
+    def padded(rows: Tensor) -> Tensor:
+        return rows.new_zeros(*is_real.shape, rows.shape[-1]).index_put_((is_real,), rows)
+
+    positions = encoder.embed_positions.weight[encoder.embed_positions.offset :][: pieces.shape[1]]
+    states = encoder.layernorm_embedding((encoder.embed_tokens(pieces) + positions)[is_real])  # (N, H)
+    for layer in encoder.layers:
+        own = layer.self_attn
+        query, key, value = (
+            padded(project(states)).unflatten(-1, (own.num_heads, -1)).transpose(1, 2)
+            for project in (own.q_proj, own.k_proj, own.v_proj)
+        )
+        read = scaled_dot_product_attention(query, key, value, is_real[:, None, None]).transpose(1, 2)
+        states = layer.self_attn_layer_norm(states + own.out_proj(read[is_real].flatten(1)))
+        states = layer.final_layer_norm(states + layer.fc2(layer.activation_fn(layer.fc1(states))))
+    return padded(states)
 
 
 def likeliest_trees(arcs: Tensor, sizes: Tensor) -> Tensor:
@@ -190,7 +210,10 @@ class DependencyParser(Trainable):
         self, batch: Batch, heads: Tensor | None = None, *, as_tree: bool = False
     ) -> tuple[Tensor, ...]:
         """Scores for tags, heads (B, W, W) and labels; and the heads that the labels are for."""
-        states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
+        if self.training:
+            states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
+        else:
+            states = unpadded_states(self.encoder, batch.pieces, batch.owners > 0)
         member = one_hot(batch.owners, batch.tags.shape[1] + 1)[..., 1:].mT.to(states.dtype)  # (B, W, T)
         sizes = member.sum(-1, keepdim=True)
         words = member @ states / sizes.clamp(min=1)
