@@ -96,7 +96,7 @@ def links(text: str) -> dict[str, str]:
 
 if rewriter:
     pair = {"active": sources[0], "passive": "The old footbridge was damaged by a storm."}
-    display(pd.DataFrame({name: links(text) for name, text in pair.items()}).fillna(""))
+    display(Table(pd.DataFrame({name: links(text) for name, text in pair.items()}).fillna("")))
 
 # %% [markdown]
 # The parser is the biaffine one of Dozat and Manning (2017). The encoder gives each word $i$ a state, and two
@@ -201,7 +201,8 @@ if rewriter:
 pair = ["We painted the fence after the storm.", "We photographed the statues in the park."]
 if rewriter:
     states = rewriter.apply(rewriter.read(pair), ["front"] * 2, at_least=0)
-    display(pd.DataFrame([s.doubts for s in states], index=[s.sentence.text for s in states]).round(2))
+    doubts = pd.DataFrame([s.doubts for s in states], index=[s.sentence.text for s in states])
+    display(Table(doubts.map("{:.2f}".format)))
 
 # %% [markdown]
 # Logistic regression turns the doubts $x$, with the logarithm of the farthest that a word moves (its

@@ -16,6 +16,8 @@ A, B = "The girl painted a tall fence.", "There is a goat on the roof."
 LONG = "The old farmer from the village sold three horses to a young woman from the city on Friday."
 TAG = "<marquee>Zorblats</marquee> cost $5 or $6."
 UNDER_THE_STAR = """async image => {
+    await image.decode();  // until then it has no size
+    image.scrollIntoView({block: "center"});
     const svg = new DOMParser().parseFromString(await (await fetch(image.src)).text(), "image/svg+xml");
     const star = svg.documentElement.lastElementChild, box = image.getBoundingClientRect();
     const [x, y] = ["x", "y"].map(axis => box[axis] + Number(star.getAttribute(axis)));

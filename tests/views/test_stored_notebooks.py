@@ -12,7 +12,7 @@ from synsem.views.stills import CAPTION
 
 STORED = sorted((project_root() / "notebooks").glob("[0-9]*.ipynb"))
 TREES = re.compile(r"^draw_trees\(", re.MULTILINE)
-WIDGETS = re.compile(r"^\w+(_widget|_panel|Form)\(", re.MULTILINE)
+WIDGETS = re.compile(r"^(missing or )?\w+(_widget|_panel|Form)\(", re.MULTILINE)
 OPEN = """async path => {
     await window.jupyterapp.restored;
     await window.jupyterapp.commands.execute("application:close-all");

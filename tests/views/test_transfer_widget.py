@@ -43,15 +43,16 @@ def test_typing_and_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
     content, exemplar = ENGLISH_PAIRS[1]
     [transfer] = model.transfer(content=[content], syntax=[exemplar])
     page, expect = in_jupyterlab(nbformat.read(project_root() / "notebooks" / "00_tour.ipynb", 4))
-    boxes, answers = page.locator(".widget-text input"), page.locator(".widget-html-content")
+    widget = page.locator(".widget-vbox").filter(has=page.locator(".widget-text input"))  # not the rewriter's
+    boxes, answers = widget.locator(".widget-text input"), widget.locator(".widget-html-content")
     boxes.nth(0).fill(content)
     boxes.nth(1).fill(exemplar)
     expect(answers.nth(0)).to_contain_text(transfer)
     expect(answers.nth(1)).to_contain_text(model.reconstruct([content])[0])
     page.get_by_role("button", name="both").click()
-    page.locator(".noUi-handle").press("End")
+    widget.locator(".noUi-handle").press("End")
     expect(answers.nth(1)).to_contain_text(model.reconstruct([exemplar])[0])
-    page.locator(".widget-vbox").screenshot(path=tmp_path / "widget.png")
+    widget.screenshot(path=tmp_path / "widget.png")
     typed = "<marquee> A dog </marquee>"
     [copied] = model.transfer(content=[typed], syntax=[typed])
     assert "<" in copied
@@ -60,4 +61,4 @@ def test_typing_and_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
     expect(answers.nth(0)).to_contain_text(copied)
     assert page.locator("marquee").count() == 0
     expect(answers.nth(2)).to_contain_text("already has this shape")
-    page.locator(".widget-vbox").screenshot(path=tmp_path / "notice.png")
+    widget.screenshot(path=tmp_path / "notice.png")
