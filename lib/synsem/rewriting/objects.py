@@ -62,9 +62,10 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
         is_living = (
             recipient.is_person or is_named or recipient.low == "them" or recipient.lemma in classes.GROUPS
         )
-        is_living |= recipient.lemma.endswith(
-            ("er", "or", "ist", "ian", "man", "ee")
-        ) and recipient.lemma not in classes.PLACES | {"floor"}
+        is_living |= (
+            recipient.lemma.endswith(("er", "or", "ist", "ian", "man", "ee"))
+            and recipient.lemma not in classes.PLACES
+        )
         draft.object_if(
             not is_living
             and (

@@ -16,7 +16,7 @@ from synsem.views.table import Table
 HOLDS, FAILS, NOISE, UNTESTED = "holds", "does not hold", "within noise", "not testable"
 OPEN = "too few seeds"
 SEEDS_TO_REFUTE = 3  # on each side, and as many to confirm
-FEW_SEEDS = "A row that it needs has fewer than three seeds."
+FEW_SEEDS = "A row that it needs has fewer than three seeds."  # a released name
 
 # What each table needs: the notebooks that train and score its rows, and those rows.
 TABLES: dict[str, tuple[str, Sequence[Row]]] = {
@@ -115,10 +115,8 @@ def _compare(comparison: Comparison, records: Sequence[Record]) -> Evidence | No
     sides = [_seeds(records, row, criterion) for row in rows if row]
     if not all(sides):
         return None
-    gap, seeds = (
-        difference(criterion, sides[0], [r for side in sides[1:] for r in side]),
-        min(map(len, sides)),
-    )
+    gap = difference(criterion, sides[0], [r for side in sides[1:] for r in side])
+    seeds = min(map(len, sides))
     return Evidence(comparison, gap, seeds, seed_margin(criterion, *sides) if seeds > 1 else 0.0)
 
 
