@@ -15,13 +15,16 @@ from synsem.views.playground.shelf import Shelf
 A, B = "The girl painted a tall fence.", "There is a goat on the roof."
 LONG = "The old farmer from the village sold three horses to a young woman from the city on Friday."
 TAG = "<marquee>Zorblats</marquee> cost $5 or $6."
-UNDER_THE_STAR = """async image => {
-    await image.decode();  // until then it has no size
-    image.scrollIntoView({block: "center"});
+STAR = """async image => {
     const svg = new DOMParser().parseFromString(await (await fetch(image.src)).text(), "image/svg+xml");
-    const star = svg.documentElement.lastElementChild, box = image.getBoundingClientRect();
-    const [x, y] = ["x", "y"].map(axis => box[axis] + Number(star.getAttribute(axis)));
-    return document.elementFromPoint(x, y - 8).title;  // y is the baseline
+    return ["x", "y"].map(axis => Number(svg.documentElement.lastElementChild.getAttribute(axis)));
+}"""
+# Asked again at every frame, since JupyterLab lays out the cells that a scroll uncovers.
+IS_UNDER_THE_STAR = """([x, y, title]) => {
+    const image = document.querySelector(".synsem-map img");
+    image.scrollIntoView({block: "center"});
+    const box = image.getBoundingClientRect();
+    return document.elementFromPoint(box.x + x, box.y + y - 8)?.title.startsWith(title);  // y is the baseline
 }"""
 
 
@@ -202,7 +205,8 @@ def test_each_widget_answers_in_jupyterlab(shelf, in_jupyterlab, tmp_path):
     box["map"].fill("A baby smiled.")
     panel["map"].get_by_label("Space").select_option(label="content")
     expect(answer["map"].locator("tr").nth(1)).to_contain_text("A baby smiles.")
-    assert answer["map"].locator("img").evaluate(UNDER_THE_STAR).startswith("★ A baby smiled.")
+    star = answer["map"].get_by_alt_text("A map of the content space").evaluate(STAR)
+    page.wait_for_function(IS_UNDER_THE_STAR, arg=[*star, "★ A baby smiled."])
 
     for name in names:
         box[name].first.fill("")
