@@ -80,7 +80,15 @@ models:
     meaning_share: 0.06
     meaning_gain: 0.6
     meaning_temperature: 0.08
-study: # the thesis's tables need over 30 runs, so each is short and has the thesis's own width
+replication: # for the rows that have a paper's own sizes and weights: our budget, and what it leaves open
+  all:
+    seeds: [0, 1, 2]
+    steps: 3000
+    learning_rate: 0.01
+    validations: 8
+  ta-vae:
+    leaves: latent
+study: # for the tuned rows beside them
   seeds: [0, 1, 2]
   steps: 3000
   hidden_size: 128

@@ -33,22 +33,35 @@ PROTOCOLS: dict[str, Callable[[Any, Corpus], Scored]] = {
 }
 
 
+def row_settings(settings: Settings, row: Row) -> Settings:
+    """The settings that a row's changes go over."""
+    name = sliced_like(row.corpus, settings.corpus) if row.corpus else settings.corpus
+    local = settings.replicating() if row.replicates else settings
+    return local.replace(corpus=name, fluency=settings.fluency and "fluency" in row.protocols)
+
+
 def row_changes(settings: Settings, row: Row) -> dict[str, Any]:
-    """What a row changes in its model's settings. The profile's `study` has the last word."""
-    return {**row.changes, **settings.study_of(row.model)[1]}
+    """What a row changes in its model's settings. For a tuned row, the profile's `study` has the last word."""
+    if not row.replicates:
+        return {**row.changes, **settings.study_of(row.model)[1]}
+    config, training = row_settings(settings, row).configs(row.model, **row.changes)
+    return (
+        config.model_dump() | training.model_dump(exclude={"seed"}) | {"steps": row.length * training.steps}
+    )
+
+
+def row_seeds(settings: Settings, row: Row) -> tuple[int, ...]:
+    """All of them for a headline row, and else the first."""
+    return row_settings(settings, row).study_of(row.model)[0][: None if row.headline else 1]
 
 
 def run_row(
-    settings: Settings, row: Row, *, protocols: Sequence[str] | None = None
+    settings: Settings, row: Row, *, protocols: Sequence[str] | None = None, seeds: Sequence[int] = ()
 ) -> list[Run[SentenceModel]]:
     """A row's runs, trained if need be, and scored on test: on its own protocols, unless some are named."""
     protocols = row.protocols if protocols is None else protocols
-    name = sliced_like(row.corpus, settings.corpus) if row.corpus else settings.corpus
-    local = settings.replace(corpus=name, fluency=settings.fluency and "fluency" in row.protocols)
-    seeds, changes = (
-        settings.study_of(row.model)[0][: None if row.headline else 1],
-        row_changes(settings, row),
-    )
+    local, changes = row_settings(settings, row), row_changes(settings, row)
+    seeds = seeds or row_seeds(settings, row)
     runs = [run_scored(local, row.model, splits=["test"], row=row.name, seed=s, **changes) for s in seeds]
     corpus = load_corpus(local.corpus)
     for run in runs:

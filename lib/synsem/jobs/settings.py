@@ -30,6 +30,7 @@ _COMMON_NAMES = {
     "own",
     "rewrites",
     "study",
+    "replication",
     "grid",
     "devices",
     "column",
@@ -52,7 +53,10 @@ class Settings(Config):
     learning_rate: PositiveFloat
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
-    study: dict[str, Any] = Field(default_factory=dict)  # changes for every row of the thesis's tables
+    study: dict[str, Any] = Field(default_factory=dict)  # changes for the tuned rows of the thesis's tables
+    replication: dict[str, dict[str, Any]] = Field(
+        default_factory=dict
+    )  # over `models`, for the papers' rows
     grid: dict[str, dict[str, Any] | None] = Field(default_factory=dict)  # by model: each key's values
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -114,6 +118,7 @@ class Settings(Config):
         settings._check_names()
         settings = settings.replace(own=settings.own | settings._chosen(given, base) | given.get("own", {}))
         settings._check_study()
+        settings._check_replication()
         settings._check_grid()
         return settings
 
@@ -167,6 +172,10 @@ class Settings(Config):
         seeds = self.replace(seeds=self.study.get("seeds", self.seeds_of(model))).seeds
         known = _model_keys(model) - {"seed", "seeds"}
         return seeds, {key: value for key, value in self.study.items() if key in known}
+
+    def replicating(self) -> Self:
+        """The settings of the rows that have a paper's sizes."""
+        return self.replace(models=merged(self.models, self.replication), study={}, replication={})
 
     def points_of(self, model: str) -> list[dict[str, Any]]:
         """Every combination of the values that the grid lists for this model."""
@@ -256,6 +265,13 @@ class Settings(Config):
                 self.configs(model, **self.study_of(model)[1])
             except ParameterError as error:
                 raise ParameterError(str(error), ("study", *error.keys)) from None
+
+    def _check_replication(self) -> None:
+        try:
+            if self.replication:
+                self.replicating()._check_names()
+        except ParameterError as error:
+            raise ParameterError(str(error), ("replication", *error.keys[1:])) from None
 
     def _check_grid(self) -> None:
         for model, axes in self.grid.items():

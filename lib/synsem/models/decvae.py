@@ -1,7 +1,7 @@
 """DecVAE (Li et al. 2021): VGVAE with each latent cut into K components, which attention feeds."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
@@ -16,7 +16,7 @@ from synsem.nn.gaussian import Gaussian
 from synsem.nn.masks import MaskAttention, imbalance, mask_kl, usage
 from synsem.nn.pooling import Pooling, Reader
 from synsem.nn.ranks import joined
-from synsem.nn.total_correlation import split_kl
+from synsem.nn.total_correlation import fitted_total_correlation, split_kl
 from synsem.text.vocabulary import PAD
 
 
@@ -44,6 +44,7 @@ class DecVAEConfig(ComponentConfig, VGVAEConfig):
     beta: NonNegativeFloat = 5.0  # β, on the total correlation; at 1 the KL is the ordinary one
     gamma: NonNegativeFloat = 0.2  # γ, on the mask KL
     balance: NonNegativeFloat = 0.0  # our addition, on a penalty for leaving components unused
+    estimator: Literal["split", "fit"] = "split"  # of the total correlation; the split saturates
     estimator_size: int = Field(default=60, ge=2)  # sentences in the KL split, whose cost is their square
 
 
@@ -77,15 +78,21 @@ class DecVAE(VGVAE):
         """γ (mask KL of both spaces) + λ_z (β - 1) TC. The closed-form KL already holds one TC."""
         real = batch.words != PAD
         masks = sum(mask_kl(q.readings[space].log_masks, decoded.log_masks, real) for space in SPACES)
-        chosen = slice(self.config.estimator_size)
-        mean, log_var, u = (joined(part)[chosen].transpose(1, 2).flatten(2) for part in (*q.q_syntax, q.u))
-        split = split_kl(Gaussian(mean, log_var), u, batch.corpus_size)  # of u = (z^k, z0^k), summed over k
-        extra = self.config.kl_syntax * (self.config.beta - 1) * split.total_correlation.mean()
+        terms = self.total_correlation(q, batch.corpus_size)
+        extra = self.config.kl_syntax * (self.config.beta - 1) * terms["total_correlation"].mean()
         if self.config.balance:
             extra = extra + self.config.balance * sum(
                 imbalance(q.readings[s].log_masks, real) for s in SPACES
             )
-        return self.config.gamma * masks + extra, {"mask_kl": masks, **split._asdict()}
+        return self.config.gamma * masks + extra, {"mask_kl": masks, **terms}
+
+    def total_correlation(self, q: Inferred, corpus_size: int) -> dict[str, Tensor]:
+        """That of u = (z^k, z0^k), summed over k, with the rest of the KL split if that is the estimator."""
+        mean, log_var, u = (joined(part).transpose(1, 2).flatten(2) for part in (*q.q_syntax, q.u))
+        if self.config.estimator == "fit":
+            return {"total_correlation": fitted_total_correlation(Gaussian(mean, log_var)).expand(len(q.u))}
+        chosen = slice(self.config.estimator_size)
+        return split_kl(Gaussian(mean[chosen], log_var[chosen]), u[chosen], corpus_size)._asdict()
 
     def report(self, batch: PairBatch) -> dict[str, Tensor]:
         """Also each component's share of the tokens, and the masks' entropy in nats."""

@@ -34,7 +34,9 @@ class VGVAEConfig(ParaphraseConfig):
     output_size: PositiveInt = 100  # of the word vectors in the softmax
     normaliser: Literal["sampled", "exact"] = "sampled"  # of the softmax, in training
     previous_word_dropout: float = Field(default=0.0, ge=0, le=1)  # at 1, the LSTM never sees a word
+    mask_sees_word: bool = True  # in a bag-of-words decoder of several components
     kl_syntax: NonNegativeFloat = 1e-3
+    syntax_rate: NonNegativeFloat = 0.0  # nats; λ_z weighs |KL_z - this|, so that models can share a rate
     kl_content: NonNegativeFloat = 1e-4
     prl: NonNegativeFloat = 1.0
     wpl: NonNegativeFloat = 1.0
@@ -77,7 +79,7 @@ class VGVAE(ParaphraseModel):
         self.decoder = (
             LSTMDecoder(*sizes, components, softmax, config.previous_word_dropout)
             if config.decoder == "lstm"
-            else BagDecoder(*sizes, components, softmax)
+            else BagDecoder(*sizes, components, softmax, config.mask_sees_word)
         )
         self.word_position = WordPosition(*sizes, config.max_length)
         self.whitening = Whitening(config.vector_size)
@@ -112,7 +114,8 @@ class VGVAE(ParaphraseModel):
         terms["kl_syntax"] = kl_to_standard_normal(q.q_syntax).sum((1, 2))
         if config.wpl:
             terms["wpl"] = self.word_position(q.readings["syntax"].embedded, z, batch.words != PAD)
-        loss = sum(value * (1 if name == "nll" else getattr(config, name)) for name, value in terms.items())
+        costs = terms | {"kl_syntax": (terms["kl_syntax"] - config.syntax_rate).abs()}
+        loss = sum(value * (1 if name == "nll" else getattr(config, name)) for name, value in costs.items())
         penalty, others = self.penalty(batch, q, decoded)
         return {"loss": penalty + loss, **terms, **others}, content_vector(q.q_content.loc)
 

@@ -47,18 +47,28 @@ class ComponentDecoder(nn.Module):
 
 
 class BagDecoder(ComponentDecoder):
-    """Words in no order, from [y; z] through three ReLU layers. A mask logit belongs to a word type."""
+    """Words in no order, from [y; z] through three ReLU layers.
+
+    If `sees_word`, a mask logit belongs to a word type, which gives the target away for up to ln K nats.
+    """
 
     def __init__(
-        self, embedding_size: int, latent_size: int, size: int, components: int, softmax: SharedSoftmax
+        self,
+        embedding_size: int,
+        latent_size: int,
+        size: int,
+        components: int,
+        softmax: SharedSoftmax,
+        sees_word: bool = True,
     ) -> None:
         sizes = (2 * latent_size // components, size, size, size)
-        super().__init__(sizes, components, softmax, embedding_size)
+        super().__init__(sizes, components, softmax, embedding_size if sees_word else 1)
+        self.sees_word = sees_word
 
     def forward(self, embedding: nn.Embedding, y: Tensor, z: Tensor, words: Tensor) -> Decoded:
         """From R content vectors (B, R, Z) and the syntax vector (B, Z)."""
         contexts, keys = self.contexts(y, z[:, None].expand_as(y))
-        word_types = embedding(words).detach()
+        word_types = embedding(words).detach() if self.sees_word else keys.new_ones(*words.shape, 1)
         return self._explain(None, contexts, words, word_types @ keys[:, 0].transpose(1, 2))
 
 

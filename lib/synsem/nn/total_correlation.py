@@ -1,4 +1,4 @@
-"""The three-way split of a Gaussian posterior's KL, estimated from one minibatch (Chen et al. 2018)."""
+"""Total correlation from one minibatch: by Chen et al.'s (2018) split of the KL, or by a Gaussian fit."""
 
 import math
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from synsem.nn.gaussian import Gaussian
+from synsem.nn.precision import mixed_precision
 
 
 class KLSplit(NamedTuple):
@@ -38,3 +39,16 @@ def split_kl(q: Gaussian, u: Tensor, corpus_size: int) -> KLSplit:
     marginals = (log_w[..., None] + log_q).logsumexp(1).sum((1, 2))  # Σ_d log q(u_d)
     prior = log_density(u, Gaussian(u.new_zeros(()), u.new_zeros(()))).sum((1, 2))
     return KLSplit(own - joint, joint - marginals, marginals - prior)
+
+
+def fitted_total_correlation(q: Gaussian) -> Tensor:
+    """The TC of a Gaussian with the moments of the aggregate of M posteriors (M, K, D), summed over K.
+
+    `split_kl` books all information past ln N as TC. This has no such ceiling, but sees only linear ties.
+    """
+    with mixed_precision(q.mean.device, False):
+        centred = (q.mean - q.mean.mean(0)).transpose(0, 1)  # (K, M, D)
+        covariance = centred.mT @ centred / len(q.mean) + q.log_var.exp().mean(0).diag_embed()
+        root = torch.linalg.cholesky_ex(covariance).L
+        variances, pivots = (matrix.diagonal(dim1=1, dim2=2) for matrix in (covariance, root))
+        return (variances.log() / 2 - pivots.log()).sum()
