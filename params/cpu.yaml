@@ -88,6 +88,9 @@ replication: # for the rows that have a paper's own sizes and weights: our budge
     validations: 8
   ta-vae:
     leaves: latent
+  paraphrases:
+    steps: 6700 # two epochs
+    validations: 8
 study: # for the tuned rows beside them
   seeds: [0, 1, 2]
   steps: 3000

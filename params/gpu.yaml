@@ -1,4 +1,4 @@
-# The thesis's settings, as in paper.yaml, on the smaller corpus. For a GPU.
+# The recipes of paper.yaml, on the smaller corpora. For a GPU.
 profile: gpu
 corpus: snli-partial
 paraphrases: paraphrase-mix
@@ -16,7 +16,26 @@ models:
     min_count: 1
     schedule: constant
     anneal_midpoint: 0.1 # step 5,000
-  paraphrases: # Chen et al.'s settings, which Li et al. follow
+  vae:
+    kl_syntax: 0.25
+    kl_content: 0.25
+  dss-vae:
+    kl_syntax: 0.25
+    kl_content: 0.25
+  ta-vae:
+    leaves: latent
+    kl_syntax: 0.25
+    kl_content: 0.25
+  decvae:
+    gamma: 1.0
+    balance: 1.0
+  paraphrases: # Chen et al.'s sizes and optimiser, with the weights of cpu.yaml
+    pooling: positions
+    concentration_scale: 100.0
+    negatives: semi-hard
+    kl_syntax: 0.003
+    dpl: 25.0
+    wpl: 5.0
     steps: 150000 # about 17 epochs
     batch_size: 30
     normaliser: exact

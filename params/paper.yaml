@@ -1,4 +1,5 @@
-# The thesis's own data and settings (Table 4.8), with Bao et al.'s optimiser where it is silent. For a GPU.
+# The papers' own data and sizes, with Bao et al.'s optimiser where the thesis is silent. For a GPU.
+# Weights that collapse in our records are changed here. The rows that replicate a table keep the stated ones.
 profile: paper
 corpus: snli
 paraphrases: paranmt
@@ -17,7 +18,26 @@ models:
     schedule: constant
     anneal_midpoint: 0.025 # step 5,000
     validations: 50
-  paraphrases: # Chen et al.'s settings, which Li et al. follow
+  vae:
+    kl_syntax: 0.25
+    kl_content: 0.25
+  dss-vae:
+    kl_syntax: 0.25
+    kl_content: 0.25
+  ta-vae:
+    leaves: latent
+    kl_syntax: 0.25
+    kl_content: 0.25
+  decvae:
+    gamma: 1.0
+    balance: 1.0
+  paraphrases: # Chen et al.'s sizes and optimiser, with the weights of cpu.yaml
+    pooling: positions
+    concentration_scale: 100.0
+    negatives: semi-hard
+    kl_syntax: 0.003
+    dpl: 25.0
+    wpl: 5.0
     steps: 830000 # about 50 epochs
     batch_size: 30
     normaliser: exact

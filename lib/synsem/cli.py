@@ -63,7 +63,8 @@ def main() -> None:
 def _with_advice(message: str) -> str:
     """Outside a project, a command on the book most likely failed for that reason."""
     is_on_the_book = any(
-        command.name in sys.argv[1:2] for command in (run, book.fit, book.rescore, benchmark, ship, docs)
+        command.name in sys.argv[1:2]
+        for command in (run, book.fit, book.replicate, book.rescore, benchmark, ship, docs)
     )
     if is_on_the_book and NO_PROJECT not in message and not is_project(project_root()):
         return f"{message} ({NO_PROJECT})"

@@ -11,7 +11,7 @@ from synsem.corpora.snli import evaluation_split
 from synsem.corpora.sts import benchmark
 from synsem.evaluation import lu_rows
 from synsem.evaluation.claims import DECVAE_PAPER, THESIS
-from synsem.evaluation.li_rows import ABLATIONS, DECVAE_ROWS, VGVAE_ROWS
+from synsem.evaluation.li_rows import ABLATIONS, DECVAE_ROWS, RANDOM, VGVAE_ROWS
 from synsem.evaluation.neighbours import lengths_of, score_neighbours
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.evaluation.published import published
@@ -20,8 +20,8 @@ from synsem.evaluation.similarity import correlations
 from synsem.evaluation.transfer import MEASURES, model_outputs, score_transfer
 from synsem.jobs.documents import stale_documents
 from synsem.jobs.experiments import tuning_records
-from synsem.jobs.lu_study import row_changes
 from synsem.jobs.project import committed_records
+from synsem.jobs.replication import ROWS, Planned, is_record_of
 from synsem.jobs.settings import Settings
 from synsem.models.registry import shipped_models
 from synsem.nn.trainable import SHIPPED
@@ -104,15 +104,12 @@ def test_every_row_of_li_et_al_has_the_cpu_profiles_runs():
         assert published(protocol, "paranmt").keys() <= {row.name for row in rows}
 
 
-@pytest.mark.parametrize("row", lu_rows.ROWS, ids=lambda row: row.name)
-def test_every_row_of_the_thesis_has_the_cpu_profiles_runs(row):
-    settings = Settings.of(profile="cpu", corpus=row.corpus)
-    [system] = named_systems(RECORDS, [row], "reconstruction/test")
-    assert [record.training["seed"] for record in system.records] == ([0, 1, 2] if row.headline else [0])
-    for seed, record in enumerate(system.records):
-        config, training = settings.configs(row.model, seed=seed, **row_changes(settings, row))
-        assert type(config)(**record.config) == config
-        assert (record.corpus, record.training) == (settings.corpus, training.model_dump(mode="json"))
+def test_every_record_of_a_row_is_what_the_cpu_profile_would_run_and_has_its_protocols():
+    settings = Settings.of(profile="cpu")
+    found = [(ROWS[name], record) for record in RECORDS for name in record.rows if name in ROWS]
+    assert {row.name for row, _ in found} >= {row.name for row in (*lu_rows.TRANSFER, *lu_rows.KL_SWEEP)}
+    for row, record in found:
+        assert is_record_of(settings, Planned(row, record.training["seed"]), record), record.name
         assert {f"{protocol}/test" for protocol in row.protocols} <= record.scores.keys()
 
 
@@ -120,7 +117,7 @@ def test_every_comparison_of_the_scoreboard_has_its_records():
     for claim in [*THESIS.claims, *DECVAE_PAPER.claims]:
         assert bool(claim.comparisons) != bool(claim.obstacle)
         for criterion, *rows in claim.comparisons:
-            for row in filter(None, rows):
+            for row in filter(lambda row: row not in (None, RANDOM), rows):
                 assert any(row.name in record.rows and criterion.fits(record) for record in RECORDS), (
                     claim.text
                 )

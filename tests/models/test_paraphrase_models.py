@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from sklearn.metrics import mutual_info_score
 from torch.testing import assert_close
 
 import synsem
 from synsem.corpora.pair_corpus import paraphrases
+from synsem.evaluation.components import mask_information, score_components
 from synsem.models import vgvae
 from synsem.models.decvae import DecVAE
 from synsem.models.lone_encoder import LoneEncoder
@@ -74,6 +76,46 @@ def test_the_loss_is_the_weighted_sum_of_its_terms(tiny_model, small_pairs):
     weights |= {"nll": 1, "mask_kl": 0.7, "total_correlation": 0.3 * 3}
     assert all(terms[name] != 0 for name in weights)
     assert_close(loss, sum(weight * terms[name] for name, weight in weights.items()))
+
+
+@pytest.mark.parametrize(("sees_word", "is_likelihood"), [(True, False), (False, True)])
+def test_a_blind_mask_makes_the_bag_decoders_mixture_a_distribution(sees_word, is_likelihood, tiny_model):
+    model = tiny_model(DecVAE, decoder="bag", mask_sees_word=sees_word).eval()
+    model.syntax_reader.embedding.weight.data *= 300
+    model.decoder.softmax.weight.data *= 300
+    words = torch.arange(1, len(model.vocabulary)).expand(2, -1)  # every word but the padding
+    y, z = torch.randn(2, 1, 10), torch.randn(2, 10)
+    decoded = model.decoder(model.syntax_reader.embedding, y, z, words)
+    total = (decoded.log_probs[:, :, 0] + decoded.log_masks).exp().sum((1, 2))
+    assert torch.allclose(total, torch.ones(2), atol=0.01) == is_likelihood
+
+
+@pytest.mark.parametrize("kind", [VGVAE, DecVAE])
+def test_training_holds_the_syntax_latent_to_a_set_rate(kind, tiny_model, small_pairs, small_corpus):
+    model = tiny_model(kind, syntax_rate=8, kl_syntax=0.5)
+    stepper = Stepper(model, TrainingConfig(steps=60, learning_rate=0.03, precision="float32"))
+    for step in range(60):
+        stepper(batch_of(model, small_pairs[:8]), step)
+    assert score_components(model.eval(), small_corpus.train[:16]).scores["rate"] == pytest.approx(8, abs=1)
+
+
+def test_the_fitted_total_correlation_can_take_the_splits_place(tiny_model, small_pairs):
+    def loss_and_correlation(beta):
+        model = tiny_model(DecVAE, estimator="fit", beta=beta, kl_syntax=0.5)
+        model.syntax_head.linear.weight.data[..., :2] *= 300  # the means, which start under the noise
+        torch.manual_seed(0)
+        [(_, loss, terms)] = model.stages(batch_of(model, small_pairs[:6]), 0.5)
+        return loss, terms["total_correlation"]
+
+    (plain, correlation), (penalised, _) = map(loss_and_correlation, (1, 5))
+    assert correlation > 0.01
+    assert_close(penalised - plain, 0.5 * 4 * correlation, atol=1e-4, rtol=1e-3)
+
+
+def test_hard_masks_have_scikit_learns_mutual_information_and_flat_ones_have_none():
+    components, tags = np.random.default_rng(0).integers(3, size=(2, 50))
+    assert mask_information(np.eye(3)[components], tags) == pytest.approx(mutual_info_score(components, tags))
+    assert mask_information(np.full((50, 3), 1 / 3), tags) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ["prl", "dpl", "wpl"])

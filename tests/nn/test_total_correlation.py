@@ -6,7 +6,7 @@ from torch.distributions import Normal
 from torch.testing import assert_close
 
 from synsem.nn.gaussian import Gaussian, kl_to_standard_normal, reparameterise
-from synsem.nn.total_correlation import mixture_weights, split_kl
+from synsem.nn.total_correlation import fitted_total_correlation, mixture_weights, split_kl
 
 
 def correlated_posteriors(size, rho, noise):
@@ -25,6 +25,17 @@ def test_each_part_is_that_of_a_gaussian_aggregate(rho):
     assert correlation == pytest.approx(-covariance.logdet().item() / 2, abs=0.06)
     assert information == pytest.approx((covariance.logdet().item() - 3 * math.log(0.25)) / 2, abs=0.1)
     assert dimensions == pytest.approx(0, abs=0.02)  # each marginal is the prior
+
+
+@pytest.mark.parametrize("rho", [0.0, 0.5, 0.9])
+def test_at_a_high_rate_the_fit_is_right_where_the_split_saturates(rho):
+    covariance = torch.full((20, 20), rho).fill_diagonal_(1)
+    means = torch.randn(2000, 20) @ torch.linalg.cholesky(covariance).T
+    q, truth = Gaussian(means[:, None], torch.full((2000, 1, 20), -11.0)), -covariance.logdet().item() / 2
+    assert kl_to_standard_normal(q).mean() > 100
+    assert fitted_total_correlation(q).item() == pytest.approx(truth, abs=0.1 + 0.03 * truth)
+    few = Gaussian(q.mean[:60], q.log_var[:60])
+    assert split_kl(few, reparameterise(few), 10**5).total_correlation.mean() > truth + 20
 
 
 def test_the_parts_add_up_to_the_log_ratio_and_so_to_the_kl():

@@ -27,11 +27,11 @@ PAPER = THESIS._replace(title="Toy", claims=CLAIMS)
 def test_each_claim_stands_under_its_verdict():
     assert claims_summary(RECORDS, PAPER).split("\n\n") == [
         "**Holds** (Toy)",
-        "- Strong leads.",
+        "- Strong leads. *TA-VAE leads VAE by 5.0 ± 0.2 (score).*",
         "**Does not hold** (Toy)",
-        "- Weak leads.",
+        "- Weak leads. *VAE trails TA-VAE by 5.0 ± 0.2 (score).*",
         "**Too few seeds** (Toy)",
-        "- One seed leads.",
+        "- One seed leads. *DSS-VAE trails TA-VAE by 5.0 (score).*",
     ]
 
 

@@ -1,6 +1,7 @@
 """The computed findings that close the notebooks on paraphrases and on Loom."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,10 @@ from synsem.views import li_tables, li_verdicts
 from synsem.views.loom_verdicts import at_equal_closure, loom_verdict
 
 WOBBLE = np.random.default_rng(0).normal(size=DRAWS)
+
+
+def seeds(row, *arguments, **options):
+    return [replace(record(row, *arguments, **options), training={"seed": seed}) for seed in range(3)]
 
 
 def record(row, content=70.0, syntax=10.0, brackets=(4, 1), corpus="paraphrase-mix"):
@@ -33,18 +38,19 @@ def record(row, content=70.0, syntax=10.0, brackets=(4, 1), corpus="paraphrase-m
     [({}, "VGVAE parts"), ({"syntax": 80.0}, "does not clearly"), ({"brackets": (1, 1)}, "does not clearly")],
 )
 def test_the_spaces_are_parted_only_if_each_vector_wins_at_its_own_job(options, expected):
-    assert expected in li_verdicts.vgvae_verdict([record(li_rows.VGVAE, **options)])
+    assert expected in li_verdicts.vgvae_verdict(seeds(li_rows.VGVAE, **options))
 
 
 def test_a_lead_is_that_of_the_vector_whose_job_it_is():
-    records = [record(li_rows.VGVAE, 70.0, 25.0, brackets=(1, 2))]
+    records = seeds(li_rows.VGVAE, 70.0, 25.0, brackets=(1, 2))
     assert re.search(r"\+45\.0.*, ahead", li_verdicts.meaning_verdict(records))
-    assert "-20.0, behind" in li_verdicts.parsing_verdict(records)
+    assert "-20.0 ± 0.0, behind" in li_verdicts.parsing_verdict(records)
 
 
 def test_a_loss_earns_what_the_row_with_the_other_two_lacks():
     scores = {"DecVAE+PRL+WPL": 40.0, "DecVAE+PRL": 30.0, "DecVAE+PRL+DPL": 75.0}
-    verdict = li_verdicts.loss_verdict([record(row, scores.get(row.name, 70.0)) for row in li_rows.LOSS_ROWS])
+    records = [each for row in li_rows.LOSS_ROWS for each in seeds(row, scores.get(row.name, 70.0))]
+    verdict = li_verdicts.loss_verdict(records)
     assert verdict.splitlines()[2:] == [
         "- PRL: nothing beyond noise.",
         "- DPL: helps meaning in the content vector (+30.0).",
@@ -66,7 +72,7 @@ def test_loom_is_read_at_its_rivals_closure_and_never_beyond_its_own():
     for rival, closure in zip(rivals, (0.2, 0.9), strict=True):
         rival.scores = {"transfer/test": {"closure": closure, "content_f1": 0.5}}
     assert at_equal_closure([loom, *rivals]).splitlines()[2:] == [
-        "- At 20%, TA-VAE keeps 0.50 and Loom 0.90."
+        "- At 20%, TA-VAE, tuned keeps 0.50 and Loom 0.90."
     ]
 
 

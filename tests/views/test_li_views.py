@@ -32,12 +32,14 @@ def seeds(row, *contents, **options):
     return [record(row, content, seed=seed, **options) for seed, content in enumerate(contents)]
 
 
-def test_seeds_are_one_row_beside_the_published_figure_on_real_data_alone():
-    [row] = li_tables.similarity_table(seeds(li_rows.DECVAE, 70, 71, 72)).frame.iterrows()
-    assert row[0] == "DecVAE ALL, LSTM e&d (3 seeds)"
+def test_seeds_are_one_row_beside_the_published_figure_at_its_recipe_on_real_data_alone():
+    stated = li_rows.AS_STATED[1]
+    [row] = li_tables.similarity_table(seeds(stated, 70, 71, 72)).frame.iterrows()
+    assert row[0] == "DecVAE, the paper's recipe (3 seeds)"
     assert row[1]["ours", "content", "STS-B"] == "71.0 ± 1.0"
     assert row[1][li_tables.PUBLISHED, "syntax", "STS-B"] == "8.1"
-    assert "published" not in li_tables.similarity_table(seeds(li_rows.DECVAE, 70, corpus="synthetic")).html()
+    for unlike in (seeds(stated, 70, corpus="synthetic"), seeds(li_rows.DECVAE, 70)):
+        assert "published" not in li_tables.similarity_table(unlike).html()
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,10 @@ def test_the_verdict_follows_the_records_and_the_seeds_noise(ours, syntax, expec
 
 def test_a_part_earns_what_is_lost_without_it():
     records = seeds(li_rows.DECVAE, 70, 70.1, 69.9) + seeds(li_rows.VGVAE, 70)
-    verdict = decvae_verdict([*records, *map(record, li_rows.ABLATIONS, (70, 66, 73))])
+    assert "too few seeds for a verdict" in decvae_verdict(records)
+    for row, mean in zip(li_rows.ABLATIONS, (70, 66, 73), strict=True):
+        records += seeds(row, mean, mean + 0.1, mean - 0.1)
+    verdict = decvae_verdict(records)
     assert "Total correlation: nothing beyond noise" in verdict
     assert "Attention: helps meaning in the content vector (+4.0)" in verdict
     assert "The convolution: harms meaning in the content vector (-3.0)" in verdict

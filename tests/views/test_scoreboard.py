@@ -7,7 +7,7 @@ from synsem.evaluation.claims import DECVAE_PAPER, THESIS, Claim, Comparison
 from synsem.evaluation.differences import difference, from_items, seed_margin
 from synsem.evaluation.published import published, published_by_lu
 from synsem.training.records import Record
-from synsem.views.scoreboard import claims_table, judge, rerun_table
+from synsem.views.scoreboard import claims_table, judge, rerun_table, verdict_in_brief
 
 SCORE = from_items("score", "toy/test", ["x"], lambda items: items["x"].mean())
 HARDNESS = 30 * np.random.default_rng(0).normal(size=400)  # of each item, for every system
@@ -67,6 +67,12 @@ def test_a_claim_needs_every_comparison():
     assert judge(both, records + runs(TYPICAL, 9, 9.1, 8.9), TYPICAL)[0] == "does not hold"
 
 
+def test_the_comparison_that_is_least_in_a_claims_favour_is_the_one_that_is_told():
+    both = Claim("Ahead of both", [*CLAIM.comparisons, Comparison(SCORE, OURS, TYPICAL)])
+    records = runs(OURS, 5, 5.1, 4.9) + runs(THEIRS, 0, 0.1, -0.1) + runs(TYPICAL, 9, 9.1, 8.9)
+    assert verdict_in_brief(both, records) == ("does not hold", "DSS-VAE trails TA-VAE by 4.0 ± 0.2 (score).")
+
+
 @pytest.mark.parametrize("paper", [THESIS, DECVAE_PAPER], ids=lambda paper: paper.title)
 def test_with_no_records_nothing_is_testable(paper):
     assert {*claims_table([], paper).frame["verdict"]} == {"not testable"}
@@ -77,6 +83,9 @@ def test_a_row_stands_beside_its_own_published_figures_or_none():
     def beside(row, corpus="snli-partial"):
         return published_by_lu("transfer", runs(row, 0, corpus=corpus)[0]).get("ted_trans_syntax")
 
-    assert (beside(lu_rows.TA_VAE), beside(lu_rows.NO_ADVERSARIES)) == (138.88, 107.62)
-    assert beside(lu_rows.NO_TREES) is beside(lu_rows.TA_VAE, "synthetic") is None
+    assert (beside(lu_rows.THESIS_TA_VAE), beside(lu_rows.NO_ADVERSARIES)) == (138.88, 107.62)
+    assert (
+        beside(lu_rows.TA_VAE) is beside(lu_rows.CONTROL) is beside(lu_rows.THESIS_VAE, "synthetic") is None
+    )
+    assert beside(lu_rows.NO_ADVERSARIES._replace(changes={"kl_syntax": 0.025})) is None  # an older release's
     assert published("kl-sweep", "snli").keys() == {row.name for row in lu_rows.KL_SWEEP}

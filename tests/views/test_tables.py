@@ -3,6 +3,7 @@ import pytest
 from nltk import Tree
 
 from synsem.evaluation.differences import Difference
+from synsem.evaluation.lu_rows import THESIS_TA_VAE
 from synsem.evaluation.scored import items_to_json
 from synsem.training.records import Record
 from synsem.views import tables, verdicts
@@ -62,7 +63,9 @@ def test_a_record_from_before_an_option_existed_shares_the_row_of_its_default():
 
 def test_tree_distance_is_scaled_only_beside_the_published_figures():
     scores = {"ted_trans_syntax": 12.5, "ted_rec_syntax": 14.0}
-    real = tables.thesis_table([record("ta-vae", **scores)], "ted").frame
+    run = record("ta-vae", config=THESIS_TA_VAE.changes, **scores)
+    run.rows = [THESIS_TA_VAE.name]
+    real = tables.thesis_table([run], "ted").frame
     assert real["ours"]["TED to SynT"].to_numpy().tolist() == [["125.0", "140.0", "15.0"]]
     assert real[tables.PUBLISHED]["TED to SynT"].to_numpy().tolist() == [["138.9", "149.9", "11.0"]]
     toy = tables.thesis_table([record("ta-vae", "synthetic", **scores)], "ted").frame
@@ -81,8 +84,11 @@ def test_tree_distance_is_scaled_only_beside_the_published_figures():
     ],
 )
 def test_the_verdict_follows_the_records(distance, kept, outcome):
-    text = verdict([record("vae"), record("ta-vae", distance=distance, kept=kept)], "ta-vae", "vae")
-    assert outcome in text
+    runs = [record("vae", seed=seed) for seed in range(3)]
+    runs += [record("ta-vae", seed=seed, distance=distance, kept=kept) for seed in range(3)]
+    text = verdict(runs, "ta-vae", "vae")
+    assert outcome in text.replace(" (3 seeds)", "")
+    assert "too few seeds for a verdict" in verdict(runs[:-1], "ta-vae", "vae")
     assert f"closure, points: {100 * (9 - distance) / 12:+.1f}" in text
 
 

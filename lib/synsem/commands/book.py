@@ -98,6 +98,25 @@ def fit(settings: "Settings", model: str) -> None:
 
 @click.command()
 @with_settings
+@click.argument("rows", nargs=-1)
+@click.option("--cost", is_flag=True, help="Print the cost, and train nothing.")
+@click.option("--shard", default="1/1", metavar="I/N", help="Do only the Ith of N shares; I starts at 1.")
+def replicate(settings: "Settings", rows: tuple[str, ...], cost: bool, shard: str) -> None:
+    """Train and score ROWS of the papers' tables, such as "TA-VAE, KL 0.25". It prints their cost first.
+
+    With no ROWS, it does every run that has no record yet. It resumes if it is cut off.
+    """
+    from synsem.jobs.replication import cost_table, planned_runs, run_planned
+    from synsem.jobs.shards import Shard
+
+    planned = Shard.read(shard).of(planned_runs(settings, rows))
+    click.echo(cost_table(settings, planned) if planned else "Every row has its records.")
+    for each in () if cost else planned:
+        click.echo(run_planned(settings, each).folder)
+
+
+@click.command()
+@with_settings
 @click.option("--playground", is_flag=True, help="Time the playground's answers instead.")
 @click.option("--only", multiple=True, metavar="RACE", help="Run this race alone, such as beam-search.")
 @click.option("--growth", is_flag=True, help="Measure 150,000 and 1.5 million sentences instead.")

@@ -42,26 +42,51 @@ def _li(name: str) -> Row:
 _TRANSFER = (by.CONTENT_BLEU, by.CLOSURE)  # the thesis's own two measures
 _HEAVY, _LIGHT = lu.KL_SWEEP[0], lu.KL_SWEEP[-1]
 _SEPARATION = (by.NO_MEANING, by.PARSING_GAP)
+_VAE, _DSS_VAE, _TA_VAE = lu.THESIS_TRANSFER
+
+# How a verdict's sentence names a row, where its model's name does not say enough.
+SPOKEN = {
+    _HEAVY.name: "TA-VAE at KL weight 1",
+    _LIGHT.name: "TA-VAE at KL weight 0.25",
+    lu.CONTROL.name: "the VAE at the same KL weight",
+    lu.NO_ADVERSARIES.name: "TA-VAE without adversaries",
+    lu.NO_TREE_ADVERSARY.name: "TA-VAE with the content adversary alone",
+    lu.NO_WORD_ADVERSARY.name: "TA-VAE with the syntax adversary alone",
+    lu.NO_WORD_LOSS.name: "TA-VAE without the bag-of-words loss",
+    lu.NO_TREE_LOSS.name: "TA-VAE without the tree loss",
+    li.DECVAE_AVERAGES.name: "DecVAE with word averages",
+    li.RANDOM.name: "a random neighbour",
+    "DecVAE WordAvg": "the word average with components",
+    "VGVAE WordAvg": "the plain word average",
+    "DecVAE+DPL+WPL": "the same without PRL",
+    "DecVAE+PRL+WPL": "the same without DPL",
+    "DecVAE+PRL+DPL": "the same without WPL",
+    **{row.name: f"the same {row.name}" for row in li.ABLATIONS},
+}
 
 LU = (
-    _ahead("The DAE reconstructs best", [by.RECONSTRUCTION], lu.DAE, *lu.TRANSFER),
-    _ahead("Of the VAEs, TA-VAE reconstructs SNLI best", [by.RECONSTRUCTION], lu.TA_VAE, lu.VAE, lu.DSS_VAE),
+    _ahead("The DAE reconstructs best", [by.RECONSTRUCTION], lu.SNLI_DAE, *lu.GENERATION),
+    _ahead("Of the VAEs, TA-VAE reconstructs SNLI best", [by.RECONSTRUCTION], _LIGHT, *lu.GENERATION[:-1]),
     _ahead("Of the VAEs, TA-VAE reconstructs PTB best", [by.RECONSTRUCTION], lu.PTB[-1], *lu.PTB[1:-1]),
     _ahead("TA-VAE's samples are the most fluent", [by.FLUENT_SAMPLES], _LIGHT, *lu.GENERATION[:-1]),
     _ahead("TA-VAE's samples cover the corpus best", [by.COVERAGE], _LIGHT, *lu.GENERATION[:-1]),
     _ahead("More KL weight, more fluency", [by.FLUENT_SAMPLES], _HEAVY, _LIGHT),
     _ahead("Less KL weight, more diversity", [by.DIVERSITY], _LIGHT, _HEAVY),
-    _controlled("TA-VAE's losses draw the tree into its syntax space", by.TEMPLATE_PROBE, lu.TA_VAE, lu.VAE),
-    _controlled("TA-VAE's losses draw the words into its content space", by.NOUN_PROBE, lu.TA_VAE, lu.VAE),
-    _controlled("The tree loss makes syntax vectors cluster", by.SILHOUETTE, lu.TA_VAE, lu.NO_TREE_LOSS),
-    _ahead("TA-VAE keeps more content and moves more syntax than the VAE", _TRANSFER, lu.TA_VAE, lu.VAE),
-    _ahead("Tree composition beats the linearised tree on both counts", _TRANSFER, lu.TA_VAE, lu.DSS_VAE),
-    _ahead("DSS-VAE takes on more of the exemplar's length", [by.LENGTH_FOLLOWING], lu.DSS_VAE, lu.TA_VAE),
-    _ahead("The adversaries are crucial to keeping content", [by.CONTENT_BLEU], lu.TA_VAE, lu.NO_ADVERSARIES),
+    _controlled(
+        "TA-VAE's losses draw the tree into its syntax space", by.TEMPLATE_PROBE, _TA_VAE, lu.CONTROL
+    ),
+    _controlled("TA-VAE's losses draw the words into its content space", by.NOUN_PROBE, _TA_VAE, lu.CONTROL),
+    _controlled("The tree loss makes syntax vectors cluster", by.SILHOUETTE, _TA_VAE, lu.NO_TREE_LOSS),
+    _ahead(
+        "TA-VAE keeps more content and moves more syntax than the VAE", _TRANSFER, _TA_VAE, _VAE, lu.CONTROL
+    ),
+    _ahead("Tree composition beats the linearised tree on both counts", _TRANSFER, _TA_VAE, _DSS_VAE),
+    _ahead("DSS-VAE takes on more of the exemplar's length", [by.LENGTH_FOLLOWING], _DSS_VAE, _TA_VAE),
+    _ahead("The adversaries are crucial to keeping content", [by.CONTENT_BLEU], _TA_VAE, lu.NO_ADVERSARIES),
     _ahead("The content adversary keeps content", [by.CONTENT_BLEU], lu.NO_TREE_ADVERSARY, lu.NO_ADVERSARIES),
     _ahead("The syntax adversary moves syntax", [by.CLOSURE], lu.NO_WORD_ADVERSARY, lu.NO_ADVERSARIES),
-    _ahead("The tree loss moves syntax", [by.CLOSURE], lu.TA_VAE, lu.NO_TREE_LOSS),
-    _ahead("The bag-of-words loss keeps content", [by.CONTENT_BLEU], lu.TA_VAE, lu.NO_WORD_LOSS),
+    _ahead("The tree loss moves syntax", [by.CLOSURE], _TA_VAE, lu.NO_TREE_LOSS),
+    _ahead("The bag-of-words loss keeps content", [by.CONTENT_BLEU], _TA_VAE, lu.NO_WORD_LOSS),
     Claim("People rank TA-VAE's transfers first", obstacle="No person has rated our outputs."),
 )
 LI = (
@@ -77,10 +102,10 @@ LI = (
     _ahead("LSTMs keep the spaces further apart than averages", _SEPARATION, li.DECVAE, li.DECVAE_AVERAGES),
     _ahead("Total correlation helps to keep the spaces apart", _SEPARATION, li.DECVAE, li.ABLATIONS[0]),
     _ahead("Attention helps to keep the spaces apart", _SEPARATION, li.DECVAE, li.ABLATIONS[1]),
-    _ahead("Neighbours parse short sentences better than long ones", [by.SHORT_LEAD], li.DECVAE),
+    _controlled("DecVAE is especially good at parsing short sentences", by.SHORT_LEAD, li.DECVAE, li.RANDOM),
     Claim(
         "Trained on ParaNMT, DecVAE reaches the published scores",
-        obstacle="Our runs see part of one epoch of other pairs.",
+        obstacle="We have only 10,000 of ParaNMT's pairs.",
     ),
 )
 
@@ -93,4 +118,4 @@ class Paper(NamedTuple):
     typical: Row
 
 
-THESIS, DECVAE_PAPER = Paper("Lu 2020", LU, lu.TA_VAE), Paper("Li et al. 2021", LI, li.DECVAE)
+THESIS, DECVAE_PAPER = Paper("Lu 2020", LU, _TA_VAE), Paper("Li et al. 2021", LI, li.DECVAE)

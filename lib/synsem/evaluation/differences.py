@@ -12,7 +12,8 @@ from synsem.evaluation.scored import Items
 from synsem.metrics.bootstrap import replicates
 from synsem.training.records import Record
 
-SEED_DEVIATIONS = 2  # a difference counts if it is this many standard errors of the seeds, too
+SEED_DEVIATIONS = 2  # for `Difference.sign`; verdicts follow the stricter `Gap.sign`
+FEWEST_SEEDS = 3  # on each side, to confirm or to refute
 
 
 class Criterion(NamedTuple):
@@ -75,6 +76,41 @@ def seed_margin(criterion: Criterion, *sides: Sequence[Record]) -> float:
         return 0.0
     freedom = shares.sum() ** 2 / (shares**2 / (counts - 1)).sum()
     return float(stats.t.ppf(0.975, freedom) * np.sqrt(shares.sum()))
+
+
+class Gap(NamedTuple):
+    """A difference, the fewest seeds on either of its sides, and how far their luck reaches."""
+
+    difference: Difference
+    seeds: int
+    margin: float = 0.0
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 for a difference that neither the test items nor the seeds explain, else 0."""
+        value, low, high, _ = self.difference
+        is_clear = self.seeds >= FEWEST_SEEDS and low * high > 0 and abs(value) > self.margin
+        return is_clear * (1 if value > 0 else -1)
+
+    @property
+    def uncertainty(self) -> float:
+        """The wider of the two 95% margins."""
+        return max(self.margin, (self.difference.high - self.difference.low) / 2)
+
+    def spelt(self, digits: int = 1) -> str:
+        """Such as "+1.5 ± 0.4, ahead"."""
+        if self.seeds < FEWEST_SEEDS:
+            return f"{self.difference.value:+.{digits}f}, too few seeds"
+        word = {1: "ahead", -1: "behind", 0: "within noise"}[self.sign]
+        return f"{self.difference.value:+.{digits}f} ± {self.uncertainty:.{digits}f}, {word}"
+
+
+def compare(criterion: Criterion, ours: Sequence[Record], theirs: Sequence[Record] = ()) -> Gap:
+    """Ours less theirs, or less 0. A baseline needs no seeds, since it is not trained."""
+    trained = [side for side in (ours, theirs) if side and side[0].kind != "baseline"]
+    seeds = min(map(len, trained))
+    margin = seed_margin(criterion, *trained) if seeds > 1 else 0.0
+    return Gap(difference(criterion, ours, theirs), seeds, margin)
 
 
 def from_items(

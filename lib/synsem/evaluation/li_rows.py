@@ -48,6 +48,29 @@ ABLATIONS = (
     Row("without the convolution", "decvae", LSTMS | {"convolution": False}),
 )
 
+# All that Li et al. state, and Chen et al.'s code where they are silent. The other rows are tuned.
+STATED = {
+    "pooling": "mean",
+    "encoder_size": 50,
+    "concentration_scale": 1.0,
+    "negatives": "nearest",
+    "kl_syntax": 1e-3,
+    **dict.fromkeys(LOSSES, 1.0),
+}
+AS_STATED = tuple(
+    Row(
+        f"{name}, the paper's recipe",
+        row.model,
+        LSTMS | STATED | more,
+        protocols=("components",),
+        published=row.name,
+        replicates=True,
+        like=("similarity", "neighbours"),
+    )
+    for name, row, more in (("VGVAE", VGVAE, {}), ("DecVAE", DECVAE, {"gamma": 0.2, "balance": 0.0}))
+)
+RANDOM = Row("A random neighbour", "random", {})
+
 SHIPPING_ROWS = (Row("VGVAE, before shipping", "vgvae", {}), Row("DecVAE, before shipping", "decvae", {}))
 
 # A short run changes the profile's DecVAE in one respect, and is scored on dev alone.

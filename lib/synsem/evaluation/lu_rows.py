@@ -33,6 +33,11 @@ NO_TREES = Row(
     protocols=(*FLUENCY, *SPACES, "brackets"),
     title="TA-VAE, tuned, no trees",
 )
+PTB_SIZES = {"vocabulary_size": 10_000, "max_length": 50, "hidden_size": 256, "batch_size": 64}
+PTB = tuple(
+    Row(f"{row.name} on PTB", row.model, PTB_SIZES, corpus="ptb", title=f"{row.name} on PTB, tuned")
+    for row in RECONSTRUCTION
+)
 BUILT_IN = tuple(
     Row(f"{row.name}, built-in corpus", row.model, {"batch_size": 64}, corpus=SYNTHETIC, protocols=("exact",))
     for row in TRANSFER
@@ -51,7 +56,7 @@ def _kl(weight: float) -> dict[str, Any]:
     return {"kl_syntax": weight, "kl_content": weight}
 
 
-# Tables 4.1, 4.4 and 4.5. Each model was tried at the stated KL weight, at a half and at a quarter of it.
+# Tables 4.1, 4.4 and 4.5: at the stated KL weight, and down to the lowest of the thesis's own sweep.
 STATED_KL, CHOSEN_KL = 1.0, 0.25
 KL_WEIGHTS = (STATED_KL, 0.5, CHOSEN_KL)
 
@@ -78,17 +83,19 @@ GENERATION = tuple(at_kl(row, CHOSEN_KL) for row in TRANSFER)
 KL_SWEEP = tuple(at_kl(TA_VAE, weight) for weight in (1.0, 0.75, 0.5, 0.25))
 SNLI = (SNLI_DAE, *(at_kl(row, weight) for row in TRANSFER for weight in KL_WEIGHTS), KL_SWEEP[1])
 
-# Table 4.2, at the stated weight and at the one that SNLI chose.
-PTB_SIZES = {"vocabulary_size": 10_000, "max_length": 50, "hidden_size": 256, "batch_size": 64}
-PTB = (
-    _thesis("DAE on PTB", "dae", PTB_SIZES, "reconstruction", corpus="ptb", headline=False),
-    *(_thesis(f"{r.name} on PTB", r.model, PTB_SIZES | _kl(CHOSEN_KL), corpus="ptb") for r in TRANSFER),
-)
-PTB_AS_STATED = tuple(
-    _thesis(
-        f"{r.name} on PTB, KL 1", r.model, PTB_SIZES | _kl(1), "reconstruction", corpus="ptb", headline=False
-    )
-    for r in TRANSFER
+# Table 4.2, at the same two weights.
+THESIS_PTB = (
+    _thesis("DAE, Table 4.2", "dae", PTB_SIZES, "reconstruction", corpus="ptb", headline=False),
+    *(
+        row._replace(
+            name=row.name.replace(",", " on PTB,"),
+            changes={**row.changes, **PTB_SIZES, "latent_size": 128},
+            corpus="ptb",
+            protocols=(),
+            headline=row in GENERATION,
+        )
+        for row in (*GENERATION, *AS_STATED)
+    ),
 )
 
 # Tables 4.9 to 4.12.
@@ -118,15 +125,16 @@ VARIANTS = (UNCLAMPED, NO_TREES)
 REPLICATED_TRANSFER = (*THESIS_TRANSFER, CONTROL, *ABLATIONS, AS_PRINTED)
 ALL_TRANSFER = (*REPLICATED_TRANSFER, *TRANSFER, *VARIANTS)
 PROBED = (CONTROL, THESIS_DSS_VAE, THESIS_TA_VAE, NO_ADVERSARIES, NO_TREE_LOSS, *TRANSFER, NO_TREES)
-DOUBLED = {row.doubled().name: row for row in (SNLI_DAE, *GENERATION, THESIS_TA_VAE)}
+LEAVES = "TA-VAE, choice of leaves"  # the name in the records of those dev runs
+DOUBLED = (SNLI_DAE, *GENERATION, THESIS_TA_VAE)
 
 ROWS = (
     *SNLI,
     *REPLICATED_TRANSFER,
-    *PTB,
-    *PTB_AS_STATED,
-    *(row.doubled() for row in DOUBLED.values()),
+    *(row.doubled() for row in DOUBLED),
+    *THESIS_PTB,
     *RECONSTRUCTION,
     *VARIANTS,
+    *PTB,
     *BUILT_IN,
 )

@@ -1,11 +1,14 @@
 """Figures that others published, kept apart as data. They appear only in columns or rows marked so."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from synsem.corpora.builtin import NAME as SYNTHETIC
 from synsem.corpora.slices import whole_name
+from synsem.evaluation.li_rows import AS_STATED
 from synsem.evaluation.lu_rows import ROWS
+from synsem.evaluation.rows import Row
 from synsem.training.records import Record
 
 
@@ -22,17 +25,25 @@ def published(protocol: str, corpus: str) -> dict[str, dict[str, float]]:
 
 
 def published_by_lu(protocol: str, record: Record) -> dict[str, float]:
-    """The published scores of the row that a run stands in, or of its model if it stands in none."""
-    rows = published(protocol, record.corpus)
-    names = [name for row in ROWS if row.name in record.rows for name in (row.name, row.published)]
-    return next((rows[name] for name in names or [record.model] if name in rows), {})
+    """The published scores of a run's row; none unless the run has the settings behind them."""
+    return _beside(published(protocol, record.corpus), protocol, record, ROWS)
 
 
 def published_by_li(protocol: str, record: Record) -> dict[str, float]:
-    """The published scores of the row that a real-data run stands in; none if the paper has no such row."""
+    """The same for a run on real paraphrases."""
     is_real = record.corpus != SYNTHETIC and record.corpus == whole_name(record.corpus)
-    rows = published(protocol, "paranmt") if record.kind == "run" and is_real else {}
-    return next((rows[name] for name in record.rows if name in rows), {})
+    return _beside(published(protocol, "paranmt") if is_real else {}, protocol, record, AS_STATED)
+
+
+def _beside(
+    table: dict[str, dict[str, float]], protocol: str, record: Record, rows: Iterable[Row]
+) -> dict[str, float]:
+    # A stored record may bear a row's name from a release in which that row had other settings.
+    stored = record.config | record.training
+    for row in rows:
+        if row.name in record.rows and protocol in row.like and row.changes.items() <= stored.items():
+            return table.get(row.name) or table.get(row.published or "", {})
+    return {}
 
 
 # The thesis does not state it. Its unrelated sentences are about 150 apart and ours about 15, and the

@@ -5,16 +5,28 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.feature_extraction.text import CountVectorizer
 
 from synsem.corpora.pair_corpus import Rated
 from synsem.corpora.sts import BENCHMARK
 from synsem.evaluation.scored import Items, Scored
 from synsem.evaluation.vectors import vectors_by_space
 from synsem.metrics.correlation import cosines, pearson, pearson_replicates
-from synsem.models.base import SentenceModel
+from synsem.models.base import Latents, SentenceModel
 
 AVERAGE = "average"  # the unweighted mean over all subsets but the benchmark
 DRAWS = 500
+FLOORS = {"untrained": "VGVAE, untrained", "n-grams": "Character n-grams, untrained"}
+
+
+class CharacterGrams:
+    """A floor that learns nothing: the content vector says which character 2- to 4-grams a sentence has."""
+
+    def encode(self, sentences: Sequence[str]) -> Latents:
+        """Vectors compare only within one call."""
+        grams = CountVectorizer(analyzer="char_wb", ngram_range=(2, 4), binary=True, dtype=np.float32)
+        vectors = grams.fit_transform(sentences).toarray()
+        return Latents(vectors[:, :0], vectors)
 
 
 def pair_cosines(model: SentenceModel, pairs: Sequence[Rated]) -> dict[str, NDArray[np.float64]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from synsem.evaluation import li_rows, loom_rows, lu_rows
-from synsem.jobs.lu_study import row_changes
+from synsem.jobs.lu_study import row_changes, row_seeds, row_settings
 from synsem.jobs.settings import Settings
 from synsem.training.config import TrainingConfig
 from synsem.training.records import Record
@@ -44,8 +44,8 @@ def estimate_table(records: Sequence[Record], profiles: Iterable[str] = ("gpu", 
 
 def _thesis_runs(settings: Settings) -> Iterator[TrainingConfig]:
     for row in lu_rows.ROWS:
-        seeds = len(settings.study_of(row.model)[0]) if row.headline else 1
-        yield from [settings.configs(row.model, **row_changes(settings, row))[1]] * seeds
+        training = row_settings(settings, row).configs(row.model, **row_changes(settings, row))[1]
+        yield from [training] * len(row_seeds(settings, row))
 
 
 def _paraphrase_runs(settings: Settings) -> Iterator[TrainingConfig]:

@@ -1,27 +1,39 @@
 """Running the experiments of Li et al.: the rows of their tables, our ablations, and the sweeps."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from synsem.corpora.registry import load_pair_corpus
+from synsem.evaluation.components import score_components
 from synsem.evaluation.corpus_statistics import pair_statistics
 from synsem.evaluation.li_rows import Row, shortened
 from synsem.evaluation.neighbours import REFERENCES, lengths_of, score_reference
-from synsem.jobs.experiments import keep, run_scored
+from synsem.evaluation.similarity import FLOORS, CharacterGrams, score_similarity
+from synsem.jobs.experiments import keep, run_scored, store_scores
 from synsem.jobs.families import SPLITS, add_scores, score_vectors
+from synsem.jobs.lu_study import row_changes, row_seeds, row_settings
 from synsem.jobs.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.models.registry import load
+from synsem.models.vgvae import VGVAE
 from synsem.training.records import Record
-from synsem.training.runs import Run
+from synsem.training.runs import Run, training_sentences, untrained
 
 
-def run_row(settings: Settings, row: Row, *, splits: Sequence[str] = SPLITS) -> list[Run[SentenceModel]]:
+def run_row(
+    settings: Settings, row: Row, *, splits: Sequence[str] = SPLITS, seeds: Sequence[int] = ()
+) -> list[Run[SentenceModel]]:
     """A row's runs, trained if need be, and scored."""
-    seeds = settings.seeds_of(row.model)[: None if row.headline else 1]
-    return [
-        run_scored(settings, row.model, splits=splits, row=row.name, seed=seed, **row.changes)
-        for seed in seeds
-    ]
+    local, changes = row_settings(settings, row), row_changes(settings, row)
+    seeds = seeds or row_seeds(settings, row)
+    runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=seed, **changes) for seed in seeds]
+    corpus = load_pair_corpus(settings.paraphrases)
+    for run in runs:
+        if isinstance(run.model, VGVAE) and "components" in row.protocols:
+            queries = corpus.benchmarks.neighbours(splits[-1]).queries
+            add_scores(run.record, f"components/{splits[-1]}", score_components(run.model, queries))
+            store_scores(local, run, corpus)
+    return runs
 
 
 def run_study(settings: Settings, rows: Iterable[Row]) -> list[Record]:
@@ -53,6 +65,22 @@ def score_references(settings: Settings) -> list[Record]:
         add_scores(record, "neighbours/test", score_reference(name, lengths_of(corpus.benchmarks, "test")))
         keep(settings, record)
         records.append(record)
+    return records
+
+
+def score_floors(settings: Settings) -> list[Record]:
+    """How well similarity is rated with no training at all."""
+    corpus, config = load_pair_corpus(settings.paraphrases), settings.configs("vgvae")[0]
+    encoders: list[Any] = [
+        untrained(VGVAE, config, training_sentences(corpus, config)).eval(),
+        CharacterGrams(),
+    ]
+    records = [
+        Record(f"{name}_{corpus.name}", "baseline", name, corpus.name, corpus.digest) for name in FLOORS
+    ]
+    for record, encoder in zip(records, encoders, strict=True):
+        add_scores(record, "similarity/test", score_similarity(encoder, corpus.benchmarks.similarity("test")))
+        keep(settings, record)
     return records
 
 

@@ -20,6 +20,7 @@ from synsem.jobs.experiments import keep, run_scored, store_scores
 from synsem.jobs.families import add_scores
 from synsem.jobs.settings import Settings
 from synsem.models.base import SentenceModel
+from synsem.models.registry import model_class
 from synsem.training.records import Record
 from synsem.training.runs import Run
 
@@ -41,9 +42,9 @@ def row_settings(settings: Settings, row: Row) -> Settings:
 
 
 def row_changes(settings: Settings, row: Row) -> dict[str, Any]:
-    """What a row changes in its model's settings. For a tuned row, the profile's `study` has the last word."""
+    """What a row changes in its model's settings. For a tuned row, `study` has the last word."""
     if not row.replicates:
-        return {**row.changes, **settings.study_of(row.model)[1]}
+        return {**row.changes, **(settings.study_of(row.model)[1] if learns_from_trees(row) else {})}
     config, training = row_settings(settings, row).configs(row.model, **row.changes)
     return (
         config.model_dump() | training.model_dump(exclude={"seed"}) | {"steps": row.length * training.steps}
@@ -52,7 +53,14 @@ def row_changes(settings: Settings, row: Row) -> dict[str, Any]:
 
 def row_seeds(settings: Settings, row: Row) -> tuple[int, ...]:
     """All of them for a headline row, and else the first."""
-    return row_settings(settings, row).study_of(row.model)[0][: None if row.headline else 1]
+    local = row_settings(settings, row)
+    seeds = local.study_of(row.model)[0] if learns_from_trees(row) else local.seeds_of(row.model)
+    return seeds[: None if row.headline else 1]
+
+
+def learns_from_trees(row: Row) -> bool:
+    """Whether it is a row of the thesis, and not of Li et al."""
+    return model_class(row.model).learns_from == "sentences"
 
 
 def run_row(

@@ -20,7 +20,7 @@ from synsem.nn.weights import Allowance, dump_tensors, misfit, quantise, read_we
 from synsem.storage import dump_document, read_document, write_together
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 SHIPPED = Path(__file__).parents[1] / "pretrained"
 UNSTORED = 2**27  # numbers that a model may hold beyond its stored ones, such as a queue of negatives
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from synsem.evaluation.li_rows import DECVAE
-from synsem.evaluation.lu_rows import KL_SWEEP, TA_VAE
-from synsem.evaluation.published import published_by_li, published_by_lu
+from synsem.evaluation.li_rows import AS_STATED, DECVAE
+from synsem.evaluation.lu_rows import KL_SWEEP, TA_VAE, THESIS_TA_VAE
+from synsem.evaluation.published import published, published_by_li, published_by_lu
 from synsem.evaluation.rows import Row
 from synsem.training.records import Record
 from synsem.views.li_tables import f1_gap
@@ -39,11 +39,26 @@ LINES = (
         "reconstruction-vectors",
         KL_SWEEP[0],
     ),
-    Line("transfer: closure %", TA_VAE, "transfer", lambda s: 100 * s["closure"], published_closure),
-    Line("transfer: BLEU to the content", TA_VAE, "transfer", itemgetter("bleu_trans_content")),
-    Line("STS-B: content", DECVAE, "similarity", itemgetter("content_benchmark")),
-    Line("STS-B: syntax, best at 0", DECVAE, "similarity", itemgetter("syntax_benchmark")),
-    Line("neighbour F1: syntax less content", DECVAE, "neighbours", f1_gap),
+    Line(
+        "transfer: closure %",
+        TA_VAE,
+        "transfer",
+        lambda s: 100 * s["closure"],
+        published_closure,
+        recipe=THESIS_TA_VAE,
+    ),
+    Line(
+        "transfer: BLEU to the content",
+        TA_VAE,
+        "transfer",
+        itemgetter("bleu_trans_content"),
+        recipe=THESIS_TA_VAE,
+    ),
+    Line("STS-B: content", DECVAE, "similarity", itemgetter("content_benchmark"), recipe=AS_STATED[1]),
+    Line(
+        "STS-B: syntax, best at 0", DECVAE, "similarity", itemgetter("syntax_benchmark"), recipe=AS_STATED[1]
+    ),
+    Line("neighbour F1: syntax less content", DECVAE, "neighbours", f1_gap, recipe=AS_STATED[1]),
 )
 PAPERS = {"ta-vae": ("TA-VAE", published_by_lu), "decvae": ("DecVAE", published_by_li)}
 
@@ -55,8 +70,9 @@ def papers_table(records: Sequence[Record]) -> Table:
     for line in LINES:
         key, loom_key = f"{line.protocol}/test", f"{line.loom_protocol or line.protocol}/test"
         [ours], [loom] = named_systems(records, [line.row], key), systems(shipped, loom_key)
-        title, published = PAPERS[line.row.model]
-        theirs = (line.published_measure or line.measure)(published(line.protocol, ours.records[0]))
+        title, by_model = PAPERS[line.row.model][0], published(line.protocol, "snli")
+        figures = by_model.get(line.row.model) or published(line.protocol, "paranmt")[line.row.name]
+        theirs = (line.published_measure or line.measure)(figures)
         cells = ours.cell(key, line.measure), loom.cell(loom_key, line.measure)
         alike = named_systems(records, [line.recipe], key) if line.recipe else []
         recipe = alike[0].cell(key, line.measure) if alike else "not run"

@@ -9,10 +9,19 @@ import pandas as pd
 from synsem.corpora.slices import whole_name
 from synsem.evaluation.criteria import NEIGHBOURS as NEIGHBOURS
 from synsem.evaluation.criteria import SIMILARITY as SIMILARITY
-from synsem.evaluation.li_rows import ABLATIONS, DECVAE, DECVAE_ROWS, SHIPPING_ROWS, VGVAE, VGVAE_ROWS, Row
+from synsem.evaluation.li_rows import (
+    ABLATIONS,
+    AS_STATED,
+    DECVAE,
+    DECVAE_ROWS,
+    SHIPPING_ROWS,
+    VGVAE,
+    VGVAE_ROWS,
+    Row,
+)
 from synsem.evaluation.neighbours import REFERENCES, UNPAIRED
 from synsem.evaluation.published import published_by_li
-from synsem.evaluation.similarity import AVERAGE
+from synsem.evaluation.similarity import AVERAGE, FLOORS
 from synsem.models.base import SPACES
 from synsem.training.records import Record
 from synsem.views.run_tables import machine_note
@@ -21,7 +30,7 @@ from synsem.views.systems import named_systems as named_systems
 from synsem.views.table import Table, number_cell
 
 PUBLISHED = "published (Li et al. 2021)"
-ROWS = (*VGVAE_ROWS, *DECVAE_ROWS, *SHIPPING_ROWS)
+ROWS = (*AS_STATED, *VGVAE_ROWS, *DECVAE_ROWS, *SHIPPING_ROWS)
 SIMILARITY_COLUMNS = {
     "content_benchmark": ("content", "STS-B"),
     "content_average": ("content", "2012-16"),
@@ -44,6 +53,7 @@ def other_systems(records: Iterable[Record], key: str = SIMILARITY) -> list[Syst
 def similarity_table(records: Sequence[Record], rows: Iterable[Row] | None = None) -> Table:
     """Table 1. With no `rows`, every row and then the shipped models."""
     found = named_systems(records, rows or ROWS) + (other_systems(records) if rows is None else [])
+    found += [System(FLOORS[r.model], [r]) for r in records if r.model in FLOORS and found]
     note = "Pearson's r × 100. Content should be high, and syntax near 0." + _stand_in(found)
     return _beside_published(found, "similarity", SIMILARITY_COLUMNS, note)
 
@@ -122,6 +132,26 @@ def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
         "are in nats, at the end of training. The last column is a share of tokens, in the syntax space."
     )
     return Table(pd.DataFrame(cells).T, note)
+
+
+def component_table(records: Sequence[Record], split: str = "test") -> Table:
+    """What the syntax latent costs, and how much a token's mask says, for each run that was scored so."""
+    key = f"components/{split}"
+    found = [System(record.rows[0], [record]) for record in records if key in record.scores]
+    found.sort(key=lambda row: row.label)
+    columns = {
+        "STS-B: content": [row.cell(f"similarity/{split}", "content_benchmark") for row in found],
+        "F1 gap": [row.cell(f"neighbours/{split}", f1_gap) for row in found],
+        "rate": [row.cell(key, "rate", 0) for row in found],
+        "total correlation": [row.cell(key, "total_correlation") for row in found],
+        "I(component; token)": [row.cell(key, "syntax_token", 2) for row in found],
+        "I(component; tag)": [row.cell(key, "syntax_tag", 2) for row in found],
+    }
+    note = (
+        "The last four columns are nats in the syntax space. Total correlation is that of a Gaussian fit. "
+        "Flat masks have no information, and five components can have ln 5 = 1.61."
+    )
+    return table_of(found, columns, f"{about(found, split)} {note}")
 
 
 def candidate_table(records: Sequence[Record]) -> Table:

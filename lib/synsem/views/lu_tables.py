@@ -47,6 +47,40 @@ def kl_sweep_table(records: Sequence[Record]) -> Table:
     return _generation(found, [published_by_lu("kl-sweep", row.records[0]) for row in found])
 
 
+def kl_table(records: Sequence[Record]) -> Table:
+    """Table 4.1's mean BLEU at each KL weight."""
+    key, figures = "reconstruction/test", published("reconstruction", "snli")
+
+    def cell(row: Row) -> str:
+        return next((system.cell(key, "bleu") for system in named_systems(records, [row], key)), "not run")
+
+    rows = {"DAE": [f"{figures['dae']['bleu']:.1f}", *[cell(lu_rows.SNLI_DAE)] * len(lu_rows.KL_WEIGHTS)]}
+    for row in lu_rows.TRANSFER:
+        ours = (cell(lu_rows.at_kl(row, weight)) for weight in lu_rows.KL_WEIGHTS)
+        rows[row.name] = [f"{figures[row.model]['bleu']:.1f}", *ours]
+    weights = (f"KL weight {w:g}" + ", as stated" * (w == lu_rows.STATED_KL) for w in lu_rows.KL_WEIGHTS)
+    found = named_systems(records, lu_rows.SNLI, key)
+    note = f"The mean of BLEU-1 to 4. {about(found, 'test')} The DAE has no KL term."
+    columns = zip((PUBLISHED, *weights), zip(*rows.values(), strict=True), strict=True)
+    return Table.of(dict(columns), index=[*rows], note=note)
+
+
+def leaves_table(records: Sequence[Record]) -> Table:
+    """The dev runs that decide what TA-VAE's composers read."""
+    runs = [r for r in records if r.model == lu_rows.TA_VAE.model and r.rows == [lu_rows.LEAVES]]
+    runs.sort(key=lambda r: (r.config["latent_size"], r.config["leaves"]))
+    name = "latent {latent_size}, KL weight {kl_content}, leaves: {leaves}"
+    found = [System(name.format(**record.config), [record]) for record in runs]
+    columns = {
+        "KL of content, nats": [f"{kept_row(record)['dev_kl_content']:.1f}" for record in runs],
+        "reconstruction BLEU": [row.cell("reconstruction/dev", "bleu") for row in found],
+        "closure %": [row.cell("transfer/dev", "closure", scale=100) for row in found],
+        "BLEU to the content": [row.cell("transfer/dev", "bleu_trans_content") for row in found],
+        "content F1": [row.cell("transfer/dev", "content_f1", 2) for row in found],
+    }
+    return table_of(found, columns, about(found, "dev"))
+
+
 def probe_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
     """Each probe's accuracy from each space, and from no vector at all."""
     key = "probes/test"
@@ -106,7 +140,13 @@ def induction_table(records: Sequence[Record]) -> Table:
 
 def adversary_table(records: Sequence[Record]) -> Table:
     """Each adversary's dev loss beside its chance level: with the cap, without it, and unopposed."""
-    rows = (lu_rows.TA_VAE, lu_rows.UNCLAMPED, lu_rows.NO_ADVERSARIES)
+    rows = (
+        lu_rows.THESIS_TA_VAE,
+        lu_rows.AS_PRINTED,
+        lu_rows.NO_ADVERSARIES,
+        lu_rows.TA_VAE,
+        lu_rows.UNCLAMPED,
+    )
     found = named_systems(records, rows, TRANSFER)
     columns = {
         (heading, part): [

@@ -83,7 +83,8 @@ def named_systems(records: Iterable[Record], rows: Iterable[Row], key: str = SIM
     runs, found = [record for record in records if record.kind == "run"], []
     for row in rows:
         for system in systems((record for record in runs if row.name in record.rows), key):
-            found.append(system._replace(label=row.name + system.label.removeprefix(TITLES[row.model])))
+            notes = system.label.removeprefix(TITLES[row.model])
+            found.append(system._replace(label=(row.title or row.name) + notes))
     return found
 
 
