@@ -26,9 +26,9 @@ def _pairs(split: str) -> list[Paraphrase]:
 @cache
 def _similarity(split: str) -> dict[str, list[Rated]]:
     """A pair's score is the number of roles, of agent, verb, patient and place, that its sentences share."""
-    examples, rated = list(builtin.examples(split).values()), []
+    drawn, rated = list(builtin.examples(split).values()), []
     for i in range(RATED_PAIRS):
-        first, other = examples[4 * i], examples[4 * i + 2]
+        first, other = drawn[4 * i], drawn[4 * i + 2]
         copied = [ROLES[(i // 5 + n) % len(ROLES)] for n in range(i % 5)]
         meaning = replace(other.meaning, **{role: getattr(first.meaning, role) for role in copied})
         shared = sum(getattr(meaning, role) == getattr(first.meaning, role) for role in ROLES)
@@ -38,5 +38,5 @@ def _similarity(split: str) -> dict[str, list[Rated]]:
 
 @cache
 def _neighbours(split: str) -> Neighbourhood:
-    sentences = builtin.sentences(split)
-    return Neighbourhood(sentences[:QUERIES], sentences[QUERIES:], {})
+    parsed = builtin.sentences(split)
+    return Neighbourhood(parsed[:QUERIES], parsed[QUERIES:], {})

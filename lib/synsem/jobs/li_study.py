@@ -15,7 +15,7 @@ from synsem.jobs.lu_study import row_changes, row_seeds, row_settings
 from synsem.jobs.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.models.registry import load
-from synsem.models.vgvae import VGVAE
+from synsem.models import vgvae
 from synsem.training.records import Record
 from synsem.training.runs import Run, training_sentences, untrained
 
@@ -29,7 +29,7 @@ def run_row(
     runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=seed, **changes) for seed in seeds]
     corpus = load_pair_corpus(settings.paraphrases)
     for run in runs:
-        if isinstance(run.model, VGVAE) and "components" in row.protocols:
+        if isinstance(run.model, vgvae.VGVAE) and "components" in row.protocols:
             queries = corpus.benchmarks.neighbours(splits[-1]).queries
             add_scores(run.record, f"components/{splits[-1]}", score_components(run.model, queries))
             store_scores(local, run, corpus)
@@ -72,7 +72,7 @@ def score_floors(settings: Settings) -> list[Record]:
     """How well similarity is rated with no training at all."""
     corpus, config = load_pair_corpus(settings.paraphrases), settings.configs("vgvae")[0]
     encoders: list[Any] = [
-        untrained(VGVAE, config, training_sentences(corpus, config)).eval(),
+        untrained(vgvae.VGVAE, config, training_sentences(corpus, config)).eval(),
         CharacterGrams(),
     ]
     records = [
