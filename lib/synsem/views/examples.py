@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from synsem.corpora.registry import load_corpus
-from synsem.evaluation.lu_rows import TRANSFER
 from synsem.evaluation.pairs import transfer_pairs
 from synsem.models.base import SPACES, SentenceModel
 from synsem.models.registry import load
@@ -104,4 +103,4 @@ def interpolation_table(model: SentenceModel, a: str, b: str, *, steps: int = 5)
 
 def shipped_tree_models() -> dict[str, SentenceModel]:
     """The thesis's three models as they ship, by title."""
-    return {row.name: load(row.model) for row in TRANSFER}
+    return {model.title: model for model in map(load, ("vae", "dss-vae", "ta-vae"))}
