@@ -12,6 +12,7 @@ dependencies:
   - jupyterlab
   - jupytext
   - latex2mathml
+  - lazy-loader
   - markdown-it-py
   - matplotlib-base
   - mdit-py-plugins

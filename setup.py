@@ -7,7 +7,7 @@ from pathlib import Path
 from setuptools import Command, setup
 from setuptools.command.build import build
 
-BOOK = runpy.run_path("lib/synsem/jobs/book_files.py")
+BOOK = runpy.run_path("lib/synsem/lab/publishing/book_files.py")
 
 
 class BuildBook(Command):

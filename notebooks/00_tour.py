@@ -30,14 +30,10 @@ import numpy as np
 from IPython.display import Markdown
 
 import synsem
-from synsem.jobs.experiments import real_records
-from synsem.jobs.settings import Settings
-from synsem.views import tables
-from synsem.views.drawings import draw_trees
-from synsem.views.examples import LOOM_PAIRS, transfer_examples
-from synsem.views.rewrite_widget import missing_rewriter, rewrite_widget
-from synsem.views.table import Table
-from synsem.views.transfer_widget import transfer_widget
+from synsem.lab.experiments import Settings, real_records
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.views import LOOM_PAIRS, Table, draw_trees, transfer_examples
+from synsem.lab.widgets import missing_rewriter, rewrite_widget, transfer_widget
 
 settings = Settings.from_notebook(globals())
 
@@ -168,7 +164,7 @@ transfer_examples({"DSS-VAE": synsem.load("dss-vae"), "TA-VAE": synsem.load("ta-
 # - *Content F1* is 1 when exactly the content sentence's nouns, verbs and other content words are kept.
 
 # %%
-headline = tables.headline_table(real_records(settings))
+headline = lu.headline_table(real_records(settings))
 headline
 
 # %% [markdown]

@@ -30,24 +30,20 @@ output_dir = None
 from IPython.display import Markdown
 from nltk import NLTKWordTokenizer
 
-from synsem.corpora.holdout import HoldOut, fingerprint
-from synsem.corpora.registry import load_corpus
-from synsem.corpora.synthetic import (
+from synsem.data import fingerprint
+from synsem.lab.corpora import (
     CONSTRUCTIONS,
     EXAMPLE_MEANING,
     Example,
+    HoldOut,
     generate,
     lemmas,
+    load_corpus,
     transfer_answer,
 )
-from synsem.jobs.experiments import describe_corpus, real_records
-from synsem.jobs.settings import Settings
-from synsem.text.tokens import detokenise, tokenise
-from synsem.text.vocabulary import Vocabulary
-from synsem.views.corpus_views import corpus_table, dropped_table, plot_corpus
-from synsem.views.drawings import draw_trees
-from synsem.views.source import show
-from synsem.views.table import Table
+from synsem.lab.experiments import Settings, describe_corpus, real_records
+from synsem.lab.views import Table, corpus_table, draw_trees, dropped_table, plot_corpus, show
+from synsem.text import Vocabulary, detokenise, tokenise
 
 settings = Settings.from_notebook(globals())
 

@@ -30,21 +30,23 @@ import numpy as np
 from IPython.display import Markdown
 
 import synsem
-from synsem.corpora.builtin import sentences_of_one_meaning
-from synsem.corpora.registry import load_corpus
-from synsem.evaluation.parsing import score_parser
-from synsem.jobs.experiments import real_records
-from synsem.jobs.settings import Settings
-from synsem.parsing.chart import best_phrases, best_splits, span_index
-from synsem.parsing.span_parser import SpanParser
-from synsem.trees.brackets import phrases, read_tree, write_tree
-from synsem.trees.distance import reference_distance, zhang_shasha
-from synsem.trees.merges import binarise, merge_layers, merge_order, write_binary
-from synsem.trees.templates import template
-from synsem.views import tool_tables
-from synsem.views.drawings import draw_trees, merge_table, plot_distances
-from synsem.views.source import show
-from synsem.views.table import Table
+from synsem.lab.corpora import load_corpus, sentences_of_one_meaning
+from synsem.lab.experiments import Settings, real_records, score_parser
+from synsem.lab.studies import speed as speed_study
+from synsem.lab.views import Table, draw_trees, merge_table, plot_distances, show
+from synsem.parsing import SpanParser, best_phrases, best_splits, span_index
+from synsem.trees import (
+    binarise,
+    merge_layers,
+    merge_order,
+    phrases,
+    read_tree,
+    reference_distance,
+    template,
+    write_binary,
+    write_tree,
+    zhang_shasha,
+)
 
 settings = Settings.from_notebook(globals())
 
@@ -221,7 +223,7 @@ plot_distances(forms)
 
 # %%
 real = real_records(settings)
-parsers = tool_tables.parser_table(real)
+parsers = speed_study.parser_table(real)
 parsers
 
 # %% [markdown]

@@ -46,23 +46,29 @@ from torch import Tensor
 from torch.distributions import Normal, kl_divergence
 from torch.testing import assert_close
 
-from synsem.evaluation import lu_rows
-from synsem.jobs.experiments import real_records, run_seeds, train_model
-from synsem.jobs.settings import Settings
-from synsem.models.dae import DAE
-from synsem.models.vae import VAE
-from synsem.models.variational import annealing
-from synsem.nn.decoder import Decoder, drop_words
-from synsem.nn.gaussian import Gaussian, kl_to_standard_normal, mutual_information, reparameterise
-from synsem.nn.softmax import WordSoftmax
-from synsem.views import run_tables, tables
-from synsem.views.curves import plot_collapse
-from synsem.views.diagrams import vae_diagram
-from synsem.views.examples import example_pairs, reconstruction_examples
-from synsem.views.exercises import check
-from synsem.views.posteriors import plot_posteriors
-from synsem.views.source import show
-from synsem.views.table import Table
+from synsem.lab import views
+from synsem.lab.experiments import Settings, real_records, run_seeds, train_model
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.views import (
+    Table,
+    check,
+    example_pairs,
+    plot_collapse,
+    plot_posteriors,
+    reconstruction_examples,
+    show,
+    vae_diagram,
+)
+from synsem.models import DAE, VAE, annealing
+from synsem.nn import (
+    Decoder,
+    Gaussian,
+    WordSoftmax,
+    drop_words,
+    kl_to_standard_normal,
+    mutual_information,
+    reparameterise,
+)
 
 settings = Settings.from_notebook(globals())
 _ = torch.manual_seed(0)
@@ -314,7 +320,7 @@ plot_collapse({name: run.record for name, run in runs.items()})
 # dimension can vary a little, count as active, and say almost nothing.
 
 # %%
-run_tables.health_table([run.record for run in runs.values()], list(runs))
+views.health_table([run.record for run in runs.values()], list(runs))
 
 # %% [markdown]
 # So "not collapsed" is a low bar, and the reconstructions show how low. Word dropout has a price too. A
@@ -352,7 +358,7 @@ Table.of({name: model.reconstruct(sentences[:3], **option) for name, option in o
 # two rows is what the noise and the prior cost.
 
 # %%
-tables.reconstruction_table([run.record for run in dae_runs + vae_runs])
+lu.reconstruction_table([run.record for run in dae_runs + vae_runs])
 
 # %% [markdown]
 # ## On real data
@@ -363,21 +369,21 @@ tables.reconstruction_table([run.record for run in dae_runs + vae_runs])
 # has the full tables.
 
 # %%
-rows = (lu_rows.DAE, lu_rows.VAE)
+rows = (lu.DAE, lu.VAE)
 real = [record for record in real_records(settings) if any(row.name in record.rows for row in rows)]
-tables.reconstruction_table(real, rows=rows)
+lu.reconstruction_table(real, rows=rows)
 
 # %% [markdown]
 # The VAE's seeds again, one by one. An information of 7.6 is the estimate's ceiling, not the space's.
 
 # %%
-run_tables.health_table(record for record in real if record.model == "vae")
+views.health_table(record for record in real if record.model == "vae")
 
 # %% [markdown]
 # ## Findings and limits
 
 # %%
-kept = {name: run_tables.kept_row(run.record) for name, run in runs.items()}
+kept = {name: views.kept_row(run.record) for name, run in runs.items()}
 found = (
     f"- With {name}, the KL is **{row['dev_kl_syntax'] + row['dev_kl_content']:.1f}** nats a sentence, "
     f"and the NLL **{row['dev_nll']:.1f}**."

@@ -46,25 +46,26 @@ from torch import Tensor
 from torch.testing import assert_close
 
 import synsem
-from synsem.corpora.builtin import sentences_of_one_meaning
-from synsem.evaluation import lu_rows
-from synsem.jobs.experiments import real_records
-from synsem.jobs.lu_study import row_changes, run_row
-from synsem.jobs.settings import Settings
-from synsem.models.dss_vae import DSSVAE, DSSVAEConfig, SplitLinear
-from synsem.text.vocabulary import BOS, EOS
-from synsem.training.runs import untrained
-from synsem.trees.brackets import phrases, read_tree
-from synsem.trees.templates import linearise
-from synsem.views import run_tables, tables
-from synsem.views.curves import plot_heads, plot_spaces
-from synsem.views.diagrams import dss_vae_diagram
-from synsem.views.drawings import draw_trees
-from synsem.views.examples import example_pairs, transfer_examples
-from synsem.views.exercises import check
-from synsem.views.source import show
-from synsem.views.table import Table
-from synsem.views.verdicts import verdict
+from synsem.lab import views
+from synsem.lab.corpora import sentences_of_one_meaning
+from synsem.lab.experiments import Settings, real_records, row_changes, run_row
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.studies.ta_vae import verdict
+from synsem.lab.views import (
+    Table,
+    check,
+    draw_trees,
+    dss_vae_diagram,
+    example_pairs,
+    plot_heads,
+    plot_spaces,
+    show,
+    transfer_examples,
+)
+from synsem.models import DSSVAE, DSSVAEConfig, SplitLinear
+from synsem.text import BOS, EOS
+from synsem.training import untrained
+from synsem.trees import linearise, phrases, read_tree
 
 settings = Settings.from_notebook(globals())
 _ = torch.manual_seed(0)
@@ -223,14 +224,14 @@ assert_close(values[1] - values[0], 0.01 * gradient.square().sum(), rtol=0.05, a
 # keys `kl_*` are the $\lambda$, `multitask_*` the $m$, and `adversary_*` the $a_s$ and $a_c$ of the loss.
 
 # %%
-run_tables.config_table(settings.configs("dss-vae", **row_changes(settings, lu_rows.DSS_VAE))[0])
+views.config_table(settings.configs("dss-vae", **row_changes(settings, lu.DSS_VAE))[0])
 
 # %% [markdown]
 # We train, and ask three questions. First, has either space collapsed? If so, its KL, its information about
 # the sentence and its active units are all near zero. The information may sit flat at its estimate's ceiling.
 
 # %%
-runs = run_row(settings, lu_rows.DSS_VAE, protocols=[])
+runs = run_row(settings, lu.DSS_VAE, protocols=[])
 plot_spaces(runs[0].record)
 
 # %% [markdown]
@@ -247,7 +248,7 @@ plot_heads(runs[0].record)
 # An adversary that does better than that has found a leak.
 
 # %%
-run_tables.heads_table(runs[0].record)
+views.heads_table(runs[0].record)
 
 # %% [markdown]
 # A harder test is to let the tree head write on its own, from the syntax vector alone. The *gold* string is
@@ -270,7 +271,7 @@ transfer_examples({"DSS-VAE": model}, example_pairs(settings.corpus))
 # the output's words with the content sentence's. [09_transfer](09_transfer.ipynb) derives them all.
 
 # %%
-tables.transfer_table([run.record for run in runs])
+lu.transfer_table([run.record for run in runs])
 
 # %% [markdown]
 # ## On real data
@@ -287,13 +288,13 @@ transfer_examples({"DSS-VAE": synsem.load("dss-vae")})
 
 # %%
 real = real_records(settings)
-tables.transfer_table(real, rows=lu_rows.TRANSFER)
+lu.transfer_table(real, rows=lu.TRANSFER)
 
 # %% [markdown]
 # ## Findings and limits
 
 # %%
-Markdown(verdict(real, "dss-vae", "vae") + "\n\n" + run_tables.heads_verdict(real, lu_rows.DSS_VAE))
+Markdown(verdict(real, "dss-vae", "vae") + "\n\n" + views.heads_verdict(real, lu.DSS_VAE))
 
 # %% [markdown]
 # - On real text, spelling out the tree makes the syntax vector steer the output, but the content does not

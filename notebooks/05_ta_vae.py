@@ -48,28 +48,35 @@ import torch
 from IPython.display import Markdown
 from torch.testing import assert_close
 
-from synsem.corpora.builtin import sentences_of_one_meaning
-from synsem.evaluation import lu_rows
-from synsem.jobs.experiments import real_records, run_seeds
-from synsem.jobs.settings import Settings
-from synsem.models.adversarial import AdversarialVAE
-from synsem.models.ta_vae import TAVAE, TAVAEConfig
-from synsem.nn.bag_of_words import bag_of_words_loss, mean_surprise
-from synsem.nn.composer import Composer, merge_loss, tree_lstm
-from synsem.training.config import TrainingConfig
-from synsem.training.plain_step import PlainStep, layer_by_layer
-from synsem.training.runs import untrained
-from synsem.training.stepper import Stepper
-from synsem.trees.merges import Binary, merge_layers
-from synsem.views import run_tables, tables
-from synsem.views.curves import plot_heads, plot_spaces
-from synsem.views.diagrams import ta_vae_diagram
-from synsem.views.drawings import merge_table
-from synsem.views.examples import example_pairs, transfer_examples
-from synsem.views.exercises import check
-from synsem.views.source import show
-from synsem.views.systems import outside_studies
-from synsem.views.verdicts import verdict
+from synsem.lab import views
+from synsem.lab.corpora import sentences_of_one_meaning
+from synsem.lab.experiments import Settings, real_records, run_seeds
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.studies.speed import PlainStep, layer_by_layer
+from synsem.lab.studies.ta_vae import verdict
+from synsem.lab.views import (
+    check,
+    example_pairs,
+    merge_table,
+    outside_studies,
+    plot_heads,
+    plot_spaces,
+    show,
+    ta_vae_diagram,
+    transfer_examples,
+)
+from synsem.models import (
+    TAVAE,
+    AdversarialVAE,
+    Composer,
+    TAVAEConfig,
+    bag_of_words_loss,
+    mean_surprise,
+    merge_loss,
+    tree_lstm,
+)
+from synsem.training import Stepper, TrainingConfig, untrained
+from synsem.trees import Binary, merge_layers
 
 settings = Settings.from_notebook(globals())
 _ = torch.manual_seed(0)
@@ -284,7 +291,7 @@ assert_close(fast_step.model.state_dict(), plain_step.model.state_dict(), atol=1
 # keys `kl_*` are the $\lambda$, `multitask_*` the $m$, and `adversary_*` the $a_s$ and $a_c$ of the loss.
 
 # %%
-run_tables.config_table(settings.configs("ta-vae")[0])
+views.config_table(settings.configs("ta-vae")[0])
 
 # %% [markdown]
 # The VAE gets the same sizes, data and number of steps. A run is named by a hash of its settings and data,
@@ -318,7 +325,7 @@ plot_heads(run.record)
 # by knowing what trees are usually like. So its lead over the cap overstates the leak.
 
 # %%
-run_tables.heads_table(run.record)
+views.heads_table(run.record)
 
 # %% [markdown]
 # The composer was only ever shown gold merges. Left to itself, it takes its likeliest pair at every layer.
@@ -339,7 +346,7 @@ transfer_examples({"VAE": vae_runs[0].model, "TA-VAE": run.model}, example_pairs
 # in short, a model should move the syntax *and* keep the content.
 
 # %%
-tables.transfer_table(records)
+lu.transfer_table(records)
 
 # %%
 Markdown(verdict(records, "ta-vae", "vae"))
@@ -356,10 +363,10 @@ Markdown(verdict(records, "ta-vae", "vae"))
 # %%
 all_real = real_records(settings)
 real = [record for record in outside_studies(all_real) if record.model != "loom"]
-tables.reconstruction_table(real)
+lu.reconstruction_table(real)
 
 # %%
-tables.transfer_table(real)
+lu.transfer_table(real)
 
 # %% [markdown]
 # ## Findings and limits
@@ -367,7 +374,7 @@ tables.transfer_table(real)
 # The verdicts are on the short runs with three seeds, and on the long ones above.
 
 # %%
-Markdown(verdict(all_real, "ta-vae", "vae") + "\n\n" + run_tables.heads_verdict(all_real, lu_rows.TA_VAE))
+Markdown(verdict(all_real, "ta-vae", "vae") + "\n\n" + views.heads_verdict(all_real, lu.TA_VAE))
 
 # %% [markdown]
 # - On real text, what the extra losses buy is content kept. The output moves only a small part of the way to

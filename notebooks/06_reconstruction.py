@@ -45,20 +45,22 @@ import math
 import numpy as np
 from IPython.display import Markdown
 
-from synsem.evaluation import lu_rows
-from synsem.evaluation.claims import THESIS
-from synsem.evaluation.reconstruction import score_reconstruction
-from synsem.jobs.experiments import keep_figure, real_records
-from synsem.jobs.lu_study import run_row, run_study
-from synsem.jobs.settings import Settings
-from synsem.metrics.bleu import bleu_counts, cumulative_bleu
-from synsem.text.tokens import lower_tokens
-from synsem.views import run_tables, tables
-from synsem.views.examples import example_pairs, reconstruction_examples, shipped_tree_models
-from synsem.views.lu_plots import plot_bleu_by_length
-from synsem.views.scoreboard import claims_summary
-from synsem.views.source import show
-from synsem.views.systems import named_systems, outside_studies
+from synsem.lab import views
+from synsem.lab.evaluation import score_reconstruction
+from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.studies.scoreboard import THESIS, claims_summary
+from synsem.lab.studies.ta_vae import plot_bleu_by_length
+from synsem.lab.views import (
+    example_pairs,
+    named_systems,
+    outside_studies,
+    reconstruction_examples,
+    shipped_tree_models,
+    show,
+)
+from synsem.metrics import bleu_counts, cumulative_bleu
+from synsem.text import lower_tokens
 
 settings = Settings.from_notebook(globals())
 
@@ -109,13 +111,13 @@ bleu.round(1)
 # sentences that it uses.
 
 # %%
-live = (lu_rows.DAE, lu_rows.VAE)
+live = (lu.DAE, lu.VAE)
 runs = {row.name: run_row(settings, row, protocols=[]) for row in live}
 records = [run.record for seeds in runs.values() for run in seeds]
-tables.reconstruction_table(records)
+lu.reconstruction_table(records)
 
 # %%
-run_tables.health_table(records)
+views.health_table(records)
 
 # %%
 sentences = [content for content, _ in example_pairs(settings.corpus)]
@@ -136,7 +138,7 @@ plot_bleu_by_length(records, live)
 # `synsem run params/cpu.yaml 06_reconstruction` makes them.
 
 # %%
-run_study(settings, [*lu_rows.RECONSTRUCTION, *lu_rows.PTB], protocols=[])
+run_study(settings, [*lu.RECONSTRUCTION, *lu.PTB], protocols=[])
 real = real_records(settings)
 
 # %% [markdown]
@@ -148,14 +150,14 @@ real = real_records(settings)
 # figure from the vectors alone, under the table, is the one to compare.
 
 # %%
-tables.reconstruction_table(real, rows=lu_rows.RECONSTRUCTION)
+lu.reconstruction_table(real, rows=lu.RECONSTRUCTION)
 
 # %% [markdown]
 # The next three rows are nearer to the thesis: its 64 dimensions for $z$, its word dropout, its loss weights,
 # and a KL weight of 0.25. The fourth is TA-VAE at the weight that the thesis states, 1.
 
 # %%
-tables.reconstruction_table(real, rows=[*lu_rows.GENERATION, lu_rows.KL_SWEEP[0]])
+lu.reconstruction_table(real, rows=[*lu.GENERATION, lu.KL_SWEEP[0]])
 
 # %% [markdown]
 # That fourth row is far under the published one. Is it a bug? The DAE, which shares the encoder, the decoder
@@ -165,15 +167,15 @@ tables.reconstruction_table(real, rows=[*lu_rows.GENERATION, lu_rows.KL_SWEEP[0]
 # how it scales NLL against KL, and its figures suggest a lower price than the one that it states.
 
 # %%
-sweep = named_systems(real, [*lu_rows.KL_SWEEP, lu_rows.TA_VAE], "reconstruction/test")
-run_tables.health_table([row.records[0] for row in sweep], [row.records[0].rows[0] for row in sweep])
+sweep = named_systems(real, [*lu.KL_SWEEP, lu.TA_VAE], "reconstruction/test")
+views.health_table([row.records[0] for row in sweep], [row.records[0].rows[0] for row in sweep])
 
 # %% [markdown]
 # The recorded runs are short. The shipped models are wider and train for longer: set them beside Table 4.1 to
 # see what the short runs lose.
 
 # %%
-tables.reconstruction_table(record for record in outside_studies(real) if record.kind == "shipped")
+lu.reconstruction_table(record for record in outside_studies(real) if record.kind == "shipped")
 
 # %% [markdown]
 # ### Table 4.2: the Penn Treebank
@@ -183,7 +185,7 @@ tables.reconstruction_table(record for record in outside_studies(real) if record
 # thesis's hidden size here, and see each sentence under five times.
 
 # %%
-tables.reconstruction_table(real, rows=lu_rows.PTB)
+lu.reconstruction_table(real, rows=lu.PTB)
 
 # %% [markdown]
 # ### By length
@@ -192,7 +194,7 @@ tables.reconstruction_table(real, rows=lu_rows.PTB)
 # less predictable, so a sentence needs more nats, and the model has seen fewer like it.
 
 # %%
-keep_figure(settings, "reconstruction", plot_bleu_by_length(real, lu_rows.RECONSTRUCTION, lu_rows.PTB))
+keep_figure(settings, "reconstruction", plot_bleu_by_length(real, lu.RECONSTRUCTION, lu.PTB))
 
 # %% [markdown]
 # ### Table 4.3: examples

@@ -43,21 +43,14 @@ runs_dir = None
 import numpy as np
 from IPython.display import Markdown
 
-from synsem.corpora.builtin import sentences as builtin_sentences
-from synsem.evaluation import lu_rows
-from synsem.evaluation.claims import THESIS
-from synsem.evaluation.generation import reverse_perplexity, score_samples
-from synsem.jobs.experiments import keep_figure, real_records
-from synsem.jobs.lu_study import run_row, run_study, score_real
-from synsem.jobs.settings import Settings
-from synsem.metrics.diversity import copy_share, ngram_diversity, sentence_diversity
-from synsem.metrics.kneser_ney import KneserNey, discounts, smooth
-from synsem.views import lu_tables
-from synsem.views.examples import shipped_tree_models
-from synsem.views.lu_plots import plot_kl_sweep
-from synsem.views.scoreboard import claims_summary
-from synsem.views.source import show
-from synsem.views.table import Table
+from synsem.lab.corpora import sentences as builtin_sentences
+from synsem.lab.evaluation import reverse_perplexity, score_samples
+from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study, score_real
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.studies.scoreboard import THESIS, claims_summary
+from synsem.lab.studies.ta_vae import plot_kl_sweep
+from synsem.lab.views import Table, shipped_tree_models, show
+from synsem.metrics import KneserNey, copy_share, discounts, ngram_diversity, sentence_diversity, smooth
 
 settings = Settings.from_notebook(globals())
 
@@ -175,7 +168,7 @@ Table.of(dict(zip(headings, columns, strict=True)), index=[*cheats])
 # word dropout.
 
 # %%
-live = (lu_rows.VAE, lu_rows.GENERATION[0])
+live = (lu.VAE, lu.GENERATION[0])
 runs = {row.name: run_row(settings, row, protocols=["generation"]) for row in live}
 Table.of({name: seeds[0].model.sample(6) for name, seeds in runs.items()})
 
@@ -185,7 +178,7 @@ Table.of({name: seeds[0].model.sample(6) for name, seeds in runs.items()})
 
 # %%
 records = [score_real(settings), *(run.record for seeds in runs.values() for run in seeds)]
-lu_tables.generation_table(records, live)
+lu.generation_table(records, live)
 
 # %% [markdown]
 # ## On real data
@@ -194,7 +187,7 @@ lu_tables.generation_table(records, live)
 # `synsem run params/cpu.yaml 07_generation` makes them.
 
 # %%
-run_study(settings, [*lu_rows.GENERATION, *lu_rows.KL_SWEEP, *lu_rows.TRANSFER], protocols=["generation"])
+run_study(settings, [*lu.GENERATION, *lu.KL_SWEEP, *lu.TRANSFER], protocols=["generation"])
 real = real_records(settings)
 
 # %% [markdown]
@@ -206,7 +199,7 @@ real = real_records(settings)
 # [15_loom](15_loom.ipynb), as a landmark.
 
 # %%
-lu_tables.generation_table(real)
+lu.generation_table(real)
 
 # %% [markdown]
 # ### Table 4.5: the KL weight
@@ -218,7 +211,7 @@ lu_tables.generation_table(real)
 # *better* than real sentences.
 
 # %%
-lu_tables.kl_sweep_table(real)
+lu.kl_sweep_table(real)
 
 # %%
 keep_figure(settings, "kl_sweep", plot_kl_sweep(real))
@@ -231,7 +224,7 @@ keep_figure(settings, "kl_sweep", plot_kl_sweep(real))
 # beside those of Table 4.4.
 
 # %%
-lu_tables.generation_table(real, lu_rows.TRANSFER)
+lu.generation_table(real, lu.TRANSFER)
 
 # %% [markdown]
 # The shipped models have such weights too. Read their samples beside those scores.

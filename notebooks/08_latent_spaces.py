@@ -44,22 +44,22 @@ import numpy as np
 from IPython.display import Markdown
 
 import synsem
-from synsem.evaluation import lu_rows
-from synsem.evaluation.claims import THESIS
-from synsem.evaluation.probes import probe
-from synsem.jobs.experiments import keep_figure, real_records
-from synsem.jobs.lu_study import run_row, run_study
-from synsem.jobs.settings import Settings
-from synsem.models.base import SentenceModel
-from synsem.trees.templates import outline
-from synsem.views import lu_tables
-from synsem.views.examples import ENGLISH_PAIRS, example_pairs, interpolation_table, variation_table
-from synsem.views.lu_plots import plot_maps
-from synsem.views.playground.interpolation import interpolation_panel
-from synsem.views.playground.shelf import Shelf
-from synsem.views.scoreboard import claims_summary
-from synsem.views.source import show
-from synsem.views.systems import named_systems
+from synsem.lab.evaluation import probe
+from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.studies.scoreboard import THESIS, claims_summary
+from synsem.lab.studies.ta_vae import plot_maps
+from synsem.lab.views import (
+    ENGLISH_PAIRS,
+    example_pairs,
+    interpolation_table,
+    named_systems,
+    show,
+    variation_table,
+)
+from synsem.lab.widgets import Shelf, interpolation_panel
+from synsem.models import SentenceModel
+from synsem.trees import outline
 
 settings = Settings.from_notebook(globals())
 
@@ -77,7 +77,7 @@ show(SentenceModel.vary)
 # We train TA-VAE, or fetch it from [05_ta_vae](05_ta_vae.ipynb), and score it for the sections below.
 
 # %%
-runs = run_row(settings, lu_rows.TA_VAE, protocols=["probes", "clusters", "map"])
+runs = run_row(settings, lu.TA_VAE, protocols=["probes", "clusters", "map"])
 [(first, second)] = example_pairs(settings.corpus, 1)
 variation_table(runs[0].model, first)
 
@@ -147,7 +147,7 @@ plot_maps(runs[0].record)
 
 # %%
 records = [run.record for run in runs]
-lu_tables.cluster_table(records)
+lu.cluster_table(records)
 
 # %% [markdown]
 # ## Probes
@@ -179,7 +179,7 @@ assert abs(hits[1].mean() - 0.5) < 0.06
 # Perfect separation would be a high score in the right space, and chance in the other.
 
 # %%
-lu_tables.probe_table(records)
+lu.probe_table(records)
 
 # %% [markdown]
 # ## On real data
@@ -190,9 +190,9 @@ lu_tables.probe_table(records)
 # template.
 
 # %%
-run_study(settings, lu_rows.PROBED, protocols=["probes", "clusters"])
+run_study(settings, lu.PROBED, protocols=["probes", "clusters"])
 real = real_records(settings)
-mapped = named_systems(real, [lu_rows.TA_VAE], "map/test")[-1].records[0]
+mapped = named_systems(real, [lu.TA_VAE], "map/test")[-1].records[0]
 keep_figure(settings, "spaces", plot_maps(mapped))
 
 # %% [markdown]
@@ -202,7 +202,7 @@ keep_figure(settings, "spaces", plot_maps(mapped))
 # [15_loom](15_loom.ipynb).
 
 # %%
-lu_tables.cluster_table(real)
+lu.cluster_table(real)
 
 # %% [markdown]
 # The map misled us. Its content panel looked like confetti, yet TA-VAE's *content* clusters agree with the
@@ -210,7 +210,7 @@ lu_tables.cluster_table(real)
 # differently. The probes ask about the tree itself.
 
 # %%
-lu_tables.probe_table(real)
+lu.probe_table(real)
 
 # %% [markdown]
 # ## Findings and limits

@@ -50,30 +50,41 @@ from sacrebleu import BLEU
 from torch.testing import assert_close
 
 import synsem
-from synsem.corpora.builtin import right_answers
-from synsem.corpora.registry import load_corpus
-from synsem.evaluation import lu_rows
-from synsem.evaluation.claims import THESIS
-from synsem.evaluation.exact_match import exact_match
-from synsem.evaluation.pairs import transfer_pairs
-from synsem.evaluation.transfer import Outputs, score_transfer
-from synsem.jobs.experiments import keep_figure, real_records, run_baselines, tuning_records
-from synsem.jobs.lu_study import run_row, run_study
-from synsem.jobs.settings import Settings
-from synsem.metrics.bleu import bleu_counts, cumulative_bleu
-from synsem.metrics.transfer import closure, content_overlap, content_stems, exemplar_gain, length_slopes
-from synsem.nn.gumbel import choose_pair, merge_row
-from synsem.text.tokens import lower_tokens
-from synsem.views import lu_tables, run_tables, tables
-from synsem.views.drawings import draw_trees
-from synsem.views.examples import example_pairs, shipped_tree_models, transfer_examples
-from synsem.views.exercises import check
-from synsem.views.scoreboard import claims_summary
-from synsem.views.source import show
-from synsem.views.systems import outside_studies
-from synsem.views.table import Table
-from synsem.views.trade_off import plot_trade_off
-from synsem.views.verdicts import difference_table, verdict
+from synsem.lab.corpora import load_corpus, right_answers
+from synsem.lab.evaluation import Outputs, exact_match, score_transfer, transfer_pairs
+from synsem.lab.experiments import (
+    Settings,
+    keep_figure,
+    real_records,
+    run_baselines,
+    run_row,
+    run_study,
+    tuning_records,
+)
+from synsem.lab.studies import ta_vae as lu
+from synsem.lab.studies.scoreboard import THESIS, claims_summary
+from synsem.lab.studies.ta_vae import difference_table, plot_trade_off, verdict
+from synsem.lab.views import (
+    Table,
+    check,
+    draw_trees,
+    example_pairs,
+    outside_studies,
+    shipped_tree_models,
+    show,
+    transfer_examples,
+)
+from synsem.metrics import (
+    bleu_counts,
+    closure,
+    content_overlap,
+    content_stems,
+    cumulative_bleu,
+    exemplar_gain,
+    length_slopes,
+)
+from synsem.models import choose_pair, merge_row
+from synsem.text import lower_tokens
 
 settings = Settings.from_notebook(globals())
 
@@ -183,7 +194,7 @@ assert (copy_content["closure"], copy_content["content_f1"], copy_content["bleu_
 )
 assert (copy_exemplar["closure"], copy_exemplar["exemplar_gain"]) == (1, 1)
 assert constant["exemplar_gain"] == 0
-tables.transfer_table(baselines)
+lu.transfer_table(baselines)
 
 # %% [markdown]
 # Look at the constant sentence's closure: that much is to be had for nothing. Read closure only beside the
@@ -217,12 +228,12 @@ Table.of(columns, index=["the right answers, on the built-in corpus"])
 # supervision.
 
 # %%
-runs = {row.name: run_row(settings, row, protocols=[]) for row in (lu_rows.VAE, lu_rows.TA_VAE)}
+runs = {row.name: run_row(settings, row, protocols=[]) for row in (lu.VAE, lu.TA_VAE)}
 records = [run.record for seeds in runs.values() for run in seeds] + baselines
 transfer_examples({name: seeds[0].model for name, seeds in runs.items()}, example_pairs(settings.corpus))
 
 # %%
-tables.transfer_table(records)
+lu.transfer_table(records)
 
 # %% [markdown]
 # A model is better only if it moves more syntax *and* keeps more content, so we plot one against the other.
@@ -252,7 +263,7 @@ Markdown(verdict(records, "ta-vae", "vae"))
 show(length_slopes)
 
 # %%
-lu_tables.length_table(records)
+lu.length_table(records)
 
 # %% [markdown]
 # ## On real data
@@ -262,8 +273,8 @@ lu_tables.length_table(records)
 # of steps, and scored on the frozen SNLI test pairs.
 
 # %%
-run_study(settings, lu_rows.ALL_TRANSFER, protocols=[])
-run_study(settings, [lu_rows.TA_VAE, lu_rows.NO_TREES], protocols=["brackets"])
+run_study(settings, lu.ALL_TRANSFER, protocols=[])
+run_study(settings, [lu.TA_VAE, lu.NO_TREES], protocols=["brackets"])
 real = real_records(settings)
 
 # %% [markdown]
@@ -274,7 +285,7 @@ real = real_records(settings)
 # Loom, the model of [15_loom](15_loom.ipynb), stands in these tables as a landmark.
 
 # %%
-tables.thesis_table(real, "bleu", rows=lu_rows.TRANSFER)
+lu.thesis_table(real, "bleu", rows=lu.TRANSFER)
 
 # %% [markdown]
 # The thesis's unrelated sentences are about 150 apart, which no two ten-word trees can be at one unit per
@@ -283,7 +294,7 @@ tables.thesis_table(real, "bleu", rows=lu_rows.TRANSFER)
 # columns.
 
 # %%
-tables.thesis_table(real, "ted", rows=lu_rows.TRANSFER)
+lu.thesis_table(real, "ted", rows=lu.TRANSFER)
 
 # %% [markdown]
 # A bootstrap cannot see the luck of the seed, so here a difference must also stand out from the seeds'
@@ -309,11 +320,11 @@ Markdown(verdict(real, "ta-vae", "vae") + "\n\n" + verdict(real, "ta-vae", "dss-
 # | cmul+sc_adv | The tree loss |
 
 # %%
-ablations = [lu_rows.TA_VAE, *lu_rows.ABLATIONS]
-tables.thesis_table(real, "bleu", rows=ablations)
+ablations = [lu.TA_VAE, *lu.ABLATIONS]
+lu.thesis_table(real, "bleu", rows=ablations)
 
 # %%
-tables.thesis_table(real, "ted", rows=ablations)
+lu.thesis_table(real, "ted", rows=ablations)
 
 # %% [markdown]
 # ### All rows, on our own scores
@@ -323,13 +334,13 @@ tables.thesis_table(real, "ted", rows=ablations)
 # that is far too easy to predict.
 
 # %%
-tables.transfer_table(real, rows=lu_rows.ALL_TRANSFER)
+lu.transfer_table(real, rows=lu.ALL_TRANSFER)
 
 # %% [markdown]
 # What does each change do to TA-VAE? Look for a row that gains on one side without losing on the other.
 
 # %%
-difference_table(real, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE)
+difference_table(real, lu.ALL_TRANSFER, lu.TA_VAE)
 
 # %% [markdown]
 # Here is all of it at once, with a point for each seed. A hollow marker is the thesis's figure for the row of
@@ -337,13 +348,13 @@ difference_table(real, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE)
 # the trade-off. Loom has a dial, `strength`, that chooses its place on the trade-off, so it draws a line.
 
 # %%
-keep_figure(settings, "transfer", plot_trade_off(real, rows=lu_rows.ALL_TRANSFER))
+keep_figure(settings, "transfer", plot_trade_off(real, rows=lu.ALL_TRANSFER))
 
 # %% [markdown]
 # The rows that move the most syntax mostly also take on the exemplar's length.
 
 # %%
-lu_tables.length_table(real, lu_rows.ALL_TRANSFER)
+lu.length_table(real, lu.ALL_TRANSFER)
 
 # %% [markdown]
 # ### The adversarial loss as printed
@@ -353,7 +364,7 @@ lu_tables.length_table(real, lu_rows.ALL_TRANSFER)
 # which is not the same as having nothing to read.
 
 # %%
-lu_tables.adversary_table(real)
+lu.adversary_table(real)
 
 # %% [markdown]
 # ### Table 4.14: examples
@@ -366,7 +377,7 @@ lu_tables.adversary_table(real)
 transfer_examples(shipped_tree_models())
 
 # %%
-tables.transfer_table(record for record in outside_studies(real) if record.kind != "run")
+lu.transfer_table(record for record in outside_studies(real) if record.kind != "run")
 
 # %% [markdown]
 # ## Exactly right
@@ -385,11 +396,11 @@ f"Copying the content: {exact_match(toy_pairs, toy_pairs.texts()[0])['all']:.1f}
 # the second table: a model can have a high closure and still seldom write the right sentence.
 
 # %%
-recorded = run_study(settings, lu_rows.BUILT_IN) or real
-lu_tables.exact_match_table(recorded)
+recorded = run_study(settings, lu.BUILT_IN) or real
+lu.exact_match_table(recorded)
 
 # %%
-tables.transfer_table([record for record in recorded if record.kind == "run"], rows=lu_rows.BUILT_IN)
+lu.transfer_table([record for record in recorded if record.kind == "run"], rows=lu.BUILT_IN)
 
 # %% [markdown]
 # ## Future work: a composer with no trees
@@ -434,7 +445,7 @@ assert_close(merge_row(nodes, parents, torch.tensor([[0.0, 1.0, 0.0]])), spliced
 # corpus's are flatter. Its transfer scores are in the tables above.
 
 # %%
-lu_tables.induction_table(real)
+lu.induction_table(real)
 
 # %% [markdown]
 # ## Settings and cost
@@ -445,15 +456,13 @@ lu_tables.induction_table(real)
 # losses buy. The rows under the scores are the settings that differ, by their keys in `docs/parameters.md`.
 
 # %%
-tables.tuning_table(tuning_records())
+lu.tuning_table(tuning_records())
 
 # %% [markdown]
 # This is what the rows of the transfer tables cost to train.
 
 # %%
-run_tables.cost_table(
-    record for record in real if {*record.rows} & {row.name for row in lu_rows.ALL_TRANSFER}
-)
+lu.cost_table(record for record in real if {*record.rows} & {row.name for row in lu.ALL_TRANSFER})
 
 # %% [markdown]
 # ## Findings and limits

@@ -28,15 +28,11 @@ output_dir = None
 # %%
 import numpy as np
 
-from synsem.corpora.registry import load_corpus
-from synsem.corpora.slices import whole_name
-from synsem.evaluation.pairs import transfer_pairs
-from synsem.evaluation.ranking import PAIRS, Study, agreement, standings
-from synsem.evaluation.ratings import Ratings
-from synsem.jobs.settings import Settings
-from synsem.views.examples import RANKING_PAIRS, shipped_tree_models
-from synsem.views.ranking_widget import RankingForm, ranking_table
-from synsem.views.source import show
+from synsem.lab.corpora import load_corpus, whole_name
+from synsem.lab.evaluation import PAIRS, Ratings, Study, agreement, standings, transfer_pairs
+from synsem.lab.experiments import Settings
+from synsem.lab.views import RANKING_PAIRS, shipped_tree_models, show
+from synsem.lab.widgets import RankingForm, ranking_table
 
 settings = Settings.from_notebook(globals())
 

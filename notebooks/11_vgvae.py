@@ -42,25 +42,29 @@ from torch import Tensor
 from torch.nn.functional import cosine_similarity, cross_entropy, normalize
 from torch.testing import assert_close
 
-from synsem.evaluation.li_rows import VGVAE as FULL_VGVAE
-from synsem.evaluation.li_rows import VGVAE_ROWS
-from synsem.jobs.experiments import real_records
-from synsem.jobs.li_study import describe_pairs, run_row, run_study
-from synsem.jobs.settings import Settings
-from synsem.models.vgvae import VGVAE
-from synsem.nn.mega_batch import MegaBatch, hinge, partners
-from synsem.nn.shared_softmax import SharedSoftmax
-from synsem.nn.von_mises_fisher import VonMisesFisher
-from synsem.nn.word_position import WordPosition
-from synsem.views import li_tables, sphere
-from synsem.views.corpus_views import pair_table
-from synsem.views.diagrams import vgvae_diagram
-from synsem.views.examples import example_pairs, transfer_examples
-from synsem.views.exercises import check
-from synsem.views.li_plots import plot_training
-from synsem.views.li_verdicts import vgvae_verdict
-from synsem.views.run_tables import config_table
-from synsem.views.source import show
+from synsem.lab import views
+from synsem.lab.experiments import Settings, real_records
+from synsem.lab.studies import decvae as li
+from synsem.lab.studies.decvae import (
+    VGVAE as FULL_VGVAE,
+    VGVAE_ROWS,
+    describe_pairs,
+    plot_training,
+    run_row,
+    run_study,
+    vgvae_verdict,
+)
+from synsem.lab.views import (
+    check,
+    config_table,
+    example_pairs,
+    pair_table,
+    show,
+    transfer_examples,
+    vgvae_diagram,
+)
+from synsem.models import VGVAE, MegaBatch, SharedSoftmax, WordPosition, hinge, partners
+from synsem.nn import VonMisesFisher
 
 settings = Settings.from_notebook(globals())
 _ = torch.manual_seed(0)
@@ -94,7 +98,7 @@ vgvae_diagram()
 # samples for $m = 3$. The arrow is $\mu$.
 
 # %%
-sphere.plot_sphere()
+views.plot_sphere()
 
 # %% [markdown]
 # ### Its KL, step by step
@@ -155,7 +159,7 @@ for size in (3, 1024):
 # Here are $A$ and the KL for three sizes of sphere. Precision costs more in more dimensions.
 
 # %%
-sphere.plot_kl()
+views.plot_kl()
 
 # %% [markdown]
 # The left panel matters in practice: a sample resembles $\mu$ only once $\kappa$ is about as large as $m$.
@@ -183,7 +187,7 @@ show(VonMisesFisher.rsample)
 # We know $\mathbb E[w] = A$ exactly, so we can compare the gradient of the samples' mean with $dA/d\kappa$.
 
 # %%
-sphere.gradient_bias_table()
+views.gradient_bias_table()
 
 # %% [markdown]
 # Errors of about 1% or less are sampling noise. The gradient is too small where $\kappa$ is near $m$, but it
@@ -347,7 +351,7 @@ transfer_examples({"VGVAE": runs[0].model}, example_pairs(settings.corpus))
 
 # %%
 records = run_study(settings, VGVAE_ROWS) or [run.record for run in runs]
-li_tables.similarity_table(records, VGVAE_ROWS)
+li.similarity_table(records, VGVAE_ROWS)
 
 # %% [markdown]
 # ## On real data
@@ -361,7 +365,7 @@ real = real_records(settings)
 pair_table(real)
 
 # %%
-li_tables.similarity_table(real, VGVAE_ROWS)
+li.similarity_table(real, VGVAE_ROWS)
 
 # %% [markdown]
 # Compare the first row with the last: for *meaning*, a word average trained with DPL is all that it takes.

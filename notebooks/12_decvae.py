@@ -41,24 +41,34 @@ from torch.distributions import Dirichlet, MultivariateNormal, kl_divergence
 from torch.testing import assert_close
 
 from synsem import load
-from synsem.evaluation import li_rows
-from synsem.jobs.experiments import real_records
-from synsem.jobs.li_study import run_row, run_short, run_study
-from synsem.jobs.settings import Settings
-from synsem.models.decvae import DecVAE
-from synsem.nn.component_heads import ComponentLinear, content_vector, syntax_vector
-from synsem.nn.gaussian import Gaussian, kl_to_standard_normal, reparameterise
-from synsem.nn.masks import MaskAttention, TemporalConvolution, imbalance, mask_kl
-from synsem.nn.pooling import weighted_average
-from synsem.nn.shared_softmax import log_normalisers
-from synsem.nn.total_correlation import mixture_weights, split_kl
-from synsem.views import li_tables
-from synsem.views.diagrams import decvae_diagram
-from synsem.views.exercises import check
-from synsem.views.li_plots import plot_masks, plot_training, plot_usage
-from synsem.views.li_verdicts import decvae_verdict, loss_verdict
-from synsem.views.run_tables import config_table
-from synsem.views.source import show
+from synsem.lab.experiments import Settings, real_records
+from synsem.lab.studies import decvae as li
+from synsem.lab.studies.decvae import (
+    decvae_verdict,
+    loss_verdict,
+    plot_masks,
+    plot_training,
+    plot_usage,
+    run_row,
+    run_short,
+    run_study,
+)
+from synsem.lab.views import check, config_table, decvae_diagram, show
+from synsem.models import (
+    ComponentLinear,
+    DecVAE,
+    MaskAttention,
+    TemporalConvolution,
+    content_vector,
+    imbalance,
+    log_normalisers,
+    mask_kl,
+    mixture_weights,
+    split_kl,
+    syntax_vector,
+    weighted_average,
+)
+from synsem.nn import Gaussian, kl_to_standard_normal, reparameterise
 
 settings = Settings.from_notebook(globals())
 sentence = "The old dog chases the cats in the garden."
@@ -244,7 +254,7 @@ config_table(settings.configs("decvae")[0])
 # The curves read as VGVAE's did. On the right, we want orange high and blue near zero.
 
 # %%
-runs = run_row(settings, li_rows.DECVAE)
+runs = run_row(settings, li.DECVAE)
 plot_training(runs[0].record)
 
 # %% [markdown]
@@ -267,10 +277,10 @@ plot_masks(runs[0].model, sentence)
 # takes a few hours on one core. Otherwise it trains only the rival.
 
 # %%
-records = run_study(settings, [li_rows.VGVAE, *li_rows.DECVAE_ROWS, *li_rows.ABLATIONS])
-records = records or [run.record for run in runs + run_row(settings, li_rows.VGVAE)]
-run_short(settings, li_rows.SWEEP_ROWS)
-li_tables.ablation_table(records)
+records = run_study(settings, [li.VGVAE, *li.DECVAE_ROWS, *li.ABLATIONS])
+records = records or [run.record for run in runs + run_row(settings, li.VGVAE)]
+run_short(settings, li.SWEEP_ROWS)
+li.ablation_table(records)
 
 # %% [markdown]
 # The next two notebooks explain these scores. In short: the content vector should follow ratings of meaning
@@ -296,14 +306,14 @@ plot_usage(next(record for record in recorded if (record.kind, record.model) == 
 # $\beta = 1$. Set each difference against the spread of the seeds; the verdict is at the end.
 
 # %%
-li_tables.ablation_table(recorded)
+li.ablation_table(recorded)
 
 # %% [markdown]
 # Equal steps are not equal time. The rows marked *before shipping* are the runs behind the shipped models,
 # which [13_similarity](13_similarity.ipynb) describes.
 
 # %%
-li_tables.study_cost_table(recorded)
+li.study_cost_table(recorded)
 
 # %% [markdown]
 # ### Which auxiliary loss does the work?
@@ -313,7 +323,7 @@ li_tables.study_cost_table(recorded)
 # the rows with DPL and of those without.
 
 # %%
-li_tables.similarity_table(recorded, li_rows.LOSS_ROWS)
+li.similarity_table(recorded, li.LOSS_ROWS)
 
 # %% [markdown]
 # ### $K$, $\beta$ and $\gamma$
@@ -322,7 +332,7 @@ li_tables.similarity_table(recorded, li_rows.LOSS_ROWS)
 # At $K = 1$ there is no attention left.
 
 # %%
-li_tables.short_run_table(recorded, li_rows.SWEEP_ROWS)
+li.short_run_table(recorded, li.SWEEP_ROWS)
 
 # %% [markdown]
 # A larger $\beta$ does lower the estimate, to well below zero, where it is no longer to be trusted. At the

@@ -37,20 +37,21 @@ from scipy import stats
 from torch.testing import assert_close
 
 import synsem
-from synsem.corpora.registry import load_pair_corpus
-from synsem.evaluation import li_rows
-from synsem.evaluation.similarity import pair_cosines
-from synsem.jobs.experiments import real_records
-from synsem.jobs.li_study import run_row, run_study, score_guest
-from synsem.jobs.settings import Settings
-from synsem.metrics.correlation import pearson, pearson_replicates
-from synsem.nn.whitening import Whitening
-from synsem.views import li_tables
-from synsem.views.li_plots import plot_similarity
-from synsem.views.li_verdicts import meaning_verdict
-from synsem.views.neighbour_examples import cosine_table
-from synsem.views.source import show
-from synsem.views.table import Table
+from synsem.lab.corpora import load_pair_corpus
+from synsem.lab.evaluation import pair_cosines
+from synsem.lab.experiments import Settings, real_records
+from synsem.lab.studies import decvae as li
+from synsem.lab.studies.decvae import (
+    cosine_table,
+    meaning_verdict,
+    plot_similarity,
+    run_row,
+    run_study,
+    score_guest,
+)
+from synsem.lab.views import Table, show
+from synsem.metrics import pearson, pearson_replicates
+from synsem.models import Whitening
 
 settings = Settings.from_notebook(globals())
 
@@ -114,7 +115,7 @@ assert np.allclose(interval, 100 * np.array(reference.confidence_interval()), at
 # rising band in orange and no trend in blue.
 
 # %%
-runs = run_row(settings, li_rows.DECVAE)
+runs = run_row(settings, li.DECVAE)
 plot_similarity(runs[0].model, rated)
 
 # %% [markdown]
@@ -123,10 +124,10 @@ plot_similarity(runs[0].model, rated)
 # like.
 
 # %%
-records = run_study(settings, [*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS])
-records = records or [run.record for run in runs + run_row(settings, li_rows.VGVAE)]
+records = run_study(settings, [*li.VGVAE_ROWS, *li.DECVAE_ROWS])
+records = records or [run.record for run in runs + run_row(settings, li.VGVAE)]
 guests = [score_guest(settings, name) for name in ("vae", "ta-vae")]
-li_tables.similarity_table(records + guests)
+li.similarity_table(records + guests)
 
 # %% [markdown]
 # ## On real data
@@ -147,7 +148,7 @@ li_tables.similarity_table(records + guests)
 
 # %%
 recorded = real_records(settings)
-li_tables.similarity_table(recorded)
+li.similarity_table(recorded)
 
 # %% [markdown]
 # Read the syntax columns with care. A vector of pure noise would score a perfect 0, so a low figure means
@@ -191,7 +192,7 @@ assert_close(whitening.inverse(whitening(noisy)), noisy)
 # An average hides a wide range. The intervals also show how little a difference of one point means.
 
 # %%
-li_tables.subset_table([row for row in li_tables.other_systems(recorded) if row.records[0].kind == "shipped"])
+li.subset_table([row for row in li.other_systems(recorded) if row.records[0].kind == "shipped"])
 
 # %% [markdown]
 # ## Findings and limits

@@ -37,22 +37,27 @@ import numpy as np
 from IPython.display import Markdown
 
 import synsem
-from synsem.corpora.builtin import sentences_of_one_meaning
-from synsem.corpora.pair_corpus import Neighbourhood
-from synsem.corpora.registry import load_pair_corpus
-from synsem.evaluation import li_rows
-from synsem.evaluation.neighbours import by_length, measures, score_neighbours
-from synsem.jobs.experiments import keep_figure, real_records
-from synsem.jobs.li_study import run_row, run_study, score_guest, score_references
-from synsem.jobs.settings import Settings
-from synsem.metrics.brackets import bracket_f1, tag_accuracy
-from synsem.nn.pooling import PositionalSum
-from synsem.trees.brackets import read_tree
-from synsem.views import li_tables
-from synsem.views.li_plots import plot_by_length
-from synsem.views.li_verdicts import parsing_verdict
-from synsem.views.neighbour_examples import planted_table, sentence_table, word_table
-from synsem.views.source import show
+from synsem.data import Neighbourhood
+from synsem.lab import views
+from synsem.lab.corpora import load_pair_corpus, sentences_of_one_meaning
+from synsem.lab.evaluation import by_length, measures, score_neighbours
+from synsem.lab.experiments import Settings, keep_figure, real_records
+from synsem.lab.studies import decvae as li
+from synsem.lab.studies.decvae import (
+    parsing_verdict,
+    planted_table,
+    plot_by_length,
+    run_row,
+    run_study,
+    score_guest,
+    score_references,
+    sentence_table,
+    word_table,
+)
+from synsem.lab.views import show
+from synsem.metrics import bracket_f1, tag_accuracy
+from synsem.models import PositionalSum
+from synsem.trees import read_tree
 
 settings = Settings.from_notebook(globals())
 
@@ -133,11 +138,11 @@ query.text, other.text, ours
 # pool. Both are in the note under the table. The shipped VAE and TA-VAE are guests again.
 
 # %%
-runs = run_row(settings, li_rows.DECVAE)
-records = run_study(settings, [*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS])
-records = records or [run.record for run in runs + run_row(settings, li_rows.VGVAE)]
+runs = run_row(settings, li.DECVAE)
+records = run_study(settings, [*li.VGVAE_ROWS, *li.DECVAE_ROWS])
+records = records or [run.record for run in runs + run_row(settings, li.VGVAE)]
 records += [*score_references(settings), *(score_guest(settings, name) for name in ("vae", "ta-vae"))]
-li_tables.neighbour_table(records)
+li.neighbour_table(records)
 
 # %% [markdown]
 # The built-in corpus has few constructions, so its pool nearly always holds a perfect match. These are the
@@ -160,15 +165,15 @@ sentence_table(runs[0].model, [s.text for s in queries[:20:2]], [s.text for s in
 
 # %%
 recorded = real_records(settings)
-li_tables.neighbour_table(recorded)
+li.neighbour_table(recorded)
 
 # %% [markdown]
 # Our pool holds each query's own paraphrase. Where the two are equally long, the content vector finds it, and
 # paraphrases often share much of their tree. The last column shows the gap without that help.
 
 # %%
-full = [li_rows.VGVAE, li_rows.DECVAE, *li_rows.SHIPPING_ROWS]
-li_tables.summary_table(li_tables.named_systems(recorded, full) + li_tables.other_systems(recorded))
+full = [li.VGVAE, li.DECVAE, *li.SHIPPING_ROWS]
+li.summary_table(views.named_systems(recorded, full) + li.other_systems(recorded))
 
 # %% [markdown]
 # ### The shipped models' syntax encoder
@@ -197,7 +202,7 @@ show(PositionalSum.forward)
 # noisy.
 
 # %%
-compared = li_tables.named_systems(recorded, [li_rows.DECVAE, li_rows.VGVAE])
+compared = views.named_systems(recorded, [li.DECVAE, li.VGVAE])
 keep_figure(settings, "neighbours", plot_by_length(compared, recorded, settings.paraphrases))
 
 # %% [markdown]

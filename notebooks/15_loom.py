@@ -49,25 +49,24 @@ from IPython.display import Markdown
 from torch import Tensor
 
 import synsem
-from synsem.corpora.challenges import challenge
-from synsem.corpora.registry import load_rewrite_corpus
-from synsem.evaluation import lu_rows
-from synsem.evaluation.pairs import transfer_pairs
-from synsem.jobs.experiments import keep, keep_figure, real_records, train_model
-from synsem.jobs.loom_study import run_study
-from synsem.jobs.settings import Settings
-from synsem.models.loom import weaving
-from synsem.models.loom.choice import Candidate
-from synsem.models.loom.faults import Faults
-from synsem.nn.word_sum import WordSum, matching_loss
-from synsem.views import li_tables, loom_examples, loom_tables, tables
-from synsem.views.diagrams import loom_diagram
-from synsem.views.examples import HARD_PAIRS, LOOM_PAIRS, interpolation_table, transfer_examples
-from synsem.views.exercises import check
-from synsem.views.loom_verdicts import loom_verdict
-from synsem.views.source import show
-from synsem.views.table import Table
-from synsem.views.trade_off import plot_trade_off
+from synsem.lab.corpora import challenge, load_rewrite_corpus
+from synsem.lab.evaluation import transfer_pairs
+from synsem.lab.experiments import Settings, keep, keep_figure, real_records, train_model
+from synsem.lab.studies import decvae as li, loom as loom_study, ta_vae as lu
+from synsem.lab.studies.loom import loom_verdict, run_study
+from synsem.lab.studies.ta_vae import plot_trade_off
+from synsem.lab.views import (
+    HARD_PAIRS,
+    LOOM_PAIRS,
+    Table,
+    check,
+    interpolation_table,
+    loom_diagram,
+    show,
+    transfer_examples,
+)
+from synsem.models import loom as loom_parts
+from synsem.models.loom import Candidate, Faults, WordSum, matching_loss
 
 settings = Settings.from_notebook(globals())
 loom = synsem.load("loom")
@@ -89,7 +88,7 @@ loom_diagram()
 
 # %%
 sentence = "The parcels were taken by a tired courier."
-loom_examples.word_table(loom, sentence)
+loom_study.word_table(loom, sentence)
 
 # %% [markdown]
 # ## Content: a sum that can be undone
@@ -186,7 +185,7 @@ show(type(loom).losses)
 # printed in an order that the writer never sees.
 
 # %%
-loom_examples.lesson_examples(
+loom_study.lesson_examples(
     loom,
     "A young courier carries two heavy parcels up the stairs.",
     near="A tall waiter brings three plates to the table.",
@@ -208,7 +207,7 @@ loom_examples.lesson_examples(
 # between its tree and the template.
 
 # %%
-show(weaving.costs)
+show(loom_parts.costs)
 
 # %% [markdown]
 # Here are the cheapest drafts of one transfer, with five of their faults. *Distance* is the tree edit
@@ -219,7 +218,7 @@ show(weaving.costs)
 
 # %%
 content, exemplar = LOOM_PAIRS[0]
-loom_examples.draft_table(loom, content, exemplar)
+loom_study.draft_table(loom, content, exemplar)
 
 # %% [markdown]
 # So the choice optimises close relatives of our own scores: tree distance by our parser, and the overlap of
@@ -236,7 +235,7 @@ loom_examples.draft_table(loom, content, exemplar)
 # %%
 run = train_model(settings, "loom")
 keep(settings, run.record)
-loom_examples.plot_lessons(run.record)
+loom_study.plot_lessons(run.record)
 
 # %% [markdown]
 # Where none of the writer's drafts costs less than the source, the sentence comes back unchanged. A small
@@ -272,7 +271,7 @@ Table.of({"template": templates, "Loom": outputs})
 # the source, but not always. As it rises, words are given up for the exemplar's tree.
 
 # %%
-loom_examples.strength_examples(
+loom_study.strength_examples(
     loom,
     "A tired courier delivered the heavy parcel to our office this morning.",
     "The window was broken by a stone.",
@@ -313,23 +312,23 @@ loom.sample(5, seed=0)
 # %%
 run_study(settings)
 real = real_records(settings)
-loom_tables.goal_table(real)
+loom_study.goal_table(real)
 
 # %% [markdown]
 # Beside the thesis's models, on the same pairs. The line through Loom is what `strength` draws. The dotted
 # one is a coin toss between copying the content and copying the exemplar, which takes no learning at all.
 
 # %%
-keep_figure(settings, "loom", plot_trade_off(real, rows=lu_rows.TRANSFER))
+keep_figure(settings, "loom", plot_trade_off(real, rows=lu.TRANSFER))
 
 # %% [markdown]
 # The same in figures: first every system, and then Loom at each strength.
 
 # %%
-tables.transfer_table(real, rows=lu_rows.TRANSFER)
+lu.transfer_table(real, rows=lu.TRANSFER)
 
 # %%
-loom_tables.strength_table(real)
+loom_study.strength_table(real)
 
 # %% [markdown]
 # None of those scores sees who does what to whom. So we take *reversible* sentences, which would make sense
@@ -337,7 +336,7 @@ loom_tables.strength_table(real)
 # back, with another sentence as its exemplar.
 
 # %%
-loom_tables.role_table(real)
+loom_study.role_table(real)
 
 # %% [markdown]
 # ### Against references
@@ -354,13 +353,13 @@ loom_tables.role_table(real)
 # the output's top levels are the template's. First, QQP-Pos, whose sentences are questions.
 
 # %%
-loom_tables.controlled_table(real, "qqp-pos")
+loom_study.controlled_table(real, "qqp-pos")
 
 # %% [markdown]
 # Then ParaNMT. Read it against the row for copying, whose BLEU is over that of most published systems.
 
 # %%
-loom_tables.controlled_table(real, "paranmt")
+loom_study.controlled_table(real, "paranmt")
 
 # %% [markdown]
 # ### The two vectors
@@ -369,7 +368,7 @@ loom_tables.controlled_table(real, "paranmt")
 # neighbour score of Loom's syntax vector is no surprise, since a parser made it.
 
 # %%
-li_tables.shipped_table(real)
+li.shipped_table(real)
 
 # %% [markdown]
 # ### What each part earns
@@ -378,14 +377,14 @@ li_tables.shipped_table(real)
 # stutter, lower is better.
 
 # %%
-loom_tables.search_table(real)
+loom_study.search_table(real)
 
 # %% [markdown]
 # Taking out a kind of lesson means training again, so these runs are short. Compare them with their own
 # first row.
 
 # %%
-loom_tables.lesson_table(real)
+loom_study.lesson_table(real)
 
 # %% [markdown]
 # ## Where it fails
@@ -491,7 +490,7 @@ def turning_strength(edits: float, loss: float) -> float | None:
 # %% tags=["check"]
 drafts = [Candidate([], None, Faults(distance=4)), Candidate([], None, Faults(content=3))]
 prices = Faults(distance=1, content=1)
-turn = next(s for s in np.linspace(0, 1, 1001) if weaving.costs(drafts, prices, s).argmin() == 1)
+turn = next(s for s in np.linspace(0, 1, 1001) if loom_parts.costs(drafts, prices, s).argmin() == 1)
 check(turning_strength(4, 3), turn, tolerance=0.002, hint="Set the two costs equal.")
 
 # %% [markdown] tags=["solution"]

@@ -26,11 +26,19 @@ output_dir = None  # the models in its runs/ and models/ are offered too
 runs_dir = None
 
 # %%
-from synsem.jobs.settings import Settings
-from synsem.views.playground.exploring import map_panel, masks_panel, sampling_panel
-from synsem.views.playground.interpolation import interpolation_panel
-from synsem.views.playground.shelf import Shelf
-from synsem.views.playground.transfer import transfer_panel
+from synsem.lab.experiments import Settings
+from synsem.lab.widgets import (
+    Shelf,
+    blends,
+    interpolation_panel,
+    locate,
+    map_panel,
+    masks_panel,
+    sampling_panel,
+    say,
+    transfer_panel,
+    written_pool,
+)
 
 settings = Settings.from_notebook(globals())
 shelf = Shelf([settings.model, settings.output / "models", settings.runs])
@@ -102,9 +110,6 @@ masks_panel(shelf, "The old man gave his daughter a small boat.")
 # Each widget only shows what a plain function returns, so you can call those in your own code.
 
 # %%
-from synsem.views.playground.exploring import locate, written_pool
-from synsem.views.playground.interpolation import blends
-from synsem.views.playground.transfer import say
 
 loom, pool = shelf["Loom"], written_pool()
 sentence, exemplar = "The cat ate the fish.", "The letter was opened by a clerk."

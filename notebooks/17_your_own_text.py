@@ -58,12 +58,10 @@ runs_dir = None
 
 # %%
 import synsem
-from synsem.jobs.experiments import prepare_process
-from synsem.jobs.own_text import OwnJob, describe, examples_of
-from synsem.jobs.project import committed_records
-from synsem.jobs.settings import Settings
-from synsem.training.records import read_records
-from synsem.views import own_tables
+from synsem.lab import studies
+from synsem.lab.experiments import Settings, committed_records, prepare_process
+from synsem.lab.studies import OwnJob, describe, examples_of
+from synsem.training import read_records
 
 settings = Settings.from_notebook(globals())
 prepare_process(settings)
@@ -80,7 +78,7 @@ job = OwnJob.of(settings)
 
 # %%
 text = job.read()
-own_tables.account_table(text)
+studies.account_table(text)
 
 # %% [markdown]
 # ## A plan that suits the corpus
@@ -101,7 +99,7 @@ describe(plan)
 
 # %%
 run = job.train(plan)
-own_tables.plot_dev_loss(run.record)
+studies.plot_dev_loss(run.record)
 
 # %% [markdown]
 # ## Score
@@ -113,7 +111,7 @@ own_tables.plot_dev_loss(run.record)
 
 # %%
 verdict = job.evaluate(text, plan, run.model)
-own_tables.score_table(verdict.scored)
+studies.score_table(verdict.scored)
 
 # %% [markdown]
 # Read the sentences too. These pairs are drawn at random, so many exemplars do not suit their sentence.
@@ -143,7 +141,7 @@ folder.name, sorted(path.name for path in folder.iterdir())
 # Loom on rural news, which [the manual](../docs/own_text.md) describes.
 
 # %%
-own_tables.recorded_scores(*read_records([committed_records() / "own"]))
+studies.recorded_scores(*read_records([committed_records() / "own"]))
 
 # %% [markdown]
 # - There, fine-tuning taught Loom the words: the loss fell, and more came back from the vectors alone.

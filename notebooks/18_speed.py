@@ -31,17 +31,14 @@ output_dir = None
 # %%
 import torch
 
-from synsem.corpora.registry import load_corpus
-from synsem.evaluation.racing import race
-from synsem.jobs.benchmark import benchmark
-from synsem.jobs.experiments import real_records
-from synsem.jobs.settings import Settings
-from synsem.models.ta_vae import TAVAE
-from synsem.nn import ranks
-from synsem.nn.fused.switch import unfused
-from synsem.training.runs import untrained
-from synsem.views import speed_tables
-from synsem.views.source import show
+from synsem.lab.corpora import load_corpus
+from synsem.lab.experiments import Settings, real_records
+from synsem.lab.studies import speed as speed_study
+from synsem.lab.studies.speed import benchmark, race
+from synsem.lab.views import show
+from synsem.models import TAVAE
+from synsem.nn import joined, unfused
+from synsem.training import untrained
 
 settings = Settings.from_notebook(globals())
 
@@ -113,7 +110,7 @@ f"relative difference over {len(by_hand):,} weights: {error:.0e}"
 # is cheap, and training gains far less than on real text.
 
 # %%
-speed_tables.speed_table([benchmark(settings, brief=not settings.full_study)])
+speed_study.speed_table([benchmark(settings, brief=not settings.full_study)])
 
 # %% [markdown]
 # ## Sharing a batch
@@ -124,7 +121,7 @@ speed_tables.speed_table([benchmark(settings, brief=not settings.full_study)])
 # up; the gradient of that sum is another sum.
 
 # %%
-show(ranks.joined)
+show(joined)
 
 # %% [markdown]
 # ## On real data
@@ -133,20 +130,20 @@ show(ranks.joined)
 
 # %%
 real = real_records(settings)
-speed_tables.speed_table(real)
+speed_study.speed_table(real)
 
 # %% [markdown]
 # More sentences a second would be worth little if each taught less. So the plain step trains a short run, and
 # ours trains until it ends with a dev loss that is no higher.
 
 # %%
-speed_tables.loss_table(real)
+speed_study.loss_table(real)
 
 # %% [markdown]
 # What remains of a step, by the profiler:
 
 # %%
-speed_tables.profile_table(real)
+speed_study.profile_table(real)
 
 # %% [markdown]
 # ## Ten times the text
@@ -155,7 +152,7 @@ speed_tables.profile_table(real)
 # the record of `synsem benchmark params/cpu.yaml --growth`.
 
 # %%
-speed_tables.growth_table(real)
+speed_study.growth_table(real)
 
 # %% [markdown]
 # ## Findings and limits

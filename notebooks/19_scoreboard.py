@@ -27,13 +27,18 @@ output_dir = None
 import numpy as np
 from IPython.display import Markdown
 
-from synsem.evaluation.claims import DECVAE_PAPER, THESIS
-from synsem.evaluation.differences import difference, from_items, seed_margin
-from synsem.jobs.experiments import real_records
-from synsem.jobs.settings import Settings
-from synsem.training.records import Record
-from synsem.views.scoreboard import claims_summary, claims_table, rerun_table, weigh
-from synsem.views.source import show
+from synsem.lab.evaluation import difference, from_items, seed_margin
+from synsem.lab.experiments import Settings, real_records
+from synsem.lab.studies.scoreboard import (
+    DECVAE_PAPER,
+    THESIS,
+    claims_summary,
+    claims_table,
+    rerun_table,
+    weigh,
+)
+from synsem.lab.views import show
+from synsem.training import Record
 
 settings = Settings.from_notebook(globals())
 
@@ -141,5 +146,5 @@ Markdown("\n\n".join(claims_summary(real, paper) for paper in (THESIS, DECVAE_PA
 #   tuned on dev. "Does not hold" means that the claim fails there, not that the paper's figures are wrong.
 # - Most ablations have one seed, so their claims stay open, however large the difference in the grounds.
 # - "Within noise" is no refutation. Many of the published differences are smaller than our seed noise.
-# - The claims are in our words, and we chose the measure for each. `evaluation/claims.py` has them all.
+# - The claims are in our words, and we chose the measure for each. `lab/studies/scoreboard/claims.py` has them all.
 # - With over thirty claims, expect a few clear differences by luck alone.

@@ -30,12 +30,11 @@ import pandas as pd
 from IPython.display import Markdown, display
 
 import synsem
-from synsem.jobs.experiments import rewriter_records
-from synsem.jobs.settings import Settings
+from synsem.lab.experiments import Settings, rewriter_records
+from synsem.lab.studies import rewriter as rewriter_study
+from synsem.lab.views import Table
+from synsem.lab.widgets import missing_rewriter, rewrite_widget
 from synsem.rewriting import Sentence, confidence, shipped_rewriter, verb_form
-from synsem.views import rewriter_tables as results
-from synsem.views.rewrite_widget import missing_rewriter, rewrite_widget
-from synsem.views.table import Table
 
 records = rewriter_records(Settings.from_notebook(globals()))
 missing = missing_rewriter()
@@ -109,7 +108,7 @@ if rewriter:
 # al. 2022), and only those corrections and the small layers are trained and shipped.
 
 # %%
-results.parser_table(records)
+rewriter_study.parser_table(records)
 
 # %% [markdown]
 # About one word in twelve gets a wrong head or label. The rewriter has to live with that, and the checks below
@@ -249,7 +248,7 @@ if rewriter:
 # rated any of them.
 
 # %%
-results.headline_table(records)
+rewriter_study.headline_table(records)
 
 # %% [markdown]
 # The first column is the promise, and the second is its price: the rewriter refuses requests that a person
@@ -257,14 +256,14 @@ results.headline_table(records)
 # shows where it is paid.
 
 # %%
-results.construction_table(records)
+rewriter_study.construction_table(records)
 
 # %% [markdown]
 # To see what each part contributes, we remove the checks, and then the conditions too. The three
 # autoencoders get the same requests, as exemplars.
 
 # %%
-results.baseline_table(records)
+rewriter_study.baseline_table(records)
 
 # %% [markdown]
 # The conditions do most of the work, and the checks remove a part of what slips past them.
@@ -275,10 +274,10 @@ results.baseline_table(records)
 # on the diagonal are calibrated. On the right is what a user gains and loses by raising the threshold.
 
 # %%
-results.plot_reliability(records)
+rewriter_study.plot_reliability(records)
 
 # %%
-Markdown(f"{results.calibration_verdict(records)} {results.paraphrase_verdict(records)}")
+Markdown(f"{rewriter_study.calibration_verdict(records)} {rewriter_study.paraphrase_verdict(records)}")
 
 # %% [markdown]
 # ### Against people's judgements
@@ -288,14 +287,14 @@ Markdown(f"{results.calibration_verdict(records)} {results.paraphrase_verdict(re
 # often where they dislike it.
 
 # %%
-results.dais_table(records)
+rewriter_study.dais_table(records)
 
 # %% [markdown]
 # BLiMP pairs a good passive with one whose verb has no passive. The rewriter should change the voice of the
 # first kind only.
 
 # %%
-results.blimp_table(records)
+rewriter_study.blimp_table(records)
 
 # %% [markdown]
 # It hardly tells the two kinds apart. The bad sentences, such as "The baby was slept by Ana", are not English,
@@ -306,7 +305,7 @@ results.blimp_table(records)
 # We train a classifier of customers' intents on 5 or 10 examples of each, with and without their paraphrases.
 
 # %%
-results.augmentation_table(records)
+rewriter_study.augmentation_table(records)
 
 # %% [markdown]
 # These paraphrases keep every word, and the words are what tells one intent from another, so there is little
@@ -317,7 +316,7 @@ results.augmentation_table(records)
 # A rewrite takes two passes through an encoder and no decoding, which is where a generating model spends its time.
 
 # %%
-results.speed_table(records)
+rewriter_study.speed_table(records)
 
 # %% [markdown]
 # ## Findings and limits

@@ -4,12 +4,11 @@ import pytest
 import torch
 from hypothesis import settings
 
-from synsem.corpora.corpus import Corpus, Sentence
-from synsem.corpora.pair_corpus import paraphrases
-from synsem.corpora.synthetic import generate
+from synsem.data import Corpus, Sentence, paraphrases
+from synsem.lab.corpora.builtin import generate
 from synsem.models import autoencoder
 from synsem.models.registry import MODELS
-from synsem.nn import threads
+from synsem.nn import hardware as threads
 from synsem.training.runs import untrained
 from synsem.trees.brackets import write_tree
 

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from synsem import InputError
-from synsem.corpora.own import OwnText
-from synsem.corpora.registry import CORPORA, load_corpus
-from synsem.jobs.own_plan import make_plan
+from synsem.lab.corpora.own import OwnText
+from synsem.lab.corpora.registry import CORPORA, load_corpus
+from synsem.lab.experiments.own_plan import make_plan
 from synsem.models.registry import MODELS
 
 PAGE = Path(__file__).parents[1] / "docs" / "extending.md"

@@ -9,15 +9,17 @@ from typing import Any
 
 import click
 
-from synsem.commands import book, rewriting, sentences, workspace
-from synsem.commands.book import benchmark as benchmark
-from synsem.commands.book import docs as docs
-from synsem.commands.book import run as run
-from synsem.commands.book import ship as ship
-from synsem.commands.book import silver as silver
-from synsem.commands.book import with_settings as with_settings
+from synsem.commands import book, sentences
+from synsem.commands.book import (
+    benchmark as benchmark,
+    docs as docs,
+    run as run,
+    ship as ship,
+    silver as silver,
+    with_settings as with_settings,
+)
 from synsem.errors import DivergedError, InputError
-from synsem.jobs.project import NO_PROJECT, is_project, project_root
+from synsem.lab.experiments.project import NO_PROJECT, is_project, project_root
 
 # The readers' messages name Python's options; here each has a flag.
 _FLAGS = (
@@ -36,7 +38,7 @@ def app() -> None:
     """Sentence autoencoders that keep syntax apart from content."""
 
 
-for command in (each for module in (rewriting, sentences, book, workspace) for each in vars(module).values()):
+for command in (each for module in (sentences, book) for each in vars(module).values()):
     if isinstance(command, click.Command):
         app.add_command(command)
 

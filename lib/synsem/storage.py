@@ -7,10 +7,14 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import MISSING, fields
+from functools import cache
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from synsem.errors import InputError
 
@@ -162,3 +166,31 @@ def read_document(kind: str, version: int, path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{path} is missing: it should hold a synsem {kind}")
     return load_document(kind, version, path.read_bytes(), path)
+
+
+# Filling a dataclass from a stored document, whose fields may be missing, unknown or of another type.
+
+
+Filled = TypeVar("Filled")
+
+_checker: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def filled(kind: type[Filled], stored: Mapping[str, Any], complaint: str) -> Filled:
+    """The dataclass with these values, or else an error that starts with `complaint`."""
+    known = {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
+    for name, each in known.items():
+        if name not in stored and each.default is each.default_factory is MISSING:
+            raise InputError(f"{complaint}: it lacks {name}")
+    for name, value in stored.items():
+        if name not in known:
+            raise InputError(
+                f"{complaint}: {name!r:.40} is unknown (if a newer synsem wrote it, upgrade synsem)"
+            )
+        try:
+            _checker(known[name].type).validate_python(value, strict=True)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, [name, *problem["loc"]]))
+            raise InputError(f"{complaint}: {place} cannot be {problem['input']!r:.40}") from None
+    return kind(**stored)

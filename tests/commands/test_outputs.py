@@ -14,9 +14,10 @@ import pytest
 from filelock import FileLock
 
 import synsem
+from synsem.files import streams
+from synsem.files.encodings import BLOCK
 from synsem.models import registry
 from synsem.models.loom.model import Loom
-from synsem.text import streams
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes, links or signals")
 TEXTS = [f"The cook burnt {n} cakes." for n in range(2, 7)]
@@ -121,7 +122,7 @@ def test_two_commands_do_not_write_one_file(shell, asked):
         assert "another process" in shell("paraphrase", "in.csv", "-o", "out.csv", fails=True)
 
 
-@pytest.mark.parametrize("block", [64, streams.BLOCK], ids=["in blocks", "whole"])
+@pytest.mark.parametrize("block", [64, BLOCK], ids=["in blocks", "whole"])
 def test_a_file_is_checked_before_any_work(shell, asked, monkeypatch, block):
     monkeypatch.setattr(streams, "BLOCK", block)
     (path := Path("in.txt")).write_text("\n".join([*TEXTS, "a " * 1001]))

@@ -5,7 +5,7 @@ import pytest
 from nltk.translate.bleu_score import corpus_bleu
 from sacrebleu import BLEU
 
-from synsem.metrics.bleu import bleu_counts, cumulative_bleu
+from synsem.metrics.ngrams import bleu_counts, cumulative_bleu
 
 
 def sentences(rng, shortest, longest):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from synsem.metrics.bootstrap import bootstrap
+from synsem.metrics.statistics import bootstrap
 
 VALUES = np.random.default_rng(1).normal(5, 2, size=400)
 

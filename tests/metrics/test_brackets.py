@@ -1,7 +1,7 @@
 import pytest
 from nltk import Tree
 
-from synsem.metrics.brackets import bracket_f1, tag_accuracy
+from synsem.metrics.transfer import bracket_f1, tag_accuracy
 
 GOLD = Tree.fromstring("(ROOT (S (NP (NNS otters)) (VP (VBP eat) (NP (NNS crabs))) (. .)))")
 

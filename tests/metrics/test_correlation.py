@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics.pairwise import paired_cosine_distances
 
-from synsem.metrics.correlation import cosines, pearson, pearson_replicates
+from synsem.metrics.statistics import cosines, pearson, pearson_replicates
 
 
 def test_cosines_and_pearson_equal_the_references():

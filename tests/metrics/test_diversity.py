@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from synsem.metrics.diversity import copy_share, ngram_diversity, sentence_diversity
+from synsem.metrics.ngrams import copy_share, ngram_diversity, sentence_diversity
 from synsem.metrics.transfer import length_slopes
 
 SENTENCES = [text.split() for text in ("a b c d e", "a b c d e", "a b c x", "z")]

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from synsem.corpora.corpus import Sentence
+from synsem.data import Sentence
 from synsem.models.dss_vae import DSSVAE, SYMBOLS, DSSVAEConfig
 from synsem.training.config import TrainingConfig
 from synsem.training.stepper import Stepper

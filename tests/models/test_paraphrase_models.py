@@ -8,13 +8,13 @@ from sklearn.metrics import mutual_info_score
 from torch.testing import assert_close
 
 import synsem
-from synsem.corpora.pair_corpus import paraphrases
-from synsem.evaluation.components import mask_information, score_components
+from synsem.data import paraphrases
+from synsem.lab.evaluation.spaces import mask_information, score_components
 from synsem.models import vgvae
 from synsem.models.decvae import DecVAE
 from synsem.models.lone_encoder import LoneEncoder
+from synsem.models.pair_encoders import content_vector, syntax_vector
 from synsem.models.vgvae import VGVAE
-from synsem.nn.component_heads import content_vector, syntax_vector
 from synsem.nn.von_mises_fisher import VonMisesFisher
 from synsem.text.vocabulary import BOS, EOS
 from synsem.training.config import TrainingConfig

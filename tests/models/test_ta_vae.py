@@ -2,7 +2,8 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from synsem.models.ta_vae import TAVAE, Side, TAVAEConfig
+from synsem.models.adversarial import Side
+from synsem.models.ta_vae import TAVAE, TAVAEConfig
 from synsem.training.config import TrainingConfig
 from synsem.training.stepper import Stepper
 

@@ -3,8 +3,8 @@ import torch
 from torch.distributions import Normal, kl_divergence
 from torch.testing import assert_close
 
+from synsem.models.autoencoder import annealing
 from synsem.models.vae import VAE
-from synsem.models.variational import annealing
 
 
 @pytest.mark.parametrize("steps", [10_000, 25_000])

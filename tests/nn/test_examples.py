@@ -1,8 +1,7 @@
 from collections import Counter
 
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from synsem.nn.examples import Ragged, groups_of_one_length
 

@@ -7,12 +7,11 @@ import pytest
 import torch
 from torch import nn
 
-from synsem.nn.bag_of_words import head_loss
-from synsem.nn.composer import Composer
+from synsem.models.adversarial import head_loss
+from synsem.models.composer import NO_CHOICE, Composer, plan_merges
+from synsem.nn.decoder import WordSoftmax
 from synsem.nn.fused.gru import gru_states
-from synsem.nn.fused.switch import fusing, unfused
-from synsem.nn.merge_plan import NO_CHOICE, plan_merges
-from synsem.nn.softmax import WordSoftmax
+from synsem.nn.hardware import fusing, unfused
 
 
 def assert_same(function, leaves):

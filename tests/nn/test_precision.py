@@ -6,7 +6,7 @@ from torch import nn
 from torch.testing import assert_close
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from synsem.nn.precision import mixed_precision, recur, recur_in
+from synsem.nn.hardware import mixed_precision, recur, recur_in
 
 
 @pytest.fixture(params=["gru", "gru from a state", "lstm", "lstm from a state", "deep lstm"])

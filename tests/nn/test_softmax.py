@@ -3,7 +3,7 @@ import torch
 from torch import nn
 from torch.testing import assert_close
 
-from synsem.nn.softmax import WordSoftmax, rounded_up
+from synsem.nn.decoder import WordSoftmax, rounded_up
 
 
 def test_the_adaptive_softmax_equals_torchs():

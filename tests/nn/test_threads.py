@@ -8,7 +8,7 @@ import torch
 
 import synsem
 from synsem.models.vae import VAE
-from synsem.nn import threads
+from synsem.nn import hardware as threads
 from synsem.parsing.parse import shipped_parser
 from synsem.training.config import TrainingConfig
 from synsem.training.loop import Validation, fit

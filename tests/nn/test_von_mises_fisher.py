@@ -8,8 +8,7 @@ from torch.distributions import kl_divergence
 from torch.nn.functional import normalize
 from torch.testing import assert_close
 
-from synsem.nn.bessel import bessel_terms
-from synsem.nn.von_mises_fisher import VonMisesFisher
+from synsem.nn.von_mises_fisher import VonMisesFisher, bessel_terms
 
 KAPPAS = torch.logspace(-3, 5, 17, dtype=torch.float64)
 

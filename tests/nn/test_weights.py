@@ -3,7 +3,7 @@ import torch
 from torch.testing import assert_close
 
 from synsem import InputError
-from synsem.nn.weights import dequantise, quantise, read_tensors, write_tensors
+from synsem.nn.trainable import dequantise, quantise, read_tensors, write_tensors
 
 
 def test_tensors_and_metadata_come_back_exactly(tmp_path):

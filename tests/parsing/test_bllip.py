@@ -6,8 +6,8 @@ import pytest
 from nltk import Tree
 
 import synsem
-from synsem.corpora.silver import silver_trees, write_silver
-from synsem.parsing.bllip import bllip_parser, parse_with_bllip
+from synsem.lab.corpora.trees import silver_trees, write_silver
+from synsem.parsing.parse import bllip_parser, parse_with_bllip
 from synsem.text.tokens import tokenise
 
 TEXT = "The farmer sold a horse."

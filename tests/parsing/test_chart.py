@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from nltk import Tree
 
-from synsem.parsing.chart import best_phrases, build_tree, span_index
+from synsem.parsing.span_parser import best_phrases, build_tree, span_index
 
 
 def bracketings(start, end):

@@ -1,15 +1,14 @@
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from nltk import Tree
 
 import synsem
-from synsem.corpora.corpus import Corpus, Sentence, digest
+from synsem.data import Corpus, Sentence, digest
+from synsem.files.treebanks import read_tree_cell
 from synsem.parsing.parse import PIECE_LENGTH
 from synsem.text.tokens import tokenise
-from synsem.text.treebanks import read_tree_cell
 from synsem.trees.brackets import read_tree, write_tree
 from synsem.trees.templates import template
 

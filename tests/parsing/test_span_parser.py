@@ -1,7 +1,7 @@
 import torch
 from nltk import Tree
 
-from synsem.corpora.corpus import Sentence
+from synsem.data import Sentence
 from synsem.parsing.span_parser import ParserConfig, SpanParser, inventories, span_chains
 from synsem.text.vocabulary import Vocabulary
 

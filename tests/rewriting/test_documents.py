@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from synsem.rewriting.documents import sentence_spans
-from synsem.rewriting.words import find_words
+from synsem.rewriting.calls import sentence_spans
+from synsem.rewriting.syntax import find_words
 
 MARKDOWN = """---
 title: The dog chased the cat.

@@ -7,11 +7,10 @@ import sys
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import synsem
-from synsem.corpora.rewriting_cases import written_cases
+from synsem.lab.corpora.prose import written_cases
 from synsem.rewriting.constructions import CONSTRUCTIONS
 
 pytestmark = pytest.mark.usefixtures("rewriter")
@@ -190,7 +189,7 @@ def test_with_no_network_the_error_says_what_to_do_and_the_report_what_is_left_o
     program = """
 import sys, synsem
 assert not {"torch", "transformers"} & {*sys.modules}
-from synsem.jobs.report import rewriting_section
+from synsem.lab.publishing.book import rewriting_section
 print(rewriting_section())
 synsem.rewrite("A dog barked.", to="question")
 """

@@ -15,13 +15,10 @@ from tempfile import TemporaryDirectory
 import torch
 
 import synsem
-from synsem.corpora.corpus import Corpus, Sentence
-from synsem.corpora.pair_corpus import PairCorpus, paraphrases
-from synsem.corpora.rewrite_corpus import Rewrite, RewriteCorpus, alone
-from synsem.evaluation.ranking import Study
-from synsem.evaluation.ratings import Ratings
-from synsem.evaluation.reconstruction import score_reconstruction
-from synsem.jobs.scoring import add_scores
+from synsem.data import Corpus, PairCorpus, Rewrite, RewriteCorpus, Sentence, alone, paraphrases
+from synsem.lab.evaluation.families import add_scores
+from synsem.lab.evaluation.generation import score_reconstruction
+from synsem.lab.evaluation.ranking import Ratings, Study
 from synsem.models.registry import MODELS
 from synsem.text.tokens import detokenise
 from synsem.training.config import TrainingConfig

@@ -9,9 +9,9 @@ import torch
 
 import synsem
 from synsem import InputError
-from synsem.evaluation.ratings import Ratings
+from synsem.lab.evaluation.ranking import Ratings
 from synsem.models.registry import MODELS
-from synsem.nn.weights import read_tensors, write_tensors
+from synsem.nn.trainable import read_tensors, write_tensors
 from synsem.training.checkpoints import load_checkpoint, save_checkpoint
 from synsem.training.config import TrainingConfig
 from synsem.training.records import Record

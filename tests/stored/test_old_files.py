@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 import synsem
-from synsem.evaluation.ratings import Ratings
+from synsem.lab.evaluation.ranking import Ratings
 from synsem.training.records import Record
 
 

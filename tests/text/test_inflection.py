@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from synsem.corpora.synthetic import generate
+from synsem.lab.corpora.builtin import generate
 from synsem.text.inflection import FORM_OF_TAG, Form, analyse, inflect, lemma_of, reinflect
 
 VERBS = [

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from synsem.text.layout import cut_into_sentences, layout_of
 from synsem.text.tokens import tokenise

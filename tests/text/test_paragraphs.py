@@ -1,8 +1,8 @@
 import pytest
 
 from synsem.errors import InputError
-from synsem.text.files import read_pairs, read_sentences
-from synsem.text.paragraphs import split_sentences
+from synsem.files.reading import read_pairs, read_sentences
+from synsem.text.layout import split_sentences
 
 pytestmark = pytest.mark.filterwarnings("error")
 

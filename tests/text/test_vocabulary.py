@@ -1,8 +1,7 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from synsem.text.tokens import tokenise
 from synsem.text.vocabulary import BOS, EOS, PAD, SPECIALS, UNK, Vocabulary

@@ -6,15 +6,14 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
-from synsem.corpora.corpus import Sentence
-from synsem.corpora.pair_corpus import paraphrases
-from synsem.corpora.synthetic import generate
+from synsem.data import Sentence, paraphrases
+from synsem.lab.corpora.builtin import generate
 from synsem.models import autoencoder
 from synsem.models.registry import MODELS
 from synsem.training.config import TrainingConfig
 from synsem.training.loop import Validation, fit
 from synsem.training.runs import untrained
-from synsem.training.team import Team, joining
+from synsem.training.stepper import Team, joining
 from synsem.trees.brackets import write_tree
 
 SIZES = {"embedding_size": 12, "hidden_size": 16, "latent_size": 8, "min_count": 1, "max_length": 30}

@@ -2,10 +2,9 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from synsem.training.batches import endless_batches, epoch_batches
+from synsem.training.loop import endless_batches, epoch_batches
 
 
 @given(st.lists(st.tuples(st.integers(1, 4), st.integers(1, 3)), min_size=1), st.integers(1, 6))

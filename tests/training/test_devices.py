@@ -4,7 +4,7 @@ import torch
 from synsem import InputError
 from synsem.training import devices
 from synsem.training.devices import gpu_shares, pick_device, uses_bfloat16
-from synsem.training.team import joining
+from synsem.training.stepper import joining
 
 
 def pretend(monkeypatch, cuda, mps):

@@ -2,11 +2,11 @@ import pytest
 import torch
 
 from synsem import InputError
+from synsem.lab.studies.speed.training import PlainStep
 from synsem.models.ta_vae import TAVAE
 from synsem.models.vae import VAE
 from synsem.training.config import TrainingConfig
 from synsem.training.loop import fit
-from synsem.training.plain_step import PlainStep
 from synsem.training.stepper import Stepper
 from synsem.training.validation import validate
 

@@ -5,9 +5,10 @@ import pytest
 from torch.testing import assert_close
 
 from synsem import InputError
+from synsem.errors import DivergedError
 from synsem.models.vae import VAE
 from synsem.training.config import TrainingConfig
-from synsem.training.loop import DivergedError, Validation, fit
+from synsem.training.loop import Validation, fit
 
 CONFIG = TrainingConfig(steps=8, validations=4, batch_size=8, precision="float32")
 

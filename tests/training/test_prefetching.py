@@ -12,11 +12,11 @@ import psutil
 import pytest
 from torch.testing import assert_close
 
-from synsem.corpora.rewrite_corpus import Rewrite, alone
+from synsem.data import Rewrite, alone
 from synsem.models.registry import MODELS
 from synsem.training import loop
 from synsem.training.config import TrainingConfig
-from synsem.training.prefetching import prefetched
+from synsem.training.loop import prefetched
 from synsem.training.runs import untrained
 
 

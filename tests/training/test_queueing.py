@@ -11,12 +11,11 @@ from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from synsem.corpora.rewrite_corpus import Rewrite
-from synsem.models import paraphrase_model
+from synsem.data import Rewrite
+from synsem.models import pair_decoders as shared_softmax, paraphrase_model
 from synsem.models.registry import MODELS
-from synsem.nn import shared_softmax, softmax, von_mises_fisher
-from synsem.nn.fused.switch import unfused
-from synsem.nn.queueing import sent
+from synsem.nn import decoder as softmax, von_mises_fisher
+from synsem.nn.hardware import sent, unfused
 from synsem.training.config import TrainingConfig
 from synsem.training.runs import untrained
 from synsem.training.stepper import Stepper

@@ -2,9 +2,9 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from synsem.lab.studies.speed.training import PlainStep
 from synsem.models.ta_vae import TAVAE
 from synsem.training.config import TrainingConfig
-from synsem.training.plain_step import PlainStep
 from synsem.training.stepper import Stepper, seed_step
 
 pytestmark = pytest.mark.usefixtures("small_cutoffs")

@@ -10,9 +10,9 @@ import torch
 from safetensors.torch import load_file
 
 from synsem.errors import InputError
-from synsem.jobs import workers
-from synsem.jobs.settings import Settings
-from synsem.training.team import Team, check_team
+from synsem.lab.experiments import workers
+from synsem.lab.experiments.settings import Settings
+from synsem.training.stepper import Team, check_team
 
 MODELS = ["ta-vae", "dss-vae", "decvae", "vgvae"]
 

@@ -18,12 +18,10 @@ from pathlib import Path
 import torch
 import torch._dynamo  # the first optimiser imports it, which would take each process a second
 
-from synsem.corpora.corpus import Corpus, Sentence
-from synsem.corpora.pair_corpus import PairCorpus, paraphrases
-from synsem.corpora.rewrite_corpus import Rewrite, RewriteCorpus
-from synsem.corpora.synthetic import generate
+from synsem.data import Corpus, PairCorpus, Rewrite, RewriteCorpus, Sentence, paraphrases
+from synsem.lab.corpora.builtin import generate
 from synsem.models.registry import MODELS
-from synsem.nn.weights import read_tensors
+from synsem.nn.trainable import read_tensors
 from synsem.training.config import TrainingConfig
 from synsem.training.records import Record
 from synsem.training.runs import train

@@ -1,10 +1,10 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from nltk import Tree
 
 from synsem import InputError
-from synsem.trees.brackets import MAX_DEPTH, clean, phrases, read_tree, read_trees, words_of, write_tree
+from synsem.limits import MAX_DEPTH
+from synsem.trees.brackets import clean, phrases, read_tree, read_trees, words_of, write_tree
 
 quick = settings(max_examples=50, deadline=None, derandomize=True)
 words = st.sampled_from(["heron", "-LRB-", "n't", "``", "café", "3/4", "."])

@@ -1,7 +1,6 @@
 import pytest
 import zss
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from nltk import Tree
 
 import synsem

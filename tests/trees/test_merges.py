@@ -1,7 +1,6 @@
 from itertools import count, pairwise
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from nltk import Tree
 
 from synsem.trees.merges import binarise, merge_layers, merge_order, write_binary

@@ -1,6 +1,6 @@
 import pytest
 
-from synsem.corpora.builtin import sentences_of_one_meaning
+from synsem.lab.corpora.builtin import sentences_of_one_meaning
 from synsem.trees.brackets import read_tree
 from synsem.trees.roles import Role, roles
 

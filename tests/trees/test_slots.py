@@ -1,11 +1,10 @@
 import pytest
 
 from synsem import InputError, tree_distance
-from synsem.corpora.builtin import sentences_of_one_meaning
+from synsem.lab.corpora.builtin import sentences_of_one_meaning
 from synsem.trees.brackets import read_tree, write_tree
-from synsem.trees.nearest import nearest_trees
-from synsem.trees.slots import Slot, is_partial, read_template, slots_of, tree_of, trimmed
-from synsem.trees.templates import template
+from synsem.trees.distance import nearest_trees
+from synsem.trees.templates import Slot, is_partial, read_template, slots_of, template, tree_of, trimmed
 
 TREES = [read_tree(sentence.tree) for sentence in sentences_of_one_meaning()]
 

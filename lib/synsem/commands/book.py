@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from synsem.commands.options import Output
+from synsem.lab.publishing.workspace import MAIN_JOB, lay_out
 
 if TYPE_CHECKING:
-    from synsem.jobs.settings import Settings
+    from synsem.lab.experiments.settings import Settings
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -29,8 +30,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def wrapped(parameters: Path, overrides: list[tuple[str, str]], **arguments: Any) -> None:
-        from synsem.jobs.parameter_files import read_overrides
-        from synsem.jobs.settings import Settings
+        from synsem.lab.experiments.settings import Settings, read_overrides
 
         command(Settings.from_file(parameters, read_overrides(overrides)), **arguments)
 
@@ -59,9 +59,9 @@ def run(
     PARAMETERS is a file such as params/quick.yaml. NOTEBOOKS are names such as 05_ta_vae; the default is
     the whole book, in order. If the file has a `grid`, its runs are trained and scored instead.
     """
-    from synsem.jobs.book import NotebookError, run_book
-    from synsem.jobs.shards import Shard
-    from synsem.jobs.sweeps import run_sweep
+    from synsem.lab.experiments.workers import Shard
+    from synsem.lab.publishing.book import NotebookError, run_book
+    from synsem.lab.studies.sweeps import run_sweep
 
     if settings.grid:
         if notebooks or refresh:
@@ -88,8 +88,8 @@ def fit(settings: "Settings", model: str) -> None:
 
     Under torchrun, the processes of all machines share each batch.
     """
-    from synsem.jobs.experiments import fit_as_member, run_scored
-    from synsem.jobs.families import SPLITS
+    from synsem.lab.evaluation.families import SPLITS
+    from synsem.lab.experiments.runner import fit_as_member, run_scored
 
     run = (fit_as_member if "WORLD_SIZE" in os.environ else run_scored)(settings, model, splits=SPLITS)
     if run is not None:
@@ -106,8 +106,8 @@ def replicate(settings: "Settings", rows: tuple[str, ...], cost: bool, shard: st
 
     With no ROWS, it does every run that has no record yet. It resumes if it is cut off.
     """
-    from synsem.jobs.replication import cost_table, planned_runs, run_planned
-    from synsem.jobs.shards import Shard
+    from synsem.lab.experiments.workers import Shard
+    from synsem.lab.studies.scoreboard.replication import cost_table, planned_runs, run_planned
 
     planned = Shard.read(shard).of(planned_runs(settings, rows))
     click.echo(cost_table(settings, planned) if planned else "Every row has its records.")
@@ -124,9 +124,9 @@ def benchmark(
     settings: "Settings", playground: bool = False, only: tuple[str, ...] = (), growth: bool = False
 ) -> None:
     """Time training, decoding, parsing and more, each beside its baseline."""
-    from synsem.jobs.benchmark import benchmark, benchmark_growth, benchmark_playground
-    from synsem.views.speed_tables import growth_table
-    from synsem.views.tool_tables import playground_table, speed_table
+    from synsem.lab.studies.speed.races import benchmark, benchmark_growth
+    from synsem.lab.studies.speed.tables import growth_table, playground_table, speed_table
+    from synsem.lab.widgets.timing import benchmark_playground
 
     if playground:
         click.echo(playground_table([benchmark_playground(settings)]))
@@ -144,8 +144,8 @@ def ship(settings: "Settings", model: str) -> None:
 
     It trains the model if need be, rounds it to 8 bits, scores it, and writes its card.
     """
-    from synsem.jobs.rewriter_study import ship_rewriter
-    from synsem.jobs.shipping import ship_model, ship_parser
+    from synsem.lab.experiments.shipping import ship_model, ship_parser
+    from synsem.lab.studies.rewriter.runs import ship_rewriter
 
     own = {"parser": ship_parser, "rewriter": ship_rewriter}.get(model)
     click.echo((own(settings) if own else ship_model(settings, model)).name)
@@ -158,7 +158,7 @@ def ship(settings: "Settings", model: str) -> None:
 )
 def rescore(settings: "Settings", only: tuple[str, ...]) -> None:
     """Score the shipped Loom again, with no training, and rewrite its records and its card."""
-    from synsem.jobs.rescoring import rescore_loom
+    from synsem.lab.studies.loom.runs import rescore_loom
 
     for record in rescore_loom(settings, only):
         click.echo(record.name)
@@ -169,7 +169,7 @@ def rescore(settings: "Settings", only: tuple[str, ...]) -> None:
 @click.argument("study", type=click.Choice(["cases", "acceptability", "augmentation", "speed", "memory"]))
 def measure_rewriter(settings: "Settings", study: str) -> None:
     """Run one STUDY of the shipped rewriter, and print the path of its record."""
-    from synsem.jobs import rewriter_study
+    from synsem.lab.studies.rewriter import runs as rewriter_study
 
     click.echo(rewriter_study.measure_rewriter(settings, study))
 
@@ -179,8 +179,8 @@ def measure_rewriter(settings: "Settings", study: str) -> None:
 @click.argument("output", type=click.Path(path_type=Path))
 def silver(sentences: Path, output: Path) -> None:
     """Parse a file of SENTENCES with BLLIP, into `sentence TAB tree` lines."""
-    from synsem.corpora.silver import write_silver
-    from synsem.text.files import read_sentences
+    from synsem.files.reading import read_sentences
+    from synsem.lab.corpora.trees import write_silver
 
     Output(output, None).check_apart([str(sentences)])
     texts = read_sentences(sentences)
@@ -190,7 +190,41 @@ def silver(sentences: Path, output: Path) -> None:
 @click.command()
 def docs() -> None:
     """Rewrite the tables in the README and docs/ from the committed records."""
-    from synsem.jobs.documents import refresh_documents
+    from synsem.lab.publishing.documents import refresh_documents
 
     for path in refresh_documents():
         click.echo(path)
+
+
+# The commands that lay the book out: as a folder to work in, and as a site to read.
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def init(folder: Path) -> None:
+    """Lay out the notebooks, parameters, records and docs in DIR.
+
+    A file that is there already is never changed, so running it again only adds what is missing.
+    """
+    folder = folder.expanduser()
+    written, kept = lay_out(folder)
+    for name in kept:
+        click.echo(f"Kept your {folder / name}, which differs from synsem's.", err=True)
+    click.echo(
+        f"Wrote {len(written)} file{'s' * (len(written) != 1)} in {folder.resolve()}. In that folder:\n"
+    )
+    click.echo(f"  {MAIN_JOB}\n      trains and scores two models, and prints the path of a report")
+    click.echo("  jupyter lab\n      opens the book; start with notebooks/00_tour.ipynb")
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def site(folder: Path | None) -> None:
+    """Build the book and the docs as a static site, and print the path of its contents.
+
+    Nothing is run: the pages show the outputs stored in notebooks/*.ipynb. They need no network and no
+    server. DIR is outputs/book/site by default.
+    """
+    from synsem.lab.publishing.site import build_site
+
+    click.echo(build_site(folder and folder.expanduser()))

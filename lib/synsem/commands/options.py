@@ -13,10 +13,10 @@ from typing import Any, BinaryIO, NamedTuple
 import click
 
 from synsem.errors import ColumnError, EmptyCellError, InputError
+from synsem.files.reading import Reading
+from synsem.files.resuming import resuming
+from synsem.files.streams import STANDARD_INPUT, Entry, Source, name_of, open_checked, open_source, status_of
 from synsem.storage import blaming, discard_leftovers, replacing
-from synsem.text.files import Reading
-from synsem.text.resuming import resuming
-from synsem.text.streams import STANDARD_INPUT, Entry, Source, name_of, open_checked, open_source, status_of
 
 Command = Callable[..., None]
 INPUT_FORMATS = ("txt", "csv", "tsv", "jsonl", "trees", "conllu")

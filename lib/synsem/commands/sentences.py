@@ -1,4 +1,4 @@
-"""The commands that work on users' sentences."""
+"""The commands that work on users' sentences, documents and tables."""
 
 from pathlib import Path
 from typing import Any
@@ -7,9 +7,87 @@ import click
 
 from synsem.commands.options import Input, Output, keeps_empty, model_option, parser_option, reads, writes
 from synsem.errors import ColumnError, InputError
+from synsem.files.formats import STRUCTURED_SUFFIXES, suffix_of
+from synsem.files.streams import name_of, read_whole
+from synsem.files.tables import has_csv_header
+from synsem.files.workbooks import is_workbook
+from synsem.files.writing import ROW_FORMATS, RowWriter
 from synsem.limits import MAX_PARAPHRASES, MAX_PARSED_TOKENS
-from synsem.text.formats import suffix_of
-from synsem.text.writing import ROW_FORMATS, RowWriter
+
+# The command that rewrites users' documents and tables.
+
+
+DOCUMENTS = ("txt", "md", "markdown", "text")
+
+
+@click.command()
+@click.argument("file", default="-")
+@click.option("--into", multiple=True, metavar="NAME", help="A construction. Repeat it to apply several.")
+@click.option("--like", metavar="SENTENCE", help="Take as much of this one's shape as the meaning allows.")
+@click.option("-n", type=click.IntRange(1), help="Give up to this many paraphrases of each, as a table.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), help="Refuse rewrites that are less sure.")
+@click.option("--diff", is_flag=True, help="Show only what would change.")
+@click.option("--base-model", type=click.Path(path_type=Path), help="A folder with facebook/bart-base.")
+@writes((*DOCUMENTS, *ROW_FORMATS[1:], "diff"))
+@reads
+def rewrite(
+    file: str, into: tuple[str, ...], n: int | None, diff: bool, given: Input, output: Output, **options: Any
+) -> None:
+    """Say sentences in another shape with the same meaning, or leave them alone.
+
+    The constructions are passive, active, front, back, question, statement, cleft, dative, particle,
+    existential and extraposed. A document in FILE or on standard input, plain or Markdown, comes back with
+    only its rewritten sentences changed. A table keeps its other columns, and gains source, confidence and
+    reason. With --to csv, a document becomes such a table, with a row for each sentence.
+
+    \b
+    echo "Owls have eaten the voles." | synsem rewrite --into passive
+    synsem rewrite notes.md --into active --diff
+    synsem rewrite reviews.csv --column text -n 2 -o more.csv
+    """
+    from synsem.commands import documents as rewriting
+    from synsem.rewriting.calls import AT_ONCE, MIN_CONFIDENCE, check_request
+    from synsem.rewriting.constructions import CONSTRUCTIONS
+    from synsem.rewriting.rewriter import shipped_rewriter
+
+    if bool(into) + (options["like"] is not None) + bool(n) != 1:
+        raise click.UsageError(f"give one of --into ({', '.join(CONSTRUCTIONS)}), --like and -n")
+    options = {key: value for key, value in (options | {"to": into or None}).items() if value is not None}
+    if not n:
+        check_request(options.get("to"), options.get("like"), MIN_CONFIDENCE)
+    output.check_apart([file])
+    suffix, name, data = given.suffix or suffix_of(file), name_of(file), read_whole(file)
+    job = rewriting.Job(options | {"markdown": suffix != ".txt"}, n)
+    kind = "diff" if diff else "txt" if output.kind in DOCUMENTS else output.kind
+    if _is_table(data, suffix, given):
+        source = given._replace(keep_empty=True).open(file, 1, data=data)
+    elif n or kind not in (None, "txt", "diff"):
+        source = rewriting.sentences_of(name, data, given.reading.encoding, markdown=suffix != ".txt")
+    else:
+        source = None
+    if source:
+        kind = kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(suffix, "csv")
+        model = shipped_rewriter(options.get("base_model")).parser.fingerprint()
+        with output.resume(file, source, every=AT_ONCE, model=model) as (target, rest):
+            rewriting.rewrite_rows(job, rest, target, kind)
+    else:
+        with output.open(file) as target:
+            target.write(
+                rewriting.rewrite_document(job, name, data, given.reading.encoding, diff=kind == "diff")
+            )
+            target.flush()
+    click.echo(f"synsem: {job.summary()}", err=True)
+
+
+def _is_table(data: bytes, suffix: str, given: Input) -> bool:
+    """By its name, by the options, or by a first line such as "id,text". All else is a document."""
+    if suffix in STRUCTURED_SUFFIXES or given.reading.columns or given.reading.header or is_workbook(data):
+        return True
+    return not suffix and (has_csv_header(data[:4096].decode(errors="replace")) or data.startswith(b'{"'))
+
+
+# The commands that work on users' sentences.
+
 
 _file = click.argument("file", default="-")
 
@@ -37,7 +115,7 @@ def transfer(file: str, model: str, other_words: bool, given: Input, output: Out
     echo "A storm damaged the roof." | synsem transfer -e "The door was opened by a child."
     synsem transfer pairs.csv --strength 0.5 -o said.csv
     """
-    from synsem.jobs.filters import WRITTEN_AT_ONCE, check_entry, transfer_rows
+    from synsem.commands.filters import WRITTEN_AT_ONCE, check_entry, transfer_rows
     from synsem.models.registry import load
 
     shapes = [shape for shape in (options["exemplar"], options["template"]) if shape is not None]
@@ -82,7 +160,7 @@ def paraphrase(file: str, n: int, min_score: float, model: str, given: Input, ou
     \b
     synsem paraphrase reviews.csv --column text -n 2 --min-score 0.3 -o more.csv
     """
-    from synsem.jobs.filters import check_entry, paraphrase_rows
+    from synsem.commands.filters import check_entry, paraphrase_rows
     from synsem.models.registry import load
 
     kind = output.kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(given.suffix or suffix_of(file), "csv")
@@ -108,7 +186,7 @@ def encode(file: str, space: str, model: str, given: Input, output: Output) -> N
     \b
     synsem encode notes.txt --space content -o vectors.npy
     """
-    from synsem.jobs.filters import READ_AT_ONCE, check_entry, encode_rows
+    from synsem.commands.filters import READ_AT_ONCE, check_entry, encode_rows
     from synsem.models.base import SPACES
     from synsem.models.registry import load
 
@@ -137,7 +215,7 @@ def parse(file: str, parser: str, given: Input, output: Output) -> None:
     \b
     echo "A woman paints a fence." | synsem parse
     """
-    from synsem.jobs.filters import READ_AT_ONCE, check_entry, parse_rows
+    from synsem.commands.filters import READ_AT_ONCE, check_entry, parse_rows
     from synsem.parsing.parse import parser_version
 
     source = given.open(file, 1, check=lambda entry: check_entry(entry, MAX_PARSED_TOKENS))
@@ -183,9 +261,9 @@ def train(
     synsem train letters.txt -o letters-loom
     synsem train reviews.csv --column text -m ta-vae --from-scratch -p hidden_size 64
     """
-    from synsem.corpora.own import corpus_name
-    from synsem.jobs.own_text import OwnJob, train_on_own_text
-    from synsem.jobs.parameter_files import read_overrides
+    from synsem.lab.corpora.own import corpus_name
+    from synsem.lab.experiments.settings import read_overrides
+    from synsem.lab.studies.own_text import OwnJob, train_on_own_text
 
     folder = output or Path(f"{corpus_name(corpus)}-{Path(model).name}")
     changes = read_overrides(overrides) | ({} if steps is None else {"steps": steps})
@@ -222,8 +300,8 @@ def evaluate(
     synsem evaluate pairs.tsv theirs.txt -m loom
     synsem pairs snli-partial | their-system | synsem evaluate snli-partial -
     """
-    from synsem.jobs import judging
-    from synsem.views.table import Table
+    from synsem.commands import judging
+    from synsem.lab.views.table import Table
 
     if len(given.reading.columns or "ab") != 2:
         raise click.UsageError("this reads pairs: use --columns")
@@ -247,8 +325,8 @@ def list_pairs(corpus: str, output: Output) -> None:
 
     By default a line holds a sentence, a tab and its exemplar. CORPUS is a name such as snli-partial.
     """
-    from synsem.corpora.registry import load_corpus
-    from synsem.evaluation.pairs import transfer_pairs
+    from synsem.lab.corpora.registry import load_corpus
+    from synsem.lab.evaluation.transfer import transfer_pairs
 
     pairs = list(zip(*transfer_pairs(load_corpus(corpus), "test").texts(), strict=True))
     with output.open() as target:

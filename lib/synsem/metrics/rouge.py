@@ -7,7 +7,7 @@ from nltk import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import Tokenizer
 
-from synsem.text import irregular
+from synsem.text import inflection as irregular
 
 ROUGES = ("rouge1", "rouge2", "rougeL")
 WEIGHT = 1.2  # meant for ROUGE-W, but py-rouge takes this root of ROUGE-L's precision and recall too

@@ -1,6 +1,7 @@
 """How far syntax moved, and how much content stayed."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from nltk import PorterStemmer, Tree
 from numpy.typing import NDArray
 
-from synsem.text.irregular import AUXILIARIES
+from synsem.text.inflection import AUXILIARIES
+from synsem.trees.brackets import phrases
 
 Distances = NDArray[Any]
 
@@ -54,3 +56,26 @@ def content_overlap(output: Tree, content: Tree) -> tuple[float, float, float]:
         return (float(ours == theirs),) * 3
     shared = (ours & theirs).total()
     return shared / ours.total(), shared / theirs.total(), 2 * shared / (ours.total() + theirs.total())
+
+
+# Labelled-bracket F1 and tagging accuracy, with counts pooled over sentences.
+
+
+def bracket_f1(predicted: Sequence[Tree], gold: Sequence[Tree]) -> float:
+    """F1 × 100 over multisets of (label, start, end). Punctuation counts; ROOT and tags do not."""
+    matched = total = 0
+    for guess, truth in zip(predicted, gold, strict=True):
+        ours, theirs = Counter(phrases(guess)), Counter(phrases(truth))
+        matched += (ours & theirs).total()
+        total += ours.total() + theirs.total()
+    return 200 * matched / total if total else 100.0
+
+
+def tag_accuracy(predicted: Sequence[Tree], gold: Sequence[Tree]) -> float:
+    """The percentage of tokens with the right part-of-speech tag."""
+    right = [
+        ours == theirs
+        for guess, truth in zip(predicted, gold, strict=True)
+        for (_, ours), (_, theirs) in zip(guess.pos(), truth.pos(), strict=True)
+    ]
+    return 100 * sum(right) / len(right)

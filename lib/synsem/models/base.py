@@ -15,15 +15,18 @@ from torch import Tensor
 
 from synsem.config import unknown
 from synsem.errors import InputError
-from synsem.limits import MAX_BEAM as MAX_BEAM
-from synsem.limits import MAX_MAGNITUDE, MAX_SAMPLES, MAX_STEPS
-from synsem.limits import MAX_TOKENS as MAX_TOKENS
+from synsem.limits import (
+    MAX_BEAM as MAX_BEAM,
+    MAX_MAGNITUDE,
+    MAX_SAMPLES,
+    MAX_STEPS,
+    MAX_TOKENS as MAX_TOKENS,
+)
 from synsem.nn.gaussian import Gaussian
+from synsem.nn.hardware import sharing_cores
 from synsem.nn.search import Step, beam_search, roll_out
-from synsem.nn.threads import sharing_cores
 from synsem.nn.trainable import Trainable
-from synsem.text.sentences import as_list
-from synsem.text.tokens import tokenise, tokenise_within
+from synsem.text.tokens import as_list, tokenise, tokenise_within
 
 SPACES = ("syntax", "content")
 ROWS_AT_ONCE = 256  # in inference, so that memory does not follow the input

@@ -1,6 +1,7 @@
 """DSS-VAE (Bao et al. 2019): a two-space VAE whose syntax space is taught to spell out its tree."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -10,15 +11,43 @@ from torch import Tensor, nn
 from synsem.models.adversarial import AdversarialConfig, AdversarialVAE, Head, Side
 from synsem.models.autoencoder import WordBatch, last_state, word_batch
 from synsem.models.base import SPACES
+from synsem.nn.decoder import Decoder, inputs_and_targets
 from synsem.nn.examples import Examples, Indices, Ragged
 from synsem.nn.gaussian import Gaussian, GaussianHead, reparameterise
-from synsem.nn.ranks import own, whole_batch, whole_size
-from synsem.nn.sequence_head import SequenceHead
+from synsem.nn.hardware import own, whole_batch, whole_size
+from synsem.nn.search import roll_out
 from synsem.nn.trainable import Parsed
-from synsem.text.vocabulary import SPECIALS, Vocabulary
-from synsem.trees.brackets import read_tree
-from synsem.trees.labels import LABELS
+from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
+from synsem.trees.brackets import LABELS, read_tree
 from synsem.trees.templates import CLOSE, linearise
+
+# A small decoder with its own embeddings, which spells a sequence of symbols from one vector.
+
+
+class SequenceHead(nn.Module):
+    """p(symbols | vector). Symbols are (B, T) ids, padded with 0."""
+
+    def __init__(self, symbols: int, vector_size: int, size: int, cutoffs: Sequence[int] = ()) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(symbols, max(1, size // 2))
+        self.decoder = Decoder(self.embedding, size, vector_size, cutoffs, reminded=True)
+
+    def forward(self, vector: Tensor, symbols: Tensor, lengths: Tensor) -> Tensor:
+        """-log p of each sequence and its end, (B,)."""
+        return self.decoder.nll(self.embedding, vector, symbols, lengths, dropout=0.0)
+
+    def accuracy(self, vector: Tensor, symbols: Tensor, lengths: Tensor) -> Tensor:
+        """The share of each sequence's symbols that are the likeliest, given the true ones before."""
+        inputs, targets = inputs_and_targets(symbols, lengths)
+        guesses = self.decoder.softmax.log_probs(self.decoder.states(self.embedding(inputs), vector)).argmax(
+            -1
+        )
+        return ((guesses == targets) & (targets != PAD)).sum(-1) / (lengths + 1)
+
+    def write(self, vector: Tensor, limit: int) -> list[list[int]]:
+        """Each vector's greedy sequence."""
+        return roll_out(partial(self.decoder.step, self.embedding), self.decoder.initial_state(vector), limit)
+
 
 SYMBOLS = Vocabulary([*SPECIALS, CLOSE, *LABELS], [])  # any other label is read as <unk>
 BLANK_EVERY = 8  # rows, in an adversary's lesson

@@ -6,8 +6,8 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
 from synsem.models.decvae import ComponentConfig, masked_reader
+from synsem.models.pair_encoders import BiLSTMAverage
 from synsem.models.paraphrase_model import PairBatch, ParaphraseConfig, ParaphraseModel
-from synsem.nn.pooling import BiLSTMAverage
 from synsem.text.vocabulary import Vocabulary
 
 

@@ -7,15 +7,21 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from synsem.models.adversarial import AdversarialConfig, AdversarialVAE, Head
-from synsem.models.adversarial import Side as Side
+from synsem.models.adversarial import AdversarialConfig, AdversarialVAE, Head, Side as Side
 from synsem.models.autoencoder import WordBatch, last_state
 from synsem.models.base import SPACES
-from synsem.nn.composer import Composer, LatentLeaves, merge_accuracy, merge_loss
+from synsem.models.composer import (
+    NO_CHOICE,
+    Composer,
+    LatentLeaves,
+    MergePlan,
+    induce_root,
+    merge_accuracy,
+    merge_loss,
+    plan_merges,
+)
 from synsem.nn.examples import Examples, Indices, Ragged
 from synsem.nn.gaussian import Gaussian, GaussianHead, reparameterise
-from synsem.nn.gumbel import induce_root
-from synsem.nn.merge_plan import NO_CHOICE, MergePlan, plan_merges
 from synsem.nn.trainable import Parsed
 from synsem.text.vocabulary import PAD, Vocabulary
 from synsem.trees.brackets import read_tree

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from synsem.config import unknown
 from synsem.errors import InputError
-from synsem.metrics.correlation import unit
+from synsem.metrics.statistics import unit
 from synsem.models.base import SPACES, Vectors
 from synsem.models.registry import load
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from torch import Tensor, nn
 
-from synsem.models.autoencoder import WordBatch, last_state
+from synsem.models.autoencoder import VariationalAutoencoder, VariationalConfig, WordBatch, last_state
 from synsem.models.base import SPACES
-from synsem.models.variational import VariationalAutoencoder, VariationalConfig
 from synsem.nn.gaussian import Gaussian, GaussianHead, reparameterise
 from synsem.nn.trainable import Stage, means
 from synsem.text.vocabulary import Vocabulary

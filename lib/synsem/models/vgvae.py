@@ -6,22 +6,61 @@ from typing import Literal, NamedTuple
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
 from synsem.errors import InputError
 from synsem.models.base import SPACES, Latents, Search
-from synsem.models.paraphrase_model import PairBatch, ParaphraseConfig, ParaphraseModel
-from synsem.nn.component_decoder import BagDecoder, Decoded, LSTMDecoder
-from synsem.nn.component_heads import NormalHead, content_vector, syntax_vector
+from synsem.models.pair_decoders import BagDecoder, Decoded, LSTMDecoder, SharedSoftmax, WordPosition
+from synsem.models.pair_encoders import (
+    BiLSTMAverage,
+    NormalHead,
+    Pooling,
+    PositionalSum,
+    Reader,
+    Reading,
+    content_vector,
+    syntax_vector,
+)
+from synsem.models.paraphrase_model import PairBatch, ParaphraseConfig, ParaphraseModel, partners
 from synsem.nn.gaussian import Gaussian, kl_to_standard_normal, reparameterise
-from synsem.nn.mega_batch import partners
-from synsem.nn.pooling import BiLSTMAverage, Pooling, PositionalSum, Reader, Reading
-from synsem.nn.shared_softmax import SharedSoftmax
 from synsem.nn.von_mises_fisher import VonMisesFisher
-from synsem.nn.whitening import Whitening
-from synsem.nn.word_position import WordPosition
 from synsem.text.vocabulary import PAD, Vocabulary
+
+# An invertible change of coordinates after which no few directions decide a cosine.
+
+
+FLOOR = 0.01  # added to each variance, as a share of their mean, so that idle directions stay small
+
+
+class Whitening(nn.Module):
+    """The identity until it is fitted."""
+
+    centre: Tensor  # (Z,)
+    basis: Tensor  # (Z * Z,): flat, so that shipping does not round it
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(size))
+        self.register_buffer("basis", torch.eye(size).flatten())
+
+    def fit(self, vectors: Tensor) -> None:
+        """Centre these vectors (n, Z), and give every direction about the same variance."""
+        if len(vectors) < 2 or not vectors.var(0).any():
+            raise InputError("whitening needs at least two sentences that differ")
+        variances, directions = torch.linalg.eigh(vectors.cpu().double().T.cov())
+        scales = (variances.clamp(min=0) + FLOOR * variances.mean()).rsqrt()
+        self.centre.copy_(vectors.mean(0))
+        # At length 1 on average, rounding errors stay as small as they were.
+        self.basis.copy_(((directions * scales @ directions.T).flatten() / len(scales) ** 0.5).float())
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        """(B, Z) to the new coordinates."""
+        return (vectors - self.centre) @ self.basis.view(len(self.centre), -1)
+
+    def inverse(self, vectors: Tensor) -> Tensor:
+        """And back."""
+        return vectors @ torch.linalg.inv(self.basis.view(len(self.centre), -1)) + self.centre
 
 
 class VGVAEConfig(ParaphraseConfig):

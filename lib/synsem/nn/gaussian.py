@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from synsem.nn.ranks import noise
+from synsem.nn.hardware import noise
 
 
 class Gaussian(NamedTuple):

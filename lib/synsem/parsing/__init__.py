@@ -1,1 +1,5 @@
 """Constituency parsers: the shipped span parser and the BLLIP back end."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.syntax import BREAKS, Node, RefusalError, Sentence
-from synsem.rewriting.words import find_words
+from synsem.rewriting.syntax import BREAKS, Node, RefusalError, Sentence, find_words
 
 _CLINGS = re.compile(r"[,.;:!?…)\]]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
 _ABBREVIATED = re.compile(r"\w\.$")

@@ -11,7 +11,7 @@ from typing import Self
 from lemminflect import getAllLemmas, getInflection, getLemma
 
 from synsem.rewriting.parser import Tree
-from synsem.text import irregular
+from synsem.text import inflection as irregular
 
 COMMON = 12  # a verb seen less often says nothing about its own use
 SELECTED = 0.2  # a verb that has a preposition in this share of its uses needs that phrase

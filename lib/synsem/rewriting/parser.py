@@ -12,8 +12,7 @@ from torch.nn.functional import cross_entropy, one_hot, scaled_dot_product_atten
 
 from synsem.errors import InputError, MissingModelError
 from synsem.nn.examples import Examples, Indices, Ragged
-from synsem.nn.trainable import MODEL_FORMAT, ModelConfig, Stage, Trainable
-from synsem.nn.weights import misfit, read_weights
+from synsem.nn.trainable import MODEL_FORMAT, ModelConfig, Stage, Trainable, misfit, read_weights
 from synsem.storage import read_document
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 

@@ -4,7 +4,54 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 
-from synsem.text import irregular
+# English words that the spelling rules of `inflection` get wrong.
+
+
+# Base, past and, where it differs from the past, participle.
+_VERBS = """
+arise arose arisen, awake awoke awoken, bear bore borne, beat beat beaten, become became become,
+begin began begun, bend bent, bet bet, bind bound, bite bit bitten, bleed bled, blow blew blown,
+break broke broken, breed bred, bring brought, broadcast broadcast, build built, burst burst, buy bought,
+cast cast, catch caught, choose chose chosen, cling clung, come came come, cost cost, creep crept, cut cut,
+deal dealt, dig dug, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen,
+feed fed, feel felt, fight fought, find found, flee fled, fling flung, fly flew flown,
+forbid forbade forbidden, forget forgot forgotten, forgive forgave forgiven, freeze froze frozen, get got,
+give gave given, go went gone, grind ground, grow grew grown, hang hung, hear heard, hide hid hidden, hit hit,
+hold held, hurt hurt, keep kept, kneel knelt, know knew known, lay laid, lead led, leave left, lend lent,
+let let, light lit, lose lost, make made, mean meant, meet met, mislead misled, mistake mistook mistaken,
+misunderstand misunderstood, outrun outran outrun, overcome overcame overcome, overhear overheard,
+oversee oversaw overseen, overtake overtook overtaken, overthrow overthrew overthrown, pay paid, put put,
+quit quit, read read, rebuild rebuilt, rewrite rewrote rewritten, ride rode ridden, ring rang rung,
+rise rose risen, run ran run, say said, see saw seen, seek sought, sell sold, send sent, set set,
+sew sewed sewn, shake shook shaken, shine shone, shoot shot, show showed shown, shrink shrank shrunk,
+shut shut, sing sang sung, sink sank sunk, sit sat, slay slew slain, sleep slept, slide slid,
+speak spoke spoken, speed sped, spend spent, spin spun, spit spat, split split, spread spread,
+spring sprang sprung, stand stood, steal stole stolen, stick stuck, sting stung, strike struck,
+swear swore sworn, sweep swept, swim swam swum, swing swung, take took taken, teach taught, tear tore torn,
+tell told, think thought, throw threw thrown, understand understood, undertake undertook undertaken,
+upset upset, wake woke woken, wear wore worn, weave wove woven, weep wept, win won,
+withdraw withdrew withdrawn, write wrote written
+"""
+_NOUNS = """
+analysis analyses, calf calves, child children, crisis crises, criterion criteria, deer deer, echo echoes,
+foot feet, go goes, goose geese, half halves, hero heroes, knife knives, leaf leaves, life lives, loaf loaves,
+man men, mouse mice, ox oxen, phenomenon phenomena, potato potatoes, scarf scarves, sheep sheep,
+shelf shelves, thief thieves, tomato tomatoes, tooth teeth, wife wives, wolf wolves, woman women
+"""
+_STRESSED_LAST = """
+admit begin commit compel control equip expel forbid forget kidnap occur omit outrun outwit patrol permit
+prefer program propel rebel refer regret submit transfer transmit unwrap upset
+"""
+
+PASTS = {row[0]: row[1] for row in map(str.split, _VERBS.split(","))}
+PARTICIPLES = {row[0]: row[-1] for row in map(str.split, _VERBS.split(","))}
+S_FORMS = {row[0]: row[1] for row in map(str.split, _NOUNS.split(","))}
+OTHER_FORMS = {"i": "me", "he": "him", "she": "her", "we": "us", "they": "them", "not": "n't"}
+DOUBLING = frozenset(_STRESSED_LAST.split())
+# Spellings that follow from the next word, and so are no choice of the writer's.
+VARIANTS = {"an": "a", "ca": "can", "wo": "will", "sha": "shall"}
+_AUXILIARIES = "be am is are was were been being 's 're 'm have has had having 've 'd do does did doing done"
+AUXILIARIES = frozenset(_AUXILIARIES.split())
 
 
 class Form(IntEnum):
@@ -24,10 +71,10 @@ FORM_OF_TAG = {"NNS": Form.S, "VBZ": Form.S, "VBD": Form.PAST, "VBN": Form.PARTI
 RARER = 20  # with no tag to go by, a word is inflected if it is this much rarer as a lemma than its base
 
 _TABLES = {
-    Form.S: irregular.S_FORMS,
-    Form.PAST: irregular.PASTS,
-    Form.PARTICIPLE: irregular.PARTICIPLES,
-    Form.OTHER: irregular.OTHER_FORMS,
+    Form.S: S_FORMS,
+    Form.PAST: PASTS,
+    Form.PARTICIPLE: PARTICIPLES,
+    Form.OTHER: OTHER_FORMS,
 }
 _BASES = {form: {word: base for base, word in table.items()} for form, table in _TABLES.items()}
 _SHORT_SYLLABLE = re.compile(r"(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]")
@@ -45,13 +92,13 @@ def inflect(lemma: str, form: Form) -> str:
     """The lemma's spelling in this form; American, where spellings differ."""
     if lemma in _TABLES.get(form, ()):
         return _TABLES[form][lemma]
-    if form in (Form.PLAIN, Form.OTHER) or not lemma[-1].isalpha() or lemma in irregular.AUXILIARIES:
+    if form in (Form.PLAIN, Form.OTHER) or not lemma[-1].isalpha() or lemma in AUXILIARIES:
         return lemma
     if form != Form.ING and _CONSONANT_Y.fullmatch(lemma):
         return lemma[:-1] + ("ies" if form == Form.S else "ied")
     if form == Form.S:
         return lemma + ("es" if lemma.endswith(("s", "x", "z", "ch", "sh")) else "s")
-    if lemma in irregular.DOUBLING or _SHORT_SYLLABLE.fullmatch(lemma):
+    if lemma in DOUBLING or _SHORT_SYLLABLE.fullmatch(lemma):
         lemma += lemma[-1]
     if form != Form.ING:
         return lemma.removesuffix("e") + "ed"
@@ -66,13 +113,13 @@ def analyse(word: str, tag: str, count: Count) -> tuple[str, Form]:
         return _BASES[Form.OTHER][word], Form.OTHER
     if tag in FORM_OF_TAG and (bases := _bases(word, FORM_OF_TAG[tag], count)):
         return max(bases, key=count), FORM_OF_TAG[tag]
-    return irregular.VARIANTS.get(word, word), Form.PLAIN
+    return VARIANTS.get(word, word), Form.PLAIN
 
 
 def lemma_of(word: str, count: Count, rarer: int = RARER) -> str:
     """The likeliest lemma of a word that has no tag."""
     best = max((base for form in Form for base in _bases(word, form, count)), key=count, default=word)
-    return best if count(best) > rarer * count(word) else irregular.VARIANTS.get(word, word)
+    return best if count(best) > rarer * count(word) else VARIANTS.get(word, word)
 
 
 def reinflect(lemma: str, form: Form, count: Count, *, is_noun: bool = False) -> str:
@@ -87,7 +134,7 @@ def reinflect(lemma: str, form: Form, count: Count, *, is_noun: bool = False) ->
 
 def _bases(word: str, form: Form, count: Count) -> list[str]:
     """The lemmas that this word could be a form of, the likeliest for an unknown word first."""
-    if word in irregular.AUXILIARIES:
+    if word in AUXILIARIES:
         return []
     bases = [_BASES[form][word]] if word in _BASES.get(form, ()) else []
     ending = {Form.S: "s", Form.PAST: "ed", Form.PARTICIPLE: "ed", Form.ING: "ing"}.get(form)

@@ -1,13 +1,27 @@
 """The project's one tokeniser, in the Penn Treebank's conventions, and its inverse."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from synsem.errors import InputError
 from synsem.limits import MAX_CHARACTERS
-from synsem.text.accents import composed
 from synsem.trees.brackets import BACKSLASH, BRACKET_NAMES
+
+# Composing accents (NFC) in time that is linear in the text.
+
+
+# A piece ends before a letter or a space, where nothing composes, unless marks are piled far beyond any word.
+_PIECE = re.compile(r".{1,200}(?:[^\w\s]|[\u1160-\u11ff]){0,200}", re.DOTALL)
+
+
+def composed(text: str) -> str:
+    """The text in NFC. Python sorts a run of marks in quadratic time, so long text goes in pieces."""
+    if len(text) <= 200 or text.isascii():
+        return unicodedata.normalize("NFC", text)
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
+
 
 _BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
 _PLAIN_FORMS = str.maketrans(
@@ -170,3 +184,21 @@ def _split_fused(token: str) -> list[str]:
         end = clitic.start()
     fused = _FUSED.fullmatch(token, 0, end)
     return [*(filter(None, fused.groups()) if fused else [token[:end]]), *reversed(clitics)]
+
+
+# The check that lists of sentences pass on their way into the public API.
+
+
+Item = TypeVar("Item")
+
+
+def as_list(sentences: Iterable[Item], name: str = "sentences") -> list[Item]:
+    """Any ordered collection as a list. A bare string is refused, since it would be read letter by letter."""
+    if isinstance(sentences, str | bytes | Mapping | set) or not isinstance(sentences, Iterable):
+        raise InputError(
+            f"{name} must be a list of sentences, not a {type(sentences).__name__}; "
+            'write ["A sentence."] for a single one'
+        )
+    if getattr(sentences, "ndim", 1) != 1:
+        raise InputError(f"{name} must be one column of sentences, not a whole {type(sentences).__name__}")
+    return list(sentences)

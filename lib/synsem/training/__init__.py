@@ -1,1 +1,5 @@
 """One loop for every model, with its batches, checkpoints, devices and records."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

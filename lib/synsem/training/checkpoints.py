@@ -9,10 +9,9 @@ import torch
 from torch import Tensor
 
 from synsem.errors import InputError
-from synsem.nn.weights import misfit, read_tensors, write_tensors
-from synsem.storage import dump_document, load_document
+from synsem.nn.trainable import misfit, read_tensors, write_tensors
+from synsem.storage import dump_document, filled, load_document
 from synsem.training.stepper import Stepper
-from synsem.training.stored_fields import filled
 
 CHECKPOINT_FORMAT = 1
 _IN_TENSORS = ("best_weights", "sums", "counts")

@@ -1,34 +1,136 @@
 """The training loop. It knows nothing about any one model."""
 
+import pickle
+import signal
 import sys
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
-from itertools import islice, tee
+from itertools import count, islice, tee
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
+from joblib.externals.loky import ProcessPoolExecutor
+from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
 
 from synsem.config import unknown
-from synsem.errors import DivergedError as DivergedError
-from synsem.errors import InputError
-from synsem.nn.examples import Examples, Indices, SlowBatches
-from synsem.nn.queueing import sent
-from synsem.nn.ranks import Part, holding
-from synsem.nn.threads import sharing_cores
+from synsem.errors import DivergedError as DivergedError, InputError
+from synsem.nn.examples import Examples, Indices, SlowBatches, groups_of_one_length
+from synsem.nn.hardware import Part, holding, sent, sharing_cores
 from synsem.nn.trainable import Parsed, Trainable
-from synsem.training.batches import endless_batches
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import cores_for, own_noise
-from synsem.training.interrupts import deferring_stops
-from synsem.training.prefetching import prefetched
-from synsem.training.stepper import Stepper
-from synsem.training.team import Team
+from synsem.training.stepper import Stepper, Team
+
+# The order of batches: a pure function of the seed, so that a resumed run sees the same ones.
+
+
+def epoch_batches(
+    lengths: Indices, repeats: NDArray[np.float64], size: int, seed: int, epoch: int
+) -> list[Indices]:
+    """One epoch in shuffled batches of a single length each, so that none holds any padding.
+
+    Example i appears `repeats[i]` times on average.
+    """
+    rng = np.random.default_rng([seed, epoch])
+    copies = np.floor(repeats + rng.random(len(lengths))).astype(np.int64)
+    chosen = rng.permutation(np.repeat(np.arange(len(lengths)), copies))
+    groups = groups_of_one_length(lengths[chosen], size)
+    return [chosen[groups[i]] for i in rng.permutation(len(groups))]
+
+
+def endless_batches(
+    lengths: Indices, repeats: NDArray[np.float64], size: int, seed: int
+) -> Iterator[Indices]:
+    """Epoch after epoch."""
+    for epoch in count():
+        yield from epoch_batches(lengths, repeats, size, seed, epoch)
+
+
+# Holding back Ctrl-C, or a scheduler's request to stop, until a step is whole and can be saved.
+
+
+STOPS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextmanager
+def deferring_stops(wanted: bool = True) -> Iterator[list[int]]:
+    """Yields a list that gets the first such signal, which is raised at the end. A second is not held."""
+    may_listen = wanted and threading.current_thread() is threading.main_thread()
+    usual = {stop: signal.getsignal(stop) for stop in STOPS if may_listen}
+    usual = {stop: handler for stop, handler in usual.items() if handler not in (None, signal.SIG_IGN)}
+    arrived: list[int] = []
+
+    def restore() -> None:
+        for stop, handler in usual.items():
+            signal.signal(stop, handler)
+
+    def note(number: int, _: Any) -> None:
+        arrived.append(number)
+        restore()
+
+    for stop in usual:
+        signal.signal(stop, note)
+    try:
+        yield arrived
+    finally:
+        restore()
+    if arrived:
+        signal.raise_signal(arrived[0])
+
+
+# Making slow batches ahead of a GPU, in other processes: a thread would share Python's lock with the step.
+#
+# This file imports no torch, so that the workers can start side by side.
+
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
+
+AHEAD = 2  # batches for each worker
+IDLE = 120  # seconds, after which a worker whose trainer was killed ends
+
+_make: Callable[[Any], Any]  # in a worker
+
+
+def prefetched(
+    make: Callable[[Given], Made], items: Iterator[Given], workers: int
+) -> Generator[Made, None, None]:
+    """`map(make, items)` for endless items and a pure function that pickles. Close it to end the workers."""
+    pool = ProcessPoolExecutor(
+        workers, timeout=IDLE, initializer=_start, initargs=[pickle.dumps(make)], env={"OMP_NUM_THREADS": "1"}
+    )
+    try:
+        started = pool.submit(int)
+        while not started.done():  # that takes seconds, in which a short run may be over
+            yield make(next(items))
+        coming: deque[Future[Made]] = deque()
+        for item in items:
+            coming.append(pool.submit(_work, item))
+            if len(coming) > AHEAD * workers:
+                yield coming.popleft().result()
+    finally:
+        pool.shutdown(wait=False)
+
+
+def _start(pickled: bytes) -> None:
+    global _make
+    for stop in STOPS:  # the trainer gets these too, and must first finish its step
+        signal.signal(stop, signal.SIG_IGN)
+    _make = pickle.loads(pickled)
+
+
+def _work(item: Any) -> Any:
+    return _make(item)
+
 
 HOST = torch.device("cpu")  # where batches are made
 MOST_WORKERS = 4  # that make slow batches ahead; each holds torch and the corpus

@@ -12,8 +12,7 @@ from typing import Any, Self
 
 from synsem.errors import InputError
 from synsem.limits import MAX_UNPACKED_BYTES
-from synsem.storage import dump_document, read_document, write_atomically
-from synsem.training.stored_fields import filled
+from synsem.storage import dump_document, filled, read_document, write_atomically
 
 RECORD_FORMAT = 2
 PLAIN_ITEMS = 4096  # characters of JSON; more than that are stored compressed

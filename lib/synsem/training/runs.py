@@ -13,18 +13,55 @@ import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from synsem.corpora.corpus import digest
-from synsem.corpora.pair_corpus import AnyCorpus, source_names
+from synsem.data import AnyCorpus, digest, source_names
 from synsem.errors import InputError
+from synsem.models.base import SentenceModel
 from synsem.nn.trainable import ModelConfig, Trainable
 from synsem.storage import write_atomically
-from synsem.training.cards import card
+from synsem.text.vocabulary import SPECIALS, Vocabulary
 from synsem.training.checkpoints import Progress
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import hardware, pick_device, uses_bfloat16
 from synsem.training.loop import Validate, fit
 from synsem.training.records import Record
-from synsem.training.team import Team
+from synsem.training.stepper import Team
+
+# A model's card, written from its record.
+
+
+def card(record: Record, corpus: AnyCorpus, limits: Sequence[str] = ()) -> str:
+    """Training data and its terms, budget, scores and limits, as Markdown."""
+    cost, machine = record.cost, record.hardware
+    lines = [
+        f"# {record.model}",
+        "",
+        f"Made from the record `{record.name}`" + (f", at commit {record.commit}." if record.commit else "."),
+        "",
+        "## Training data",
+        "",
+        f"{cost['training_sentences']:,} {corpus.unit} of `{corpus.name}` "
+        f"(hash {record.corpus_digest[:12]}).",
+        corpus.terms,
+        "",
+        "## Budget",
+        "",
+        f"{record.training['steps']:,} steps over {cost['sentences_seen']:,} {corpus.unit}, with seed "
+        f"{record.training['seed']}: {cost['cpu_seconds'] / 60:.1f} core-minutes on {machine['cpu']} "
+        f"(device: {machine['device']}). {cost['parameters']:,} parameters; {cost['vocabulary']:,} words.",
+    ]
+    if record.scores:
+        lines += ["", "## Scores", "", "| Protocol | Measure | Value |", "| --- | --- | --- |"]
+        lines += [
+            f"| {protocol} | {measure} | {value:.4g} |"
+            for protocol, scores in record.scores.items()
+            for measure, value in scores.items()
+            if isinstance(value, float)
+        ]
+    lines += ["", "## Limits", ""]
+    known = f"It has learnt from `{record.corpus}` alone, and does worse on text that is unlike it."
+    lines += [f"- {limit}" for limit in (known, *limits, *record.warnings)]
+    return "\n".join(lines) + "\n"
+
 
 Model = TypeVar("Model", bound=Trainable)
 
@@ -152,3 +189,32 @@ def _lock(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+# Readying a trained model for another corpus: it gains that corpus's words, and keeps all its weights.
+
+
+Tuned = TypeVar("Model", bound=SentenceModel)
+
+
+def adapted(start: Tuned, config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Tuned:
+    """`start` under `config`, with fresh rows for the new words and for any new positions."""
+    start.copy(config.replace(max_length=start.config.max_length))  # refuses any other change of size
+    old, found = start.vocabulary, start.vocabulary_for(config, sentences)
+    counted = list(zip(found.words, found.counts, strict=True))[len(SPECIALS) :]
+    new = {word: count for word, count in counted if word not in old and start.unknown_words(word)}
+    wider = Vocabulary([*old.words, *new], [*old.counts, *new.values()])
+    # An adaptive softmax may cut a larger vocabulary elsewhere. Then the old words have to do.
+    return _grown(start, config, wider, seed) or _grown(start, config, old, seed) or start
+
+
+def _grown(start: Tuned, config: ModelConfig, vocabulary: Vocabulary, seed: int) -> Tuned | None:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        model = type(start)(config, vocabulary)
+    weights, known = model.state_dict(), start.state_dict()
+    if weights.keys() != known.keys():
+        return None
+    for name, weight in known.items():
+        weights[name][tuple(map(slice, weight.shape))] = weight
+    return model

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from synsem.corpora.corpus import stable_shuffle
+from synsem.data import stable_shuffle
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel
 from synsem.nn.examples import groups_of_one_length

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from nltk import Tree
 
 from synsem.errors import InputError
-from synsem.limits import MAX_DEPTH as MAX_DEPTH
-from synsem.limits import MAX_NODES
+from synsem.limits import MAX_DEPTH as MAX_DEPTH, MAX_NODES
 
 ROOT = "ROOT"
 BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
@@ -133,3 +132,20 @@ def phrases(tree: Tree) -> list[Span]:
 def _error(text: str, position: int, origin: str, cause: str) -> InputError:
     line = text.count("\n", 0, position) + 1
     return InputError(f"{origin}, line {line}: {cause}")
+
+
+# The Penn Treebank's labels. Stored models number them in this order, so add new ones at the end.
+
+
+PHRASES = (
+    "ADJP ADVP CONJP FRAG INTJ LST NAC NP NX PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP WHADJP WHADVP "
+    "WHNP WHPP X"
+)
+PUNCTUATION = ". , : `` '' -LRB- -RRB-"
+WORD_TAGS = (
+    "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG "
+    "VBN VBP VBZ WDT WP WP$ WRB # $"
+)
+LABELS = tuple(f"{PHRASES} {PUNCTUATION} {WORD_TAGS}".split())
+TAGS = tuple(f"{PUNCTUATION} {WORD_TAGS}".split())
+CLAUSES = ("S", "SQ", "SINV")

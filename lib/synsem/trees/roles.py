@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from nltk import Tree
 
-from synsem.trees.labels import CLAUSES
+from synsem.trees.brackets import CLAUSES
 
 _BE = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'re", "'m", "get", "gets", "got"})
 

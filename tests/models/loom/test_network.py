@@ -8,20 +8,31 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from synsem.corpora.rewrite_corpus import RESTATED, Rewrite, alone
-from synsem.models.loom.batches import LoomBatch, numbered, padded, source_tensors
-from synsem.models.loom.lessons import Fit, Lesson, Others, View, from_sentence, pruned
-from synsem.models.loom.model import Loom, LoomConfig
+from synsem.data import RESTATED, Rewrite, alone
+from synsem.models.loom.lessons import (
+    Fit,
+    Lesson,
+    LoomBatch,
+    Others,
+    View,
+    from_sentence,
+    numbered,
+    padded,
+    pruned,
+    source_tensors,
+)
+from synsem.models.loom.model import Loom
+from synsem.models.loom.network import LoomConfig
 from synsem.models.loom.search import Steering, search
+from synsem.models.loom.spaces import slot_ids
 from synsem.models.loom.words import Word, readable, relabelled, spell
-from synsem.nn.slot_code import slot_ids
 from synsem.parsing.parse import parse
 from synsem.text.vocabulary import EOS
 from synsem.training.config import TrainingConfig
 from synsem.training.runs import untrained
 from synsem.training.stepper import Stepper
 from synsem.trees.brackets import read_tree
-from synsem.trees.slots import slots_of
+from synsem.trees.templates import slots_of
 
 CONFIG = LoomConfig(
     width=16, memory=16, content_size=32, min_count=1, writable=40, readable=60, meaning_share=1

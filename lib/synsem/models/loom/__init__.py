@@ -1,1 +1,5 @@
 """Loom, the project's own model. `network` holds its loss, and `model` its public calls."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from nltk import Tree
 
-from synsem.metrics.stutter import repeats_at_once
+from synsem.metrics.ngrams import repeats_at_once
 from synsem.models.loom.lessons import is_glue
 from synsem.models.loom.words import NUMBERS, Word
-from synsem.text.inflection import Form
-from synsem.text.irregular import AUXILIARIES
+from synsem.text.inflection import AUXILIARIES, Form
 from synsem.trees.brackets import phrases
 from synsem.trees.roles import Role
 

@@ -13,22 +13,46 @@ from synsem.errors import InputError
 from synsem.limits import MAX_LOOM_SAMPLES, MAX_PARAPHRASES, MAX_PARSED_TOKENS, MAX_TOKENS
 from synsem.models.base import Latents, Search, Vectors, check_count, inference, tokens_of
 from synsem.models.loom import weaving
-from synsem.models.loom.choice import Job, looks_passive
 from synsem.models.loom.faults import tight_phrases
 from synsem.models.loom.network import LoomConfig, LoomNetwork
 from synsem.models.loom.paraphrasing import Paraphrased, joined, ranked, shapes_for
-from synsem.models.loom.prior import imagine
-from synsem.models.loom.surface import source_words
-from synsem.models.loom.weaving import Recipe
-from synsem.models.loom.words import readable
-from synsem.nn.slot_code import WIDTH
+from synsem.models.loom.spaces import WIDTH
+from synsem.models.loom.weaving import Job, Recipe, looks_passive
+from synsem.models.loom.words import Word, readable, relabelled, source_words, spell
 from synsem.parsing.parse import parse
 from synsem.text.layout import cut_into_sentences, layout_of
-from synsem.text.sentences import as_list
-from synsem.text.tokens import Tokens, check_length, text_of, tokenise, tokenise_within
-from synsem.trees.brackets import ROOT
-from synsem.trees.labels import CLAUSES
-from synsem.trees.slots import read_template, tree_of
+from synsem.text.tokens import Tokens, as_list, check_length, text_of, tokenise, tokenise_within
+from synsem.text.vocabulary import BOS, EOS
+from synsem.trees.brackets import CLAUSES, ROOT
+from synsem.trees.templates import read_template, tree_of
+
+# Loom's prior: sentences made up by the writer's language model, whose vectors are the draws.
+
+
+TEMPERATURE = 0.7
+
+
+def imagine(network: LoomNetwork, n: int, generator: torch.Generator) -> list[list[str]]:
+    """The tokens of `n` sentences, none of them empty."""
+    writer, state = network.writer, None
+    sentences: list[list[Word]] = [[] for _ in range(n)]
+    lemmas = torch.full((n, 1), BOS, device=network.device)
+    labels, going = torch.full_like(lemmas, -1), torch.ones(n, dtype=torch.bool)
+    for place in range(network.config.max_length if n else 0):
+        heard, state = writer.listen(lemmas, labels + 1, state)
+        logits = writer.free_logits(heard)[:, 0] / TEMPERATURE
+        logits[:, : EOS + (not place)] = -torch.inf
+        lemmas = torch.multinomial(logits.softmax(-1).cpu(), 1, generator=generator).to(network.device)
+        labels = writer.label_logits(heard, lemmas).argmax(-1)
+        going &= lemmas[:, 0].cpu() != EOS
+        for i in going.nonzero()[:, 0].tolist():
+            sentences[i].append(
+                relabelled(network.lexicon.known(int(lemmas[i])), int(labels[i]), network.lexicon)
+            )
+        if not going.any():
+            break
+    return [spell(words) for words in sentences]
+
 
 STRENGTH = 0.7
 SAME = 0.01  # content vectors that differ by less, in every dimension, have the same words

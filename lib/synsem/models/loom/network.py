@@ -9,19 +9,18 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding, pad
 
-from synsem.corpora.rewrite_corpus import Rewrite
+from synsem.data import Rewrite
 from synsem.models.base import SentenceModel
-from synsem.models.loom.batches import LoomBatch, Sources, lesson_examples, padded
+from synsem.models.loom.lessons import LoomBatch, Sources, lesson_examples, padded
+from synsem.models.loom.spaces import OPENS, WIDTH, SlotCode, WordSum, matching_loss, slot_ids
 from synsem.models.loom.words import Lexicon, lemma_vocabulary
+from synsem.models.loom.writer import Given, Memory, Writer
 from synsem.nn.examples import Examples
-from synsem.nn.slot_code import OPENS, WIDTH, SlotCode, slot_ids
 from synsem.nn.trainable import ModelConfig, Stage, means
-from synsem.nn.word_sum import WordSum, matching_loss
-from synsem.nn.writer import Given, Memory, Writer
-from synsem.text.irregular import AUXILIARIES
+from synsem.text.inflection import AUXILIARIES
 from synsem.text.vocabulary import BOS, EOS, PAD, SPECIALS, UNK, Vocabulary
 from synsem.trees.brackets import tagged_words, with_backslashes
-from synsem.trees.slots import slots_of
+from synsem.trees.templates import slots_of
 
 
 class LoomConfig(ModelConfig):

@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from nltk import Tree
 
-from synsem.models.loom.choice import Candidate, Job, surprises
 from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import View
 from synsem.models.loom.network import LoomNetwork
-from synsem.models.loom.surface import written
-from synsem.models.loom.weaving import KEEPING, Way, candidates
-from synsem.models.loom.words import Word, readable
+from synsem.models.loom.weaving import KEEPING, Candidate, Job, Way, candidates, surprises
+from synsem.models.loom.words import Word, readable, written
 from synsem.text.tokens import lower_tokens
 from synsem.trees.templates import template
 

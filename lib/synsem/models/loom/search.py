@@ -7,14 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from synsem.models.loom.batches import numbered, source_tensors
-from synsem.models.loom.lessons import Lesson, View
+from synsem.models.loom.lessons import Lesson, View, numbered, source_tensors
 from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.words import Word, relabelled
-from synsem.nn.writer import Memory
+from synsem.models.loom.writer import Memory
 from synsem.text.inflection import Form
 from synsem.text.vocabulary import BOS, EOS, PAD
-from synsem.trees.labels import TAGS
+from synsem.trees.brackets import TAGS
 
 NEVER = -1e4
 SPARE_STEPS = 8

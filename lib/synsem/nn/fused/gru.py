@@ -10,8 +10,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import embedding, linear, pad
 
-from synsem.nn.fused.switch import fusing, in_float32, operand_type
-from synsem.nn.precision import recur
+from synsem.nn.hardware import fusing, in_float32, operand_type, recur
 
 Floats = NDArray[np.float32]
 

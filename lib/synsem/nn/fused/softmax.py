@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import cross_entropy
 
-from synsem.nn.fused.switch import fusing, in_float32, operand_type
+from synsem.nn.hardware import fusing, in_float32, operand_type
 
 
 def word_surprise(layer: nn.Linear, states: Tensor, targets: Tensor) -> Tensor:

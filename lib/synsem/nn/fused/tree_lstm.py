@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from synsem.nn.fused.gru import Floats, quick_tanh
-from synsem.nn.fused.switch import in_float32
+from synsem.nn.hardware import in_float32
 
 
 def candidate_scores(gates: nn.Linear, query: Tensor, leaves: Tensor, levels: Sequence[Tensor]) -> Tensor:

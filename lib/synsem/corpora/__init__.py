@@ -1,1 +1,0 @@
-"""Named data sets: found or downloaded, verified, split and free of leaks."""

@@ -1,1 +1,0 @@
-"""One file per protocol, and the published figures as data."""

@@ -1,1 +1,0 @@
-"""Whole pieces of work: parameters, experiments, running notebooks, the report."""

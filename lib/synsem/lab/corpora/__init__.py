@@ -1,0 +1,5 @@
+"""Named data sets: finding, downloading, verifying and splitting them, and removing leaks."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,194 @@
+"""What differs between models of sentences, of paraphrases and of rewrites: data, validation, scores."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from synsem.data import Benchmarks, Corpus, PairCorpus, RewriteCorpus, fingerprint, stable_shuffle
+from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS, triples
+from synsem.lab.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus, split_name
+from synsem.lab.evaluation.controlled import (
+    REVISION,
+    STRENGTHS,
+    score_controlled,
+    score_details,
+    score_roles,
+    score_strengths,
+)
+from synsem.lab.evaluation.generation import NoJudgeError, score_fluency, score_reconstruction
+from synsem.lab.evaluation.neighbours import lengths_of, score_neighbours
+from synsem.lab.evaluation.scored import Scored, items_to_json
+from synsem.lab.evaluation.similarity import correlations, score_similarity
+from synsem.lab.evaluation.transfer import Outputs, Pairs, model_outputs, score_transfer, transfer_pairs
+from synsem.models.base import SentenceModel
+from synsem.models.loom.model import STRENGTH, Loom
+from synsem.models.paraphrase_model import ParaphraseModel
+from synsem.parsing.parse import parser_version
+from synsem.training.loop import Validation
+from synsem.training.records import Record
+from synsem.training.validation import validate
+
+# Adding the scores of the common protocols to a record.
+
+
+def add_scores(record: Record, key: str, scored: Scored) -> None:
+    """Store a protocol's result under "protocol/split"."""
+    record.scores[key] = {k: round(v, 4) if isinstance(v, float) else v for k, v in scored.scores.items()}
+    if key.endswith("/test"):  # intervals are reported on test alone, and records must stay small
+        record.items[key] = items_to_json(scored.items)
+
+
+def score_outputs(
+    write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
+) -> None:
+    """Add the transfer scores that the record lacks, or that an earlier parser gave."""
+    for split in splits:
+        if record.scores.get(key := f"transfer/{split}", {}).get("parser") != parser_version():
+            pairs = transfer_pairs(corpus, split)
+            add_scores(record, key, score_transfer(pairs, write(pairs)))
+    if fluency and "test" in splits and "fluency/test" not in record.scores:
+        pairs = transfer_pairs(corpus, "test")
+        try:
+            add_scores(record, "fluency/test", score_fluency(write(pairs).trans, pairs.texts()[0]))
+        except NoJudgeError as error:
+            sys.stderr.write(f"Fluency is not computed: {error}.\n")
+
+
+def score_vectors(
+    model: SentenceModel, record: Record, benchmarks: Benchmarks, splits: Sequence[str]
+) -> None:
+    """Add the similarity and neighbour scores that the record lacks. Any model will do."""
+    for split in splits:
+        if (key := f"similarity/{split}") not in record.scores:
+            add_scores(record, key, score_similarity(model, benchmarks.similarity(split)))
+        if (key := f"neighbours/{split}") not in record.scores:
+            add_scores(record, key, score_neighbours(model, lengths_of(benchmarks, split)))
+
+
+# All that a Loom is scored on.
+
+
+LIMITS = (
+    "It reads trees with synsem's parser, and inherits its mistakes. English only.",
+    "An exemplar with too few slots makes it drop words, and one with too many makes it add some.",
+    "No pretrained model was distilled into it, and no person has rated its output.",
+)
+
+
+def score_loom(
+    model: Any, record: Record, corpus: RewriteCorpus, fluency: bool, splits: Sequence[str]
+) -> None:
+    """Add the scores that are missing or outdated. Dev gets the quick protocols only."""
+    sentences = corpus.sentences()
+    for split in splits:
+        pairs = transfer_pairs(sentences, split)
+        outputs = cache(partial(_at_each_strength, model, pairs))
+        score_outputs(partial(_at_default, model, outputs), record, sentences, fluency, [split])
+        protocols: dict[str, Callable[[], Scored]] = {
+            "strength": partial(lambda pairs, outputs: score_strengths(pairs, outputs()), pairs, outputs),
+            "details": partial(score_details, model.transfer, split),
+            "roles": partial(score_roles, model.transfer, split),
+        }
+        if split == "test":
+            protocols["reconstruction"] = partial(score_reconstruction, model, sentences.test)
+            protocols["reconstruction-vectors"] = partial(
+                score_reconstruction, model, sentences.test, copying=False
+            )
+            protocols |= {
+                name: partial(_controlled, model, record, corpus, name)
+                for name in BENCHMARKS
+                if not corpus.synthetic
+            }
+        for name, score in protocols.items():
+            scores = record.scores.get(key := f"{name}/{split}")
+            if scores is None or (name in BENCHMARKS and scores.get("revision") != REVISION):
+                add_scores(record, key, score())
+    score_vectors(model, record, corpus.benchmarks, splits)
+
+
+def trained_on(corpus: RewriteCorpus) -> set[str]:
+    """The fingerprint of every training sentence."""
+    return {fingerprint("".join(side)) for rewrite in corpus.train for side in rewrite.sides}
+
+
+def _at_each_strength(model: Loom, pairs: Pairs) -> list[list[str]]:
+    content, syntax = map(model.encode, pairs.texts())
+    return model.decode_along(content._replace(syntax=syntax.syntax), STRENGTHS)
+
+
+def _at_default(model: Loom, outputs: Callable[[], list[list[str]]], pairs: Pairs) -> Outputs:
+    return Outputs(outputs()[STRENGTHS.index(STRENGTH)], model.reconstruct(pairs.texts()[0]))
+
+
+def _controlled(model: Loom, record: Record, corpus: RewriteCorpus, benchmark: str) -> Scored:
+    rows = triples(benchmark, "test")[: split_name(corpus.name)[1]]
+    content, templates = [row.source for row in rows], [row.template for row in rows]
+    outputs = model.transfer(content=content, template=templates, keep_words=False)
+    clean = record.items.get(f"{benchmark}/test", {}).get("clean")  # if it was scored before
+    return score_controlled(rows, outputs, () if clean else trained_on(corpus), clean=clean)
+
+
+SPLITS = ("dev", "test")
+WHITENING_PAIRS = 10_000
+UNKNOWN_WORDS = "A word outside its vocabulary is read, and may be written, as `<unk>`."
+DEV_PAIRS = 128  # for the losses alone, which need the exact softmax
+
+
+class Family(NamedTuple):
+    """How one kind of model is fed and judged. `score` adds to a record the scores that it lacks."""
+
+    load: Callable[[str], Any]
+    validate: Callable[[Any, SentenceModel], Validation]
+    score: Callable[[SentenceModel, Record, Any, bool, Sequence[str]], None]
+    finish: Callable[[Any, Any], Sequence[str]]  # readies a model to ship, and gives its card's limits
+    unrounded_splits: Sequence[str] = SPLITS  # on which a run is scored before it is shipped
+
+
+def validate_on_similarity(corpus: PairCorpus, model: SentenceModel) -> Validation:
+    """The usual figures, but the weights kept are those whose content follows dev's ratings best."""
+    usual = validate(model, corpus.dev[:DEV_PAIRS])
+    found = correlations(model, corpus.benchmarks.similarity("dev")[BENCHMARK])
+    values = {**usual.values, **{f"similarity_{space}": r for space, r in found.items()}}
+    return Validation(-found["content"], values, usual.warnings)
+
+
+def _validate_on_loss(corpus: Corpus | RewriteCorpus, model: SentenceModel) -> Validation:
+    return validate(model, corpus.dev)
+
+
+def _score_writing(
+    model: SentenceModel, record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
+) -> None:
+    for split in splits:
+        if (key := f"reconstruction/{split}") not in record.scores:
+            add_scores(record, key, score_reconstruction(model, corpus.splits[split]))
+    score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
+
+
+def _finish_on_pairs(model: ParaphraseModel, corpus: PairCorpus) -> list[str]:
+    sample = stable_shuffle(corpus.train, "whitening")[:WHITENING_PAIRS]
+    return [UNKNOWN_WORDS, *model.finish([text for pair in sample for text in pair.texts])]
+
+
+FAMILIES = {
+    "sentences": Family(
+        load_corpus,
+        _validate_on_loss,
+        _score_writing,
+        lambda *_: [UNKNOWN_WORDS],
+    ),
+    "paraphrases": Family(
+        load_pair_corpus,
+        validate_on_similarity,
+        lambda model, record, corpus, _, splits: score_vectors(model, record, corpus.benchmarks, splits),
+        _finish_on_pairs,
+    ),
+    "rewrites": Family(
+        load_rewrite_corpus,
+        _validate_on_loss,
+        score_loom,
+        lambda *_: LIMITS,
+        ("dev",),
+    ),
+}

@@ -1,0 +1,154 @@
+"""The rows of a study: named changes to a model's settings, and how they are run and scored."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from synsem.data import Corpus
+from synsem.lab.corpora.registry import load_corpus, sliced_like
+from synsem.lab.evaluation.families import add_scores
+from synsem.lab.evaluation.generation import (
+    REAL,
+    NoJudgeError,
+    sample_count,
+    score_real_sentences,
+    score_samples,
+)
+from synsem.lab.evaluation.scored import Scored
+from synsem.lab.evaluation.spaces import map_spaces, score_clusters, score_induction, score_probes
+from synsem.lab.evaluation.transfer import score_exact_match
+from synsem.lab.experiments.runner import keep, run_scored, store_scores
+from synsem.lab.experiments.settings import Settings
+from synsem.models.base import SentenceModel
+from synsem.models.registry import model_class
+from synsem.training.records import Record
+from synsem.training.runs import Run
+
+# A row of a paper's table, as changes to a model's settings.
+
+
+class Row(NamedTuple):
+    """A named system. A headline row runs with every seed, and the rest with the first."""
+
+    name: str
+    model: str
+    changes: Mapping[str, Any]
+    headline: bool = False
+    corpus: str | None = None  # if not the settings' own
+    protocols: tuple[str, ...] = ()  # beyond those that every model of its family is scored on
+    published: str | None = None  # its key among the published figures, if not its name
+    replicates: bool = False  # it has a paper's sizes, and the budget of the profile's `replication`
+    like: tuple[str, ...] = ()  # the published tables whose settings it has; it stands beside no others
+    length: int = 1  # times the budget's steps
+    title: str = ""  # in tables, if not its name
+
+    def doubled(self) -> "Row":
+        """Its first seed at twice the length, which shows how far it is from converging."""
+        name = f"{self.name}, twice as long"
+        return self._replace(name=name, headline=False, protocols=(), like=(), length=2, title="")
+
+
+# Running the experiments of Lu's thesis: the rows of its tables, each with the protocols that it needs.
+
+
+GENERATION = "generation"
+PROTOCOLS: dict[str, Callable[[Any, Corpus], Scored]] = {
+    "probes": score_probes,
+    "clusters": score_clusters,
+    "map": map_spaces,
+    "exact": score_exact_match,
+    "brackets": lambda model, corpus: score_induction(model.predict_merges, corpus.test),
+}
+
+
+def row_settings(settings: Settings, row: Row) -> Settings:
+    """The settings that a row's changes go over."""
+    name = sliced_like(row.corpus, settings.corpus) if row.corpus else settings.corpus
+    local = settings.replicating() if row.replicates else settings
+    return local.replace(corpus=name, fluency=settings.fluency and "fluency" in row.protocols)
+
+
+def row_changes(settings: Settings, row: Row) -> dict[str, Any]:
+    """What a row changes in its model's settings. For a tuned row, `study` has the last word."""
+    if not row.replicates:
+        return {**row.changes, **(settings.study_of(row.model)[1] if learns_from_trees(row) else {})}
+    config, training = row_settings(settings, row).configs(row.model, **row.changes)
+    return (
+        config.model_dump() | training.model_dump(exclude={"seed"}) | {"steps": row.length * training.steps}
+    )
+
+
+def row_seeds(settings: Settings, row: Row) -> tuple[int, ...]:
+    """All of them for a headline row, and else the first."""
+    local = row_settings(settings, row)
+    seeds = local.study_of(row.model)[0] if learns_from_trees(row) else local.seeds_of(row.model)
+    return seeds[: None if row.headline else 1]
+
+
+def learns_from_trees(row: Row) -> bool:
+    """Whether it is a row of the thesis, and not of Li et al."""
+    return model_class(row.model).learns_from == "sentences"
+
+
+def run_row(
+    settings: Settings, row: Row, *, protocols: Sequence[str] | None = None, seeds: Sequence[int] = ()
+) -> list[Run[SentenceModel]]:
+    """A row's runs, trained if need be, and scored on test: on its own protocols, unless some are named."""
+    protocols = row.protocols if protocols is None else protocols
+    local, changes = row_settings(settings, row), row_changes(settings, row)
+    seeds = seeds or row_seeds(settings, row)
+    runs = [run_scored(local, row.model, splits=["test"], row=row.name, seed=s, **changes) for s in seeds]
+    corpus = load_corpus(local.corpus)
+    for run in runs:
+        add_protocols(settings, run.record, run.model, corpus, protocols)
+        store_scores(local, run, corpus)
+    return runs
+
+
+def add_protocols(
+    settings: Settings, record: Record, model: SentenceModel, corpus: Corpus, protocols: Sequence[str]
+) -> None:
+    """Add the test scores of those protocols that the record lacks."""
+    if GENERATION in protocols:
+        _add_generation(settings, record, partial(_score_prior, model, corpus))
+    for name in filter(PROTOCOLS.__contains__, protocols):
+        if f"{name}/test" not in record.scores:
+            add_scores(record, f"{name}/test", PROTOCOLS[name](model, corpus))
+
+
+def run_study(
+    settings: Settings, rows: Iterable[Row], *, protocols: Sequence[str] | None = None
+) -> list[Record]:
+    """The records of all these rows if the settings ask for the full study, and else none."""
+    wanted = rows if settings.full_study else ()
+    return [run.record for row in wanted for run in run_row(settings, row, protocols=protocols)]
+
+
+def score_real(settings: Settings) -> Record:
+    """What the corpus's own sentences score as samples."""
+    corpus = load_corpus(settings.corpus)
+    name = f"{REAL}_{corpus.name}_{corpus.digest[:10]}"
+    path = settings.runs / name / "record.json"
+    record = (
+        Record.read(path) if path.exists() else Record(name, "baseline", REAL, corpus.name, corpus.digest)
+    )
+    _add_generation(settings, record, partial(score_real_sentences, corpus))
+    record.write(path)
+    keep(settings, record)
+    return record
+
+
+def _score_prior(model: SentenceModel, corpus: Corpus, *, forward: bool) -> Scored:
+    return score_samples(model.sample(sample_count(corpus)), corpus.train, forward=forward)
+
+
+def _add_generation(settings: Settings, record: Record, score: Callable[..., Scored]) -> None:
+    key = f"{GENERATION}/test"
+    if settings.fluency and "forward_perplexity" not in record.scores.get(key, ()):
+        try:
+            add_scores(record, key, score(forward=True))
+        except NoJudgeError as error:
+            sys.stderr.write(f"Forward perplexity is not computed: {error}.\n")
+    if key not in record.scores:
+        add_scores(record, key, score(forward=False))

@@ -1,0 +1,439 @@
+"""The book's parameters: a profile in `params/`, whatever is laid over it, and their validation."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, product
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+
+from synsem.config import Config, ParameterError, unknown
+from synsem.errors import InputError
+from synsem.files.encodings import decode_text
+from synsem.files.reading import Reading
+from synsem.lab.corpora.registry import CORPORA, PAIR_CORPORA, REWRITE_CORPORA, whole_name
+from synsem.lab.experiments.project import project_root
+from synsem.limits import MAX_PARAMETER_CHARACTERS, MAX_PARAMETER_DEPTH
+from synsem.models.registry import MODELS, model_class
+from synsem.nn.trainable import ModelConfig
+from synsem.training.config import TrainingConfig
+
+# Reading YAML parameter files and command-line overrides, remembering where each key stands.
+
+
+class _UnusableError(yaml.MarkedYAMLError):
+    """Well-formed YAML that we cannot take."""
+
+
+class _Loader(yaml.SafeLoader):
+    """Measures each value with its aliases written out, before anything is built."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._level = 0
+        self._measures: dict[yaml.Node, tuple[int, int]] = {}  # depth and characters
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        tag = super().resolve(kind, value, implicit)
+        return self.DEFAULT_SCALAR_TAG if tag.endswith(":timestamp") else tag  # a date can only be a name
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()
+        mark: Any = event.start_mark
+        self._level += 1
+        self._check(self._level, 0, mark)
+        node: Any = super().compose_node(parent, index)
+        self._level -= 1
+        if not isinstance(event, yaml.AliasEvent):
+            self._measures[node] = self._measure(node)
+        elif node not in self._measures:
+            raise _UnusableError(problem="this alias holds itself", problem_mark=mark)
+        self._check(*self._measures[node], mark)
+        return node
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError, ArithmeticError):  # whatever Python makes of it
+            problem = f"{node.value!r:.60} is not a valid {node.tag.rpartition(':')[2]}"
+            raise _UnusableError(problem=problem, problem_mark=node.start_mark) from None
+
+    def _measure(self, node: yaml.Node) -> tuple[int, int]:
+        if isinstance(node, yaml.ScalarNode):
+            return 1, len(node.value) + 1
+        children = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        depths, sizes = zip((0, 1), *map(self._measures.__getitem__, children), strict=True)
+        return max(depths) + 1, sum(sizes)
+
+    def _check(self, depth: int, size: int, mark: Any) -> None:
+        for count, limit, unit in (
+            (depth, MAX_PARAMETER_DEPTH, "levels of nesting"),
+            (size, MAX_PARAMETER_CHARACTERS, "characters, with its aliases written out"),
+        ):
+            if count > limit:
+                raise _UnusableError(problem=f"this is over the limit of {limit:,} {unit}", problem_mark=mark)
+
+
+class ParameterFile:
+    """A file's values, and the line of each key."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[tuple[str, ...], int] = {}
+        text = decode_text(path)
+        try:
+            self.values = yaml.load(text, _Loader) or {}
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            place = f"{path}, line {mark.line + 1}" if mark else str(path)
+            verdict = "" if isinstance(error, _UnusableError) else "this is not YAML: "
+            raise InputError(f"{place}: {verdict}{getattr(error, 'problem', error)}") from None
+        if not isinstance(self.values, dict):
+            raise InputError(f"{path}, line 1: expected lines of the form `key: value`")
+        self._note_lines(yaml.compose(text, _Loader), ())
+
+    def place_of(self, keys: tuple[str, ...]) -> str:
+        """The file, and the line of the deepest of these nested keys that it holds."""
+        lines = (self._lines.get(keys[:depth]) for depth in range(len(keys), 0, -1))
+        line = next(filter(None, lines), None)
+        return f"{self.path}, line {line}" if line else str(self.path)
+
+    def _note_lines(self, node: yaml.Node | None, above: tuple[str, ...]) -> None:
+        if not isinstance(node, yaml.MappingNode) or len(above) > 4:
+            return
+        for key, value in node.value:
+            keys, line = (*above, str(key.value)), key.start_mark.line + 1
+            if not key.tag.endswith((":str", ":merge")):
+                raise InputError(f"{self.path}, line {line}: {key.value!r} is not a parameter's name")
+            if keys in self._lines:  # YAML would silently keep the later one
+                raise InputError(
+                    f"{self.path}, line {line}: {key.value} is already set on line {self._lines[keys]}"
+                )
+            self._lines[keys] = line
+            self._note_lines(value, keys)
+
+
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """`over` laid on `base`, key by key at every depth."""
+    both = dict(base)
+    for key, value in over.items():
+        nested = isinstance(value, Mapping) and isinstance(both.get(key), Mapping)
+        both[key] = merged(both[key], value) if nested else value
+    return both
+
+
+def holds(values: Any, keys: Sequence[str]) -> bool:
+    """Whether these nested keys lead to something that `values` sets."""
+    if not keys or not isinstance(values, Mapping):
+        return True
+    return keys[0] in values and holds(values[keys[0]], keys[1:])
+
+
+def read_overrides(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """`-p KEY VALUE` pairs. A value is YAML, and a key such as `models.vae.kl_syntax` reaches inside."""
+    overrides: dict[str, Any] = {}
+    for key, text in pairs:
+        if key.count(".") >= MAX_PARAMETER_DEPTH:
+            raise InputError(
+                f"-p {key:.60}: this is over the limit of {MAX_PARAMETER_DEPTH} levels of nesting"
+            )
+        try:
+            value = yaml.load(text, _Loader)
+        except _UnusableError as error:
+            raise InputError(f"-p {key}: {error.problem}") from None
+        except yaml.YAMLError:
+            raise InputError(f"-p {key}: {text!r} is not a YAML value; put quotes around it") from None
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        overrides = merged(overrides, value)
+    return overrides
+
+
+DEFAULT_PROFILE = "quick"
+EVERY_MODEL = "all"
+MOST_POINTS = 10_000  # of one model's grid
+# A notebook may well have variables of these names, so they count only in the cell that sets `profile`.
+_COMMON_NAMES = {
+    "model",
+    "fine_tune",
+    "save_to",
+    "own",
+    "rewrites",
+    "study",
+    "replication",
+    "grid",
+    "devices",
+    "column",
+    *Reading._fields,
+}
+_NAMES_OR_PATHS: dict[str, Mapping[str, Any]] = {"corpus": CORPORA, "model": MODELS}
+PAIR_MODELS = "paraphrases"  # the section of `models` for all that learn from paraphrases
+
+
+class Settings(Config):
+    """Every key that a parameter file may hold. Build it with `of`, `from_file` or `from_notebook`."""
+
+    profile: str
+    corpus: str
+    paraphrases: str
+    rewrites: str = "synthetic"
+    seeds: tuple[NonNegativeInt, ...] = Field(min_length=1)
+    steps: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    models: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
+    study: dict[str, Any] = Field(default_factory=dict)  # changes for the tuned rows of the thesis's tables
+    replication: dict[str, dict[str, Any]] = Field(
+        default_factory=dict
+    )  # over `models`, for the papers' rows
+    grid: dict[str, dict[str, Any] | None] = Field(default_factory=dict)  # by model: each key's values
+    repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    devices: PositiveInt = 1  # processes that share each batch
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
+    threads: PositiveInt | None = None
+    fluency: bool = False
+    full_study: bool = False
+    keep_records: bool = False
+    output_dir: str = "outputs"
+    runs_dir: str | None = None
+    # For training on users' own text:
+    model: str = "loom"
+    fine_tune: bool | None = None
+    save_to: str | None = None
+    own: dict[str, Any] = Field(default_factory=dict)  # changes to the sizes and the budget that it picks
+    column: int | str | None = None
+    columns: tuple[int | str, int | str] | None = None
+    sheet: int | str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    split: bool = False
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _one_seed_is_a_list(cls, seeds: Any) -> Any:
+        return [seeds] if isinstance(seeds, int) else seeds
+
+    @field_validator("seeds")
+    @classmethod
+    def _seeds_differ(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed stands twice")
+        return seeds
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """The values of `params/PROFILE.yaml`, with these laid over them. None leaves a key as it is."""
+        name = values.get("profile") or DEFAULT_PROFILE
+        profiles = {path.stem: path for path in (project_root() / "params").glob("*.yaml")}
+        if not isinstance(name, str) or name not in profiles:
+            hint = (
+                unknown("profile", name, profiles)
+                if profiles
+                else "params/ is missing: run in a clone of synsem"
+            )
+            raise ParameterError(hint, ("profile",))
+        base = ParameterFile(profiles[name]).values
+        if base.get("profile", DEFAULT_PROFILE) != name:  # a user's file, which starts from another
+            base = cls.of(**base).model_dump()
+        given = {
+            key: value for key, value in values.items() if value is not None or key not in cls.model_fields
+        }
+        for key in given.keys() & _model_keys(EVERY_MODEL) - {*cls.model_fields, "seed"}:
+            raise ParameterError(
+                f"{key} is a model's parameter: set it under models, as models.all.{key}", (key,)
+            )
+        settings = cls(**merged(base, given))._with_paths(Path.cwd(), project_root())
+        settings._check_names()
+        settings = settings.replace(own=settings.own | settings._chosen(given, base) | given.get("own", {}))
+        settings._check_study()
+        settings._check_replication()
+        settings._check_grid()
+        return settings
+
+    @classmethod
+    def from_file(cls, path: Path, overrides: Mapping[str, Any] | None = None) -> Self:
+        """From a parameter file. An error names the line that caused it."""
+        file = ParameterFile(path)
+        beside = {
+            key: str((path.parent / value).resolve())
+            for key, names in _NAMES_OR_PATHS.items()
+            if isinstance(value := file.values.get(key), str) and whole_name(value) not in names
+            if value and (path.parent / value).exists() and not Path(value).exists()
+        }
+        try:
+            return cls.of(**merged(file.values | beside, overrides or {}))
+        except ParameterError as error:
+            if holds(overrides or {}, error.keys):
+                raise
+            raise ParameterError(f"{file.place_of(error.keys)}: {error}", error.keys) from None
+
+    @classmethod
+    def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
+        """From a notebook's globals. Keys that papermill injected are checked too, since it only warns."""
+        names = {*cls.model_fields} - (_COMMON_NAMES if "In" in namespace else set())
+        for cell in namespace.get("In", ()):
+            is_injected = cell.startswith("# Parameters\n")
+            if is_injected or re.search(r"^profile = ", cell, re.MULTILINE):
+                assigned = set(re.findall(r"^(\w+) = ", cell, re.MULTILINE))
+                names |= assigned if is_injected else assigned & _COMMON_NAMES
+        return cls.of(**{name: namespace[name] for name in names if name in namespace})
+
+    def configs(self, model: str, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:
+        """A model's configuration and its training's: top-level keys, its sections of `models`, `changes`."""
+        _check_keys(model, changes)
+        repeats = self.repeats.get(whole_name(self.corpus_of(model)), {})
+        values = self.model_dump() | {"seed": self.seeds_of(model)[0], "repeats": repeats}
+        for section in _sections(model):
+            values |= self.models.get(section, {})
+        values |= changes
+        return model_class(model).config_class.pick(values), TrainingConfig.pick(values)
+
+    def seeds_of(self, model: str) -> tuple[int, ...]:
+        """The top-level seeds, unless a section of `models` gives this model its own."""
+        given = [
+            self.models[name]["seeds"] for name in _sections(model) if "seeds" in self.models.get(name, {})
+        ]
+        return self.replace(seeds=given[-1]).seeds if given else self.seeds
+
+    def study_of(self, model: str) -> tuple[tuple[int, ...], dict[str, Any]]:
+        """The seeds of this model's rows in the thesis's tables, and those changes of `study` that it has."""
+        seeds = self.replace(seeds=self.study.get("seeds", self.seeds_of(model))).seeds
+        known = _model_keys(model) - {"seed", "seeds"}
+        return seeds, {key: value for key, value in self.study.items() if key in known}
+
+    def replicating(self) -> Self:
+        """The settings of the rows that have a paper's sizes."""
+        return self.replace(models=merged(self.models, self.replication), study={}, replication={})
+
+    def points_of(self, model: str) -> list[dict[str, Any]]:
+        """Every combination of the values that the grid lists for this model."""
+        axes = {key: v if isinstance(v, list) else [v] for key, v in (self.grid[model] or {}).items()}
+        if (size := math.prod(map(len, axes.values()))) > MOST_POINTS:
+            raise ParameterError(f"the grid has {size:,} points; the limit is {MOST_POINTS:,}")
+        return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+    def corpus_of(self, model: str) -> str:
+        """The name of the corpus that this model trains on."""
+        names = {"sentences": self.corpus, PAIR_MODELS: self.paraphrases, "rewrites": self.rewrites}
+        return names[model_class(model).learns_from]
+
+    @property
+    def output(self) -> Path:
+        """`output_dir`. A relative one counts from the project's folder, wherever the kernel started."""
+        return project_root() / Path(self.output_dir).expanduser()
+
+    @property
+    def runs(self) -> Path:
+        """Where runs are kept."""
+        return project_root() / Path(self.runs_dir).expanduser() if self.runs_dir else self.output / "runs"
+
+    @property
+    def book(self) -> Path:
+        """Where this profile's executed notebooks and its report go."""
+        return self.output / "book" / self.profile
+
+    def _with_paths(self, *folders: Path) -> Self:
+        """With users' paths made absolute, since notebooks run in the project's folder."""
+        paths = {"save_to": str(Path(self.save_to).expanduser().absolute())} if self.save_to else {}
+        for key, names in _NAMES_OR_PATHS.items():
+            value = getattr(self, key)
+            if (whole_name(value) if key == "corpus" else value) not in names:
+                places = (folder / Path(value).expanduser() for folder in folders if value)
+                if not (found := next(filter(Path.exists, places), None)):
+                    raise ParameterError(f"{unknown(key, value, names)} (nor is it a file or folder)", (key,))
+                paths[key] = str(found)
+        return self.replace(**paths)
+
+    def _chosen(self, given: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+        """What the user set for `model`. A profile's own sizes are for its own corpora, and do not count."""
+        usual = {"precision": "auto", **base} if "profile" in given else {}  # it may be the profile's file
+        top = ("steps", "batch_size", "learning_rate", "precision", "seeds")
+        chosen = {key: given[key] for key in top if key in given and given[key] != usual.get(key)}
+        for section in _sections(self.model) if self.model in MODELS else [EVERY_MODEL]:
+            ours, theirs = (values.get("models", {}).get(section, {}) for values in (given, usual))
+            chosen |= {key: value for key, value in ours.items() if value != theirs.get(key)}
+        if seeds := chosen.pop("seeds", None):
+            chosen["seed"] = self.replace(seeds=seeds).seeds[0]
+        known = _model_keys(self.model) if self.model in MODELS else TrainingConfig.model_fields
+        return {key: value for key, value in chosen.items() if key in known}
+
+    def _check_names(self) -> None:
+        names = [
+            ("paraphrases", whole_name(self.paraphrases), [*PAIR_CORPORA]),
+            ("rewrites", whole_name(self.rewrites), [*REWRITE_CORPORA]),
+        ]
+        names += [("repeats", name, [*CORPORA, *PAIR_CORPORA, *REWRITE_CORPORA]) for name in self.repeats]
+        for key, corpus, known in names:
+            if corpus not in known:
+                raise ParameterError(unknown("corpus", corpus, known), (key, corpus))
+        sections = (EVERY_MODEL, PAIR_MODELS, *MODELS)
+        for model, values in self.models.items():
+            if model not in sections:
+                raise ParameterError(unknown("model", model, sections), ("models", model))
+            _check_keys(model, values)
+        for model, values in self.shipped.items():
+            self.configs(model, **values)
+        for model in MODELS:
+            try:
+                self.configs(model)
+            except ParameterError as error:
+                setters = [
+                    name for name in _sections(model) if {*error.keys[:1]} & {*self.models.get(name, {})}
+                ]
+                section = setters[-1] if setters else model
+                raise ParameterError(str(error), ("models", section, *error.keys)) from None
+
+    def _check_study(self) -> None:
+        models = [name for name in MODELS if model_class(name).learns_from == "sentences"]
+        known = {key for model in models for key in _model_keys(model)} - {"seed"}
+        for key in self.study.keys() - known:
+            raise ParameterError(f"for study: {unknown('parameter', key, known)}", ("study", key))
+        for model in models if self.study else ():
+            try:
+                self.configs(model, **self.study_of(model)[1])
+            except ParameterError as error:
+                raise ParameterError(str(error), ("study", *error.keys)) from None
+
+    def _check_replication(self) -> None:
+        try:
+            if self.replication:
+                self.replicating()._check_names()
+        except ParameterError as error:
+            raise ParameterError(str(error), ("replication", *error.keys[1:])) from None
+
+    def _check_grid(self) -> None:
+        for model, axes in self.grid.items():
+            if model not in MODELS:
+                raise ParameterError(f"for grid: {unknown('model', model, MODELS)}", ("grid", model))
+            for key, values in (axes or {}).items():
+                if key in ("seed", "seeds"):
+                    raise ParameterError("list the seeds outside the grid, as `seeds`", ("grid", model, key))
+                if values == []:
+                    raise ParameterError(f"the grid has no value for {key}", ("grid", model, key))
+            try:
+                for point in self.points_of(model):
+                    self.configs(model, **point)
+            except ParameterError as error:
+                raise ParameterError(str(error), ("grid", model, *error.keys[-1:])) from None
+
+
+def _sections(model: str) -> list[str]:
+    """The sections of `models` that apply to a model. A later one overrides an earlier."""
+    return [EVERY_MODEL, *[PAIR_MODELS] * (model_class(model).learns_from == PAIR_MODELS), model]
+
+
+def _model_keys(section: str) -> set[str]:
+    kinds = [model_class(name) for name in MODELS if section in _sections(name)] or [model_class(section)]
+    own = (key for kind in kinds for key in kind.config_class.model_fields)
+    return {"seeds", *TrainingConfig.model_fields, *own}
+
+
+def _check_keys(model: str, values: Mapping[str, Any]) -> None:
+    known = _model_keys(model)
+    for key in values.keys() - known:
+        raise ParameterError(f"for {model}: {unknown('parameter', key, known)}", ("models", model, key))

@@ -1,0 +1,5 @@
+"""One study for each subject, with its rows, tables and plots."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

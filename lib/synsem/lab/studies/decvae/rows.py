@@ -1,0 +1,179 @@
+"""The systems in Li et al.'s tables and those that we add, and how they are run."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from synsem.lab.corpora.registry import load_pair_corpus
+from synsem.lab.evaluation.families import SPLITS, add_scores, score_vectors
+from synsem.lab.evaluation.neighbours import REFERENCES, lengths_of, score_reference
+from synsem.lab.evaluation.similarity import FLOORS, CharacterGrams, score_similarity
+from synsem.lab.evaluation.spaces import score_components
+from synsem.lab.experiments.rows import Row, row_changes, row_seeds, row_settings
+from synsem.lab.experiments.runner import keep, pair_statistics, run_scored, store_scores
+from synsem.lab.experiments.settings import Settings
+from synsem.models import vgvae
+from synsem.models.base import SentenceModel
+from synsem.models.registry import load
+from synsem.training.records import Record
+from synsem.training.runs import Run, training_sentences, untrained
+
+# The systems in Li et al.'s tables, and those that we add, each as changes to a model's settings.
+
+
+AVERAGES = {"encoder": "average", "decoder": "bag"}
+LSTM_ENCODER = {"encoder": "lstm", "decoder": "bag"}
+LSTMS = {"encoder": "lstm", "decoder": "lstm"}
+LOSSES = ("prl", "dpl", "wpl")
+
+
+def only(*losses: str) -> dict[str, Any]:
+    """Word-average encoders and a bag-of-words decoder, with the other auxiliary losses off."""
+    return AVERAGES | {loss: 0.0 for loss in LOSSES if loss not in losses}
+
+
+VGVAE = Row("VGVAE ALL, LSTM e&d", "vgvae", LSTMS, headline=True)
+DECVAE = Row("DecVAE ALL, LSTM e&d", "decvae", LSTMS, headline=True)
+VGVAE_AVERAGES = Row("VGVAE ALL, WordAvg e&d", "vgvae", AVERAGES)
+DECVAE_AVERAGES = Row("DecVAE ALL, WordAvg e&d", "decvae", AVERAGES, headline=True)
+
+VGVAE_ROWS = (
+    Row("VGVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 1}),
+    Row("VGVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 1}),
+    VGVAE_AVERAGES,
+    Row("VGVAE ALL, LSTM enc", "vgvae", LSTM_ENCODER),
+    VGVAE,
+)
+LOSS_ROWS = (
+    Row("DecVAE, no auxiliary loss", "decvae", only()),
+    *(
+        Row("+".join(["DecVAE", *map(str.upper, losses)]), "decvae", only(*losses))
+        for losses in map(str.split, ("wpl", "dpl", "prl", "prl wpl", "prl dpl", "dpl wpl"))
+    ),
+    DECVAE_AVERAGES,
+)
+DECVAE_ROWS = (
+    Row("DecVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 5}),
+    Row("DecVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 5}),
+    *LOSS_ROWS,
+    Row("DecVAE ALL, LSTM enc", "decvae", LSTM_ENCODER, headline=True),
+    DECVAE,
+)
+ABLATIONS = (
+    Row("without total correlation", "decvae", LSTMS | {"beta": 1.0}),
+    Row("without attention", "decvae", LSTMS | {"attention": False}),
+    Row("without the convolution", "decvae", LSTMS | {"convolution": False}),
+)
+
+# All that Li et al. state, and Chen et al.'s code where they are silent. The other rows are tuned.
+STATED = {
+    "pooling": "mean",
+    "encoder_size": 50,
+    "concentration_scale": 1.0,
+    "negatives": "nearest",
+    "kl_syntax": 1e-3,
+    **dict.fromkeys(LOSSES, 1.0),
+}
+AS_STATED = tuple(
+    Row(
+        f"{name}, the paper's recipe",
+        row.model,
+        LSTMS | STATED | more,
+        protocols=("components",),
+        published=row.name,
+        replicates=True,
+        like=("similarity", "neighbours"),
+    )
+    for name, row, more in (("VGVAE", VGVAE, {}), ("DecVAE", DECVAE, {"gamma": 0.2, "balance": 0.0}))
+)
+RANDOM = Row("A random neighbour", "random", {})
+
+SHIPPING_ROWS = (Row("VGVAE, before shipping", "vgvae", {}), Row("DecVAE, before shipping", "decvae", {}))
+
+# A short run changes the profile's DecVAE in one respect, and is scored on dev alone.
+SHORT_SHARE = 1 / 3  # of the steps
+SWEEPS = {"components": (1, 2, 5, 10), "beta": (1.0, 5.0, 50.0, 500.0), "gamma": (0.0, 0.2, 1.0)}
+SWEEP_ROWS = tuple(
+    Row(f"{setting} {value:g}", "decvae", {setting: value}) for setting in SWEEPS for value in SWEEPS[setting]
+)
+
+
+def shortened(row: Row, steps: int) -> Row:
+    """A row as a short run of the full DecVAE, for a profile with this many steps."""
+    return row._replace(changes={**LSTMS, **row.changes, "steps": max(1, round(SHORT_SHARE * steps))})
+
+
+# Running the experiments of Li et al.: the rows of their tables, our ablations, and the sweeps.
+
+
+def run_row(
+    settings: Settings, row: Row, *, splits: Sequence[str] = SPLITS, seeds: Sequence[int] = ()
+) -> list[Run[SentenceModel]]:
+    """A row's runs, trained if need be, and scored."""
+    local, changes = row_settings(settings, row), row_changes(settings, row)
+    seeds = seeds or row_seeds(settings, row)
+    runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=seed, **changes) for seed in seeds]
+    corpus = load_pair_corpus(settings.paraphrases)
+    for run in runs:
+        if isinstance(run.model, vgvae.VGVAE) and "components" in row.protocols:
+            queries = corpus.benchmarks.neighbours(splits[-1]).queries
+            add_scores(run.record, f"components/{splits[-1]}", score_components(run.model, queries))
+            store_scores(local, run, corpus)
+    return runs
+
+
+def run_study(settings: Settings, rows: Iterable[Row]) -> list[Record]:
+    """The records of all these rows if the settings ask for the full study, and else none."""
+    return [run.record for row in rows if settings.full_study for run in run_row(settings, row)]
+
+
+def run_short(settings: Settings, rows: Iterable[Row]) -> list[Record]:
+    """The same for short runs, which never see test."""
+    steps = settings.configs("decvae")[1].steps
+    short = [shortened(row, steps) for row in rows if settings.full_study]
+    return [run.record for row in short for run in run_row(settings, row, splits=["dev"])]
+
+
+def score_guest(settings: Settings, name: str) -> Record:
+    """A shipped model that learnt from no paraphrases, on the paraphrase corpus's test sets."""
+    corpus = load_pair_corpus(settings.paraphrases)
+    record = Record(f"{name}_guest_{corpus.name}", "guest", name, corpus.name, corpus.digest)
+    score_vectors(load(name), record, corpus.benchmarks, ["test"])
+    keep(settings, record)
+    return record
+
+
+def score_references(settings: Settings) -> list[Record]:
+    """What a random neighbour and the best possible one score."""
+    corpus, records = load_pair_corpus(settings.paraphrases), []
+    for name in REFERENCES:
+        record = Record(f"{name}_{corpus.name}", "baseline", name, corpus.name, corpus.digest)
+        add_scores(record, "neighbours/test", score_reference(name, lengths_of(corpus.benchmarks, "test")))
+        keep(settings, record)
+        records.append(record)
+    return records
+
+
+def score_floors(settings: Settings) -> list[Record]:
+    """How well similarity is rated with no training at all."""
+    corpus, config = load_pair_corpus(settings.paraphrases), settings.configs("vgvae")[0]
+    encoders: list[Any] = [
+        untrained(vgvae.VGVAE, config, training_sentences(corpus, config)).eval(),
+        CharacterGrams(),
+    ]
+    records = [
+        Record(f"{name}_{corpus.name}", "baseline", name, corpus.name, corpus.digest) for name in FLOORS
+    ]
+    for record, encoder in zip(records, encoders, strict=True):
+        add_scores(record, "similarity/test", score_similarity(encoder, corpus.benchmarks.similarity("test")))
+        keep(settings, record)
+    return records
+
+
+def describe_pairs(settings: Settings) -> Record:
+    """The record of the settings' paraphrase corpus."""
+    corpus = load_pair_corpus(settings.paraphrases)
+    record = Record(
+        f"pairs_{corpus.name}", "corpus", "", corpus.name, corpus.digest, scores=pair_statistics(corpus)
+    )
+    keep(settings, record)
+    return record

@@ -1,0 +1,301 @@
+"""The tables of Li et al., and of the experiments that we add, from records."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synsem.data import Rated
+from synsem.lab.corpora.registry import whole_name
+from synsem.lab.evaluation.differences import NEIGHBOURS, SIMILARITY
+from synsem.lab.evaluation.neighbours import REFERENCES, UNPAIRED, nearest_sentences, nearest_words
+from synsem.lab.evaluation.similarity import AVERAGE, FLOORS, pair_cosines
+from synsem.lab.experiments.rows import Row
+from synsem.lab.studies.decvae.rows import (
+    ABLATIONS,
+    AS_STATED,
+    DECVAE,
+    DECVAE_ROWS,
+    SHIPPING_ROWS,
+    VGVAE,
+    VGVAE_ROWS,
+)
+from synsem.lab.studies.published import published_by_li
+from synsem.lab.views.runs import System, about, machine_note, named_systems, systems, table_of
+from synsem.lab.views.table import Table, number_cell
+from synsem.models.base import SPACES, SentenceModel
+from synsem.training.records import Record
+
+PUBLISHED = "published (Li et al. 2021)"
+ROWS = (*AS_STATED, *VGVAE_ROWS, *DECVAE_ROWS, *SHIPPING_ROWS)
+SIMILARITY_COLUMNS = {
+    "content_benchmark": ("content", "STS-B"),
+    "content_average": ("content", "2012-16"),
+    "syntax_benchmark": ("syntax", "STS-B"),
+    "syntax_average": ("syntax", "2012-16"),
+}
+NEIGHBOUR_COLUMNS = {
+    "content_f1": ("F1", "content"),
+    "syntax_f1": ("F1", "syntax"),
+    "content_tags": ("tags", "content"),
+    "syntax_tags": ("tags", "syntax"),
+}
+
+
+def other_systems(records: Iterable[Record], key: str = SIMILARITY) -> list[System]:
+    """The shipped models, those of the other paper included."""
+    return systems((record for record in records if record.kind in ("shipped", "guest")), key)
+
+
+def similarity_table(records: Sequence[Record], rows: Iterable[Row] | None = None) -> Table:
+    """Table 1. With no `rows`, every row and then the shipped models."""
+    found = named_systems(records, rows or ROWS) + (other_systems(records) if rows is None else [])
+    found += [System(FLOORS[r.model], [r]) for r in records if r.model in FLOORS and found]
+    note = "Pearson's r × 100. Content should be high, and syntax near 0." + _stand_in(found)
+    return _beside_published(found, "similarity", SIMILARITY_COLUMNS, note)
+
+
+def neighbour_table(records: Sequence[Record]) -> Table:
+    """Table 2: every row, and then the shipped models."""
+    found = named_systems(records, ROWS, NEIGHBOURS) + other_systems(records, NEIGHBOURS)
+    several = len({record.corpus for record in records if record.model in REFERENCES}) > 1
+    references = [
+        f"{REFERENCES[r.model]} scores {s['reference_f1']:.1f} and {s['reference_tags']:.1f}"
+        f"{f' on {r.corpus}' * several}."
+        for r in records
+        if r.model in REFERENCES and (s := r.scores[NEIGHBOURS])
+    ]
+    note = " ".join(["Bracket F1 and tagging accuracy, in percent. Syntax should be high.", *references])
+    return _beside_published(found, "neighbours", NEIGHBOUR_COLUMNS, note)
+
+
+def shipped_table(records: Sequence[Record]) -> Table:
+    """The shipped models of both papers, in brief."""
+    return summary_table(other_systems(records))
+
+
+def summary_table(found: Sequence[System]) -> Table:
+    """Both protocols in brief."""
+    columns = {
+        "STS-B: content": [_cell(row, SIMILARITY, "content_benchmark") for row in found],
+        "STS-B: syntax": [_cell(row, SIMILARITY, "syntax_benchmark") for row in found],
+        "neighbour F1: content": [_cell(row, NEIGHBOURS, "content_f1") for row in found],
+        "neighbour F1: syntax": [_cell(row, NEIGHBOURS, "syntax_f1") for row in found],
+        "F1 gap": [row.cell(NEIGHBOURS, f1_gap) for row in found],
+        "F1 gap, no paraphrases": [
+            row.cell(NEIGHBOURS, lambda s: f1_gap(s, f"_{UNPAIRED}")) for row in found
+        ],
+    }
+    note = (
+        "The gap is syntax less content; the last column takes each query's own paraphrase out of the pool."
+    )
+    return table_of(found, columns, f"{about(found, 'test')} {note}{_stand_in(found)}")
+
+
+def ablation_table(records: Sequence[Record]) -> Table:
+    """The full DecVAE, the same with one part taken out, and VGVAE."""
+    return summary_table(named_systems(records, (DECVAE, *ABLATIONS, VGVAE)))
+
+
+def subset_table(found: Sequence[System]) -> Table:
+    """The first seed's r on each subset, with its 95% bootstrap interval."""
+    columns = {
+        (row.label, space): {name: "{:.1f} ({:.1f} to {:.1f})".format(*r) for name, r in subsets.items()}
+        for row in found
+        for space, subsets in row.records[0].scores[SIMILARITY]["subsets"].items()
+    }
+    note = "Pearson's r × 100, with 95% bootstrap intervals over the pairs, for each system's first seed."
+    return Table(pd.DataFrame(columns), f"{note} The {AVERAGE} leaves out the first row.")
+
+
+def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
+    """The dev scores of short runs, and the terms that their settings are meant to act on."""
+    cells, steps = {}, set()
+    for system in named_systems(records, rows, "similarity/dev"):
+        record = system.records[0]
+        scores, last = record.scores["similarity/dev"] | record.scores["neighbours/dev"], record.curves[-1]
+        steps.add(f"{record.training['steps']:,}")
+        cells[system.label] = {
+            "STS: content": number_cell(scores["content_benchmark"]),
+            "STS: syntax": number_cell(scores["syntax_benchmark"]),
+            "F1: content": number_cell(scores["content_f1"]),
+            "F1: syntax": number_cell(scores["syntax_f1"]),
+            "total correlation": number_cell(last["total_correlation"]),
+            "mask KL": f"{last['mask_kl']:.2f}",
+            "busiest component": f"{max(v for k, v in last.items() if k.startswith('dev_usage_syntax')):.0%}",
+        }
+    note = (
+        f"DecVAE for {' or '.join(sorted(steps))} steps, one seed, on dev. Total correlation and mask KL "
+        "are in nats, at the end of training. The last column is a share of tokens, in the syntax space."
+    )
+    return Table(pd.DataFrame(cells).T, note)
+
+
+def component_table(records: Sequence[Record], split: str = "test") -> Table:
+    """What the syntax latent costs, and how much a token's mask says, for each run that was scored so."""
+    key = f"components/{split}"
+    found = [System(record.rows[0], [record]) for record in records if key in record.scores]
+    found.sort(key=lambda row: row.label)
+    columns = {
+        "STS-B: content": [row.cell(f"similarity/{split}", "content_benchmark") for row in found],
+        "F1 gap": [row.cell(f"neighbours/{split}", f1_gap) for row in found],
+        "rate": [row.cell(key, "rate", 0) for row in found],
+        "total correlation": [row.cell(key, "total_correlation") for row in found],
+        "I(component; token)": [row.cell(key, "syntax_token", 2) for row in found],
+        "I(component; tag)": [row.cell(key, "syntax_tag", 2) for row in found],
+    }
+    note = (
+        "The last four columns are nats in the syntax space. Total correlation is that of a Gaussian fit. "
+        "Flat masks have no information, and five components can have ln 5 = 1.61."
+    )
+    return table_of(found, columns, f"{about(found, split)} {note}")
+
+
+def candidate_table(records: Sequence[Record]) -> Table:
+    """The DecVAE runs from which the shipped one was chosen: their settings, and their dev scores."""
+    rows = [System("", [record]) for record in records if record.model == DECVAE.model]
+    first = [row.records[0] for row in rows]
+    names = ("encoder", "encoder_size", "max_length", "kl_syntax", "wpl", "beta", "extra_pairs")
+    columns = {name: [str(record.config.get(name, 0)) for record in first] for name in names}
+    columns |= {f"STS: {s}": [row.cell("similarity/dev", f"{s}_benchmark") for row in rows] for s in SPACES}
+    columns["F1 gap"] = [row.cell("neighbours/dev", f1_gap) for row in rows]
+    index = [f"{record.training['steps']:,} steps" for record in first]
+    return Table.of(columns, index=index, note=f"{about(rows, 'dev')} Before whitening.")
+
+
+def study_cost_table(records: Sequence[Record]) -> Table:
+    """What the full models cost to train."""
+    found = named_systems(records, (VGVAE, DECVAE, *SHIPPING_ROWS))
+    first = [row.records[0] for row in found]
+    columns = {
+        "pairs seen": [f"{record.cost['sentences_seen']:,}" for record in first],
+        "parameters": [f"{record.cost['parameters']:,}" for record in first],
+        "core-minutes": [
+            f"{np.mean([r.cost['cpu_seconds'] for r in row.records]) / 60:.1f}" for row in found
+        ],
+    }
+    return table_of(found, columns, machine_note(first[0]) if first else "")
+
+
+def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:
+    """By how much the syntax vector parses better than the content vector."""
+    return scores[f"syntax{variant}_f1"] - scores[f"content{variant}_f1"]
+
+
+def _stand_in(found: Sequence[System]) -> str:
+    is_built_in = any(whole_name(row.records[0].corpus) == "synthetic" for row in found)
+    return " On synthetic, its own rated pairs take the place of STS-B." * is_built_in
+
+
+def _cell(row: System, key: str, measure: str) -> str:
+    return row.cell(key, measure) if measure in row.records[0].scores.get(key, ()) else ""
+
+
+def _beside_published(
+    found: Sequence[System], protocol: str, names: Mapping[str, tuple[str, str]], note: str
+) -> Table:
+    columns = {
+        ("ours", *name): [_cell(row, f"{protocol}/test", m) for row in found] for m, name in names.items()
+    }
+    theirs = [published_by_li(protocol, row.records[0]) for row in found]
+    if any(theirs):
+        columns |= {(PUBLISHED, *name): [number_cell(s.get(m)) for s in theirs] for m, name in names.items()}
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    return table_of(found, columns, f"{about(found, 'test')} {note}")
+
+
+# Tables 3 and 4 of Li et al.: nearest words, and nearest sentences in a pool that we wrote.
+
+
+LI_WORDS = ("exact", "command", "requesting", "emptying", "smallest")
+
+# A query; its meaning in another shape; and its shape with another meaning.
+TRIPLES = (
+    (
+        "Why did the train leave so early?",
+        "The reason for the early train is unclear.",
+        "Why did the baby cry so loudly?",
+    ),
+    (
+        "I don't know where she put the money.",
+        "Where is her cash hidden?",
+        "I can't see why he sold the boat.",
+    ),
+    (
+        "There are three horses in the field.",
+        "Three horses stand on a grassy field.",
+        "There are two errors in the report.",
+    ),
+    (
+        "If it rains, we will stay at home.",
+        "Rain would keep us in the house.",
+        "If he calls, I will go to work.",
+    ),
+    (
+        "The bridge was destroyed by a storm.",
+        "A storm destroyed that bridge.",
+        "The letter was signed by a doctor.",
+    ),
+    ("Please close the door behind you.", "Could you shut that door?", "Please bring the children with you."),
+    (
+        "How can I learn to cook rice?",
+        "Cooking rice is something to learn.",
+        "How can I start to save money?",
+    ),
+    ("She is older than her brother.", "Her brother is the younger one.", "It is cheaper than our car."),
+    (
+        "A boy in a red coat is throwing snow.",
+        "Snow gets thrown by a red-coated kid.",
+        "A chef with a long knife is cutting fish.",
+    ),
+    (
+        "We tested the model and measured its errors.",
+        "Errors of the model were measured in tests.",
+        "They climbed the hill and ate their lunch.",
+    ),
+)
+QUERIES = [query for query, _, _ in TRIPLES]
+POOL = [sentence for _, *others in TRIPLES for sentence in others]
+
+
+def cosine_table(model: SentenceModel, sentence: str, others: Sequence[str]) -> Table:
+    """The cosine of one sentence with each of the others, in each space."""
+    found = pair_cosines(model, [Rated(sentence, other, 0) for other in others])
+    columns = {space: [f"{value:.2f}" for value in values] for space, values in found.items()}
+    return Table.of(columns, index=others, note=f"{model.title}: cosines with “{sentence}”")
+
+
+def word_table(model: SentenceModel, words: Sequence[str] = LI_WORDS) -> Table:
+    """Table 3: each word's nearest words in each space."""
+    columns = {
+        space: [
+            "(unknown word)" if model.unknown_words(w) else ", ".join(row)
+            for w, row in zip(words, rows, strict=True)
+        ]
+        for space, rows in nearest_words(model, words).items()
+    }
+    return Table.of(columns, index=words, note=f"{model.title}: cosine neighbours, nearest first.")
+
+
+def sentence_table(
+    model: SentenceModel, queries: Sequence[str] = QUERIES, pool: Sequence[str] = POOL
+) -> Table:
+    """Table 4: each sentence's nearest sentence in each space."""
+    found = {
+        space: [row[0] for row in rows] for space, rows in nearest_sentences(model, queries, pool).items()
+    }
+    return Table.of(
+        {"query": queries} | found, note=f"{model.title}: the nearest of {len(pool):,} sentences."
+    )
+
+
+def planted_table(models: Sequence[SentenceModel]) -> Table:
+    """For how many of our queries each space finds the sentence that was planted for it."""
+    columns: dict[str, list[str]] = {}
+    for model in models:
+        found = nearest_sentences(model, QUERIES, POOL)
+        for space, place, heading in (("content", 1, "the same meaning"), ("syntax", 2, "the same shape")):
+            hits = sum(row == [triple[place]] for row, triple in zip(found[space], TRIPLES, strict=True))
+            columns.setdefault(f"{space} finds {heading}", []).append(f"{hits} of {len(TRIPLES)}")
+    return Table.of(columns, index=[model.title for model in models])

@@ -1,0 +1,277 @@
+"""Loom's tables and findings from records, and a look inside it on sentences of our own."""
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from synsem.lab.evaluation.controlled import LIGHT, OUTCOMES, REVISION
+from synsem.lab.evaluation.differences import TRANSFER
+from synsem.lab.studies.loom import runs as loom_rows
+from synsem.lab.studies.published import published
+from synsem.lab.studies.ta_vae import rows as lu_rows
+from synsem.lab.views.runs import NOT_COMPUTED, named_systems, systems
+from synsem.lab.views.table import COLOURS, GREY, Table, number_cell, panels
+from synsem.models.base import inference
+from synsem.models.loom import weaving
+from synsem.models.loom.lessons import Others, from_sentence
+from synsem.models.loom.model import STRENGTH, Loom
+from synsem.models.loom.words import readable, spell
+from synsem.parsing.parse import parse
+from synsem.training.records import Record
+from synsem.trees.brackets import write_tree
+from synsem.trees.templates import slots_of
+
+# Loom's tables, from records.
+
+
+BRIEF = {  # heading, digits, scale
+    "closure": ("closure %", 1, 100),
+    "exemplar_gain": ("exemplar gain %", 1, 100),
+    "bleu_trans_content": ("BLEU to the content", 1, 1),
+    "content_f1": ("content F1", 2, 1),
+    "stutter": ("stutter %", 1, 100),
+    "fluency": ("fluency", 2, 1),
+    "details": ("details kept %", 0, 100),
+    "roles": ("roles right %", 0, 100),
+}
+CONTROLLED = {
+    "bleu": "BLEU",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "ted_reference": "TED to reference",
+    "ted_exemplar": "TED to template",
+    "template_match": "top matches %",
+}
+
+
+def shipped_scores(records: Iterable[Record], model: str = "loom") -> dict[str, dict[str, Any]]:
+    """The scores of a shipped model; none if there is no such record."""
+    return next((r.scores for r in records if (r.kind, r.model) == ("shipped", model)), {})
+
+
+def goal_table(records: Sequence[Record]) -> Table:
+    """Each goal that the project set for Loom, beside what it scores on test."""
+    ours, copy = shipped_scores(records), _copying(records)
+    transfer, strengths, qqp, nmt = (
+        ours[f"{n}/test"] for n in ("transfer", "strength", "qqp-pos", "paranmt")
+    )
+    light, bllip = strengths[f"{LIGHT:g}"], ours.get("transfer-bllip/test", {})
+    neighbours = (
+        scores["neighbours/test"]["syntax_f1"] for scores in (ours, shipped_scores(records, "decvae"))
+    )
+    nearer = 1 - nmt["ted_reference"] / copy["paranmt/test"]["ted_reference"]
+    rows: list[tuple[str, float | None, str, float]] = [
+        ("Reconstruction BLEU, with copying", ours["reconstruction/test"]["bleu"], "≥", 90),
+        ("Reconstruction BLEU, from the vectors alone", ours["reconstruction-vectors/test"]["bleu"], "≥", 75),
+        ("Closure %", 100 * transfer["closure"], "≥", 55),
+        ("Closure %, by BLLIP", 100 * bllip["closure"] if bllip else None, "≥", 55),
+        ("Exemplar gain %", 100 * transfer["exemplar_gain"], "≥", 55),
+        ("Exemplar gain %, by BLLIP", 100 * bllip["exemplar_gain"] if bllip else None, "≥", 55),
+        ("Content F1", transfer["content_f1"], "≥", 0.77),
+        ("Fluency", ours.get("fluency/test", {}).get("fluency"), "≤", 1.5),
+        ("Outputs with a stutter, %", 100 * strengths[f"{STRENGTH:g}"]["stutter"], "≤", 1),
+        (f"At strength {LIGHT:g}: exemplar gain %", 100 * light["exemplar_gain"], "≥", 20),
+        (f"At strength {LIGHT:g}: BLEU to the content", light["bleu_trans_content"], "≥", 47.3),
+        (f"At strength {LIGHT:g}: content F1", light["content_f1"], "≥", 0.88),
+        ("Names, numbers and negation kept, %", 100 * ours["details/test"]["kept"], "≥", 95),
+        ("Voice turned with the roles right, %", 100 * ours["roles/test"]["right"], "≥", 85),
+        ("QQP-Pos BLEU", qqp["bleu"], "≥", 40),
+        (
+            "QQP-Pos BLEU over copying, clean pairs",
+            qqp["clean_bleu"] - copy["qqp-pos/test"]["clean_bleu"],
+            "≥",
+            10,
+        ),
+        ("ParaNMT BLEU", nmt["bleu"], "≥", 14),
+        ("ParaNMT tree distance under copying's, %", 100 * nearer, "≥", 25),
+        ("STS-B, content vector", ours["similarity/test"]["content_benchmark"], "≥", 76),
+        ("STS-B, syntax vector, without its sign", abs(ours["similarity/test"]["syntax_benchmark"]), "≤", 15),
+        ("Neighbour F1 over DecVAE's", next(neighbours) - next(neighbours), "≥", 10),
+    ]
+    columns = {
+        "Loom": [NOT_COMPUTED if v is None else f"{v:.{2 if goal < 2 else 1}f}" for _, v, _, goal in rows],
+        "goal": [f"{sign} {goal:g}" for _, _, sign, goal in rows],
+        "met": [
+            "" if v is None else "yes" if (v >= g if sign == "≥" else v <= g) else "no"
+            for _, v, sign, g in rows
+        ],
+    }
+    note = (
+        f"The shipped weights, on test; one seed. Transfer is at strength {STRENGTH:g} unless said otherwise."
+    )
+    return Table.of(columns, index=[row[0] for row in rows], note=note)
+
+
+def strength_table(records: Iterable[Record]) -> Table:
+    """What each strength trades."""
+    return _brief(
+        shipped_scores(records).get("strength/test", {}), "By strength, on the frozen SNLI test pairs."
+    )
+
+
+def search_table(records: Iterable[Record]) -> Table:
+    """The shipped weights, with one part of the search taken out."""
+    scores = next((record.scores["search/dev"] for record in records if "search/dev" in record.scores), {})
+    return _brief(scores, f"On {loom_rows.PAIRS} SNLI dev pairs, and the dev sets of details and roles.")
+
+
+def lesson_table(records: Iterable[Record]) -> Table:
+    """Short runs, with one kind of lesson taken out."""
+    runs = {name: record for record in records if "ablation/dev" in record.scores for name in record.rows}
+    found = {row.name: runs[row.name].scores["ablation/dev"] for row in loom_rows.LESSONS if row.name in runs}
+    steps = " or ".join(sorted({f"{record.training['steps']:,}" for record in runs.values()}))
+    return _brief(found, f"{steps} steps and one seed each; scored like the search's ablations.")
+
+
+def role_table(records: Iterable[Record]) -> Table:
+    """What became of the reversible sentences."""
+    scores = shipped_scores(records).get("roles/test", {})
+    note = "Percent. Unturned keeps the roles but also the voice; lost lacks one of the two parties."
+    return Table.of(
+        {name: [f"{100 * scores[name]:.1f}"] for name in OUTCOMES if scores}, index=["Loom"], note=note
+    )
+
+
+def controlled_table(records: Sequence[Record], benchmark: str) -> Table:
+    """Loom and copying, on all pairs and on the clean ones if those differ, then the published systems."""
+    key, rows = f"{benchmark}/test", {}
+    found = systems((record for record in records if record.kind in ("shipped", "baseline")), key)
+    for prefix in ("", "clean_"):
+        for system in found:
+            scores = system.records[0].scores[key]
+            if not prefix or 0 < scores["clean_pairs"] < scores["pairs"]:
+                label = f"{system.label}, {scores[prefix + 'pairs']:,} {prefix.replace('_', ' ')}pairs"
+                rows[label] = {name: scores[prefix + name] for name in CONTROLLED}
+                if scores.get("revision") != REVISION:  # its ROUGE-L is not the published metric
+                    del rows[label]["rougeL"]
+    theirs = published("controlled", benchmark)
+    columns = {
+        ("ours", heading): [number_cell(row[name]) if name in row else NOT_COMPUTED for row in rows.values()]
+        + [""] * len(theirs)
+        for name, heading in CONTROLLED.items()
+    }
+    for name in [*CONTROLLED][:4]:
+        cells = [number_cell(scores[name]) for scores in theirs.values()]
+        columns["published", CONTROLLED[name]] = [""] * len(rows) + cells
+    note = (
+        "From the exemplar's template, with keep_words=False. A clean pair shares no sentence with training."
+    )
+    return Table.of(columns, index=[*rows, *theirs], note=note)  # type: ignore[arg-type]
+
+
+def _copying(records: Iterable[Record]) -> dict[str, dict[str, Any]]:
+    return next(r.scores for r in records if r.model == "copy-content" and "paranmt/test" in r.scores)
+
+
+def _brief(rows: Mapping[str, Mapping[str, float]], note: str) -> Table:
+    columns = {
+        heading: [f"{scale * row[name]:.{digits}f}" if name in row else NOT_COMPUTED for row in rows.values()]
+        for name, (heading, digits, scale) in BRIEF.items()
+        if any(name in row for row in rows.values())
+    }
+    return Table.of(columns, index=[*rows], note=note)
+
+
+# What Loom achieves, in words that the records decide.
+
+
+def loom_verdict(records: Sequence[Record]) -> str:
+    """Markdown: the goals that the shipped Loom meets, and the content that it keeps beside its rivals."""
+    if not shipped_scores(records):
+        return "There is no record of a shipped Loom."
+    goals = goal_table(records).frame
+    missed = [
+        f"{name} ({value}; the goal is {goal})"
+        for name, value, goal, met in goals.itertuples()
+        if met == "no"
+    ]
+    title = f"**Loom meets {sum(goals['met'] == 'yes')} of its {len(goals)} goals.**"
+    return "\n".join(
+        [title + f" It misses {' and '.join(missed)}." * bool(missed), "", at_equal_closure(records)]
+    )
+
+
+def at_equal_closure(records: Sequence[Record]) -> str:
+    """Markdown: each of the thesis's models' content F1, and Loom's at the strength that moves as far."""
+    curve = sorted((s["closure"], s["content_f1"]) for s in shipped_scores(records)["strength/test"].values())
+    closures, kept = np.transpose(curve)
+    lines = ["Content F1 at equal closure, where Loom's is interpolated between its strengths:", ""]
+    for rival in named_systems(records, lu_rows.TRANSFER, TRANSFER):
+        closure, theirs = (np.mean(rival.values(TRANSFER, name)) for name in ("closure", "content_f1"))
+        if closures[0] <= closure <= closures[-1]:
+            ours = np.interp(closure, closures, kept)
+            lines.append(f"- At {closure:.0%}, {rival.label} keeps {theirs:.2f} and Loom {ours:.2f}.")
+    return "\n".join(lines)
+
+
+# Looking inside Loom, on sentences of our own.
+
+
+def word_table(model: Loom, sentence: str) -> Table:
+    """Each token as the writer gets it, and the slot that it fills."""
+    (tree,) = parse([sentence])
+    words, slots = model.lexicon.words(tree), slots_of(tree)
+    columns = {
+        "lemma": [word.lemma for word in words],
+        "form": [word.form.name.lower() for word in words],
+        "role": [word.role.name.lower() if word.role else "" for word in words],
+        "slot": ["".join(f"({p} " for p in slot.opens) + slot.label + ")" * slot.closes for slot in slots],
+    }
+    return Table.of(columns, index=tree.leaves())
+
+
+def lesson_examples(model: Loom, sentence: str, near: str, far: str, *, n: int = 6, seed: int = 0) -> Table:
+    """`n` of the lessons that training could make of one sentence, given two others to lend a template."""
+    tree, *others = parse([sentence, near, far])
+    rng = random.Random(seed)
+    lessons = [
+        from_sentence(tree, Others(*map(write_tree, others)), model.lexicon, rng, True) for _ in range(n)
+    ]
+    columns = {
+        "view": [lesson.view.name.lower() for lesson in lessons],
+        "lemmas given": [" ".join(word.lemma for word in lesson.source) for lesson in lessons],
+        "fit": [lesson.fit.name.lower() for lesson in lessons],
+        "slots given": [" ".join(slot.label for slot in lesson.slots) for lesson in lessons],
+        "to be written": [readable(spell(lesson.target)) for lesson in lessons],
+    }
+    return Table.of(columns)
+
+
+def draft_table(model: Loom, content: str, exemplar: str, *, n: int = 6) -> Table:
+    """The `n` drafts of least cost for one transfer, with what is measured of each."""
+    z = model.encode([content])._replace(syntax=model.encode([exemplar]).syntax)
+    with inference():
+        (options,) = weaving.candidates(model, model.jobs(z), weaving.KEEPING)
+    costs = weaving.costs(options, weaving.KEEPING.weights, STRENGTH)
+    order = np.argsort(costs)[:n]
+    shown = ("distance", "content", "details", "roles", "surprise")
+    columns = {name: [round(getattr(options[i].faults, name), 2) for i in order] for name in shown}
+    drafts = {"draft": [readable(options[i].tokens) for i in order]}
+    return Table.of(
+        drafts | columns | {"cost": costs[order].round(1).tolist()}, note=f"Of {len(options)} drafts."
+    )
+
+
+def strength_examples(model: Loom, content: str, exemplar: str, strengths: Sequence[float]) -> Table:
+    """One transfer at each strength."""
+    z = model.encode([content])._replace(syntax=model.encode([exemplar]).syntax)
+    outputs = [texts[0] for texts in model.decode_along(z, strengths)]
+    note = f"By strength. Content sentence: {content} Exemplar: {exemplar}"
+    return Table.of({"transfer": outputs}, index=strengths, note=note)
+
+
+def plot_lessons(record: Record) -> Figure:
+    """The three writing losses on dev."""
+    figure, axes = panels(3, width=3.1, height=2.6)
+    terms = {"lemmas": COLOURS["content"], "forms": COLOURS["syntax"], "language": GREY}
+    for axis, (name, colour) in zip(axes, terms.items(), strict=True):
+        steps, values = zip(*((row["step"], row[f"dev_{name}"]) for row in record.curves), strict=True)
+        axis.plot(steps, values, color=colour)
+        title = "the language model" if name == "language" else f"the writer's {name}"
+        axis.set(xlabel="step", ylabel="loss, nats per sentence", title=title)
+    figure.suptitle(f"Loom on {record.corpus} dev")
+    return figure

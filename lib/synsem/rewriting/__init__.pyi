@@ -1,0 +1,10 @@
+from .calls import (
+    MIN_CONFIDENCE as MIN_CONFIDENCE,
+    Rewrite as Rewrite,
+    paraphrase as paraphrase,
+    rewrite as rewrite,
+)
+from .constructions import CONSTRUCTIONS as CONSTRUCTIONS
+from .lexicon import verb_form as verb_form
+from .rewriter import Rewriter as Rewriter, confidence as confidence, shipped_rewriter as shipped_rewriter
+from .syntax import Sentence as Sentence

@@ -1,1 +1,0 @@
-"""What notebooks show: plots, tables, tree drawings and widgets."""
