@@ -43,15 +43,13 @@ from torch.nn.functional import cosine_similarity, cross_entropy, normalize
 from torch.testing import assert_close
 
 from synsem.lab import views
-from synsem.lab.experiments import Settings, real_records
+from synsem.lab.experiments import Settings, real_records, run_row, run_study
 from synsem.lab.studies import decvae as li
 from synsem.lab.studies.decvae import (
     VGVAE as FULL_VGVAE,
     VGVAE_ROWS,
     describe_pairs,
     plot_training,
-    run_row,
-    run_study,
     vgvae_verdict,
 )
 from synsem.lab.views import (

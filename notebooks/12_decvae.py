@@ -41,7 +41,7 @@ from torch.distributions import Dirichlet, MultivariateNormal, kl_divergence
 from torch.testing import assert_close
 
 from synsem import load
-from synsem.lab.experiments import Settings, real_records
+from synsem.lab.experiments import Settings, real_records, run_row, run_study
 from synsem.lab.studies import decvae as li
 from synsem.lab.studies.decvae import (
     decvae_verdict,
@@ -49,9 +49,7 @@ from synsem.lab.studies.decvae import (
     plot_masks,
     plot_training,
     plot_usage,
-    run_row,
     run_short,
-    run_study,
 )
 from synsem.lab.views import check, config_table, decvae_diagram, show
 from synsem.models import (

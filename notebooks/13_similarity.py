@@ -39,16 +39,9 @@ from torch.testing import assert_close
 import synsem
 from synsem.lab.corpora import load_pair_corpus
 from synsem.lab.evaluation import pair_cosines
-from synsem.lab.experiments import Settings, real_records
+from synsem.lab.experiments import Settings, real_records, run_row, run_study
 from synsem.lab.studies import decvae as li
-from synsem.lab.studies.decvae import (
-    cosine_table,
-    meaning_verdict,
-    plot_similarity,
-    run_row,
-    run_study,
-    score_guest,
-)
+from synsem.lab.studies.decvae import cosine_table, meaning_verdict, plot_similarity, score_guest
 from synsem.lab.views import Table, show
 from synsem.metrics import pearson, pearson_replicates
 from synsem.models import Whitening

@@ -41,14 +41,12 @@ from synsem.data import Neighbourhood
 from synsem.lab import views
 from synsem.lab.corpora import load_pair_corpus, sentences_of_one_meaning
 from synsem.lab.evaluation import by_length, measures, score_neighbours
-from synsem.lab.experiments import Settings, keep_figure, real_records
+from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study
 from synsem.lab.studies import decvae as li
 from synsem.lab.studies.decvae import (
     parsing_verdict,
     planted_table,
     plot_by_length,
-    run_row,
-    run_study,
     score_guest,
     score_references,
     sentence_table,

@@ -3,13 +3,16 @@
 import inspect
 import re
 import runpy
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from synsem.cli import app
+from synsem.lab.corpora import sentence_corpora
 
+pytestmark = pytest.mark.filterwarnings("ignore:synsem.* has moved:DeprecationWarning")
 LISTING = runpy.run_path(str(Path(__file__).with_name("list_surface.py")))
 
 
@@ -71,6 +74,20 @@ def test_the_script_runs(release):
 
 def test_every_name_argument_key_and_flag_is_still_there(release):
     assert [*losses((release / "surface.txt").read_text(encoding="utf-8").splitlines())] == []
+
+
+def test_an_old_path_names_its_new_home_and_shares_its_names(monkeypatch):
+    monkeypatch.delitem(sys.modules, "synsem.corpora.snli", raising=False)
+    with pytest.warns(DeprecationWarning, match=r"snli has moved to synsem\.lab\.corpora") as caught:
+        from synsem.corpora.snli import TERMS
+    assert caught[-1].filename == __file__
+    assert TERMS is sentence_corpora.SNLI_TERMS
+    monkeypatch.setattr("synsem.corpora.snli.TERMS", "mine")
+    assert sentence_corpora.SNLI_TERMS == "mine"
+    exec("from synsem.corpora.snli import *", names := {})
+    assert {"TERMS", "snli_partial"} <= names.keys()
+    with pytest.raises(ModuleNotFoundError):
+        import_module("synsem.corpora.never")
 
 
 @pytest.mark.parametrize(

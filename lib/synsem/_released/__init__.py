@@ -40,7 +40,12 @@ class Moved(ModuleType):
         if name.startswith("__") or self._holds(name):
             super().__setattr__(name, value)
         else:
+            vars(self).setdefault("__before__", {}).setdefault(name, getattr(self, name, None))
             setattr(*self._home(name), value)
+
+    def __delattr__(self, name: str) -> None:
+        """This is how `mock.patch` undoes the setting of a name that it did not find in the module itself."""
+        setattr(*self._home(name), vars(self)["__before__"].pop(name))
 
     def __dir__(self) -> list[str]:
         start = f"{self.__name__.removeprefix(PREFIX)}."

@@ -86,7 +86,7 @@ def run(
 def fit(settings: "Settings", model: str) -> None:
     """Train and score MODEL's first seed with no notebook, and print the run's folder.
 
-    Under torchrun, the processes of all machines share each batch.
+    MODEL is a name, or FILE.py:CLASS. Under torchrun, the processes of all machines share each batch.
     """
     from synsem.lab.evaluation.families import SPLITS
     from synsem.lab.experiments.runner import fit_as_member, run_scored

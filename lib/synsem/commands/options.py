@@ -21,9 +21,30 @@ from synsem.storage import blaming, discard_leftovers, replacing
 Command = Callable[..., None]
 INPUT_FORMATS = ("txt", "csv", "tsv", "jsonl", "trees", "conllu")
 
-model_option = click.option(
-    "-m", "--model", default="loom", show_default=True, help="A shipped model's name, or a model's folder."
+
+def _define_classes(_context: click.Context, _option: click.Parameter, names: tuple[str, ...]) -> None:
+    for name in names:
+        from synsem.models.registry import model_class
+
+        model_class(name)
+
+
+class_option = click.option(
+    "--model-class",
+    multiple=True,
+    metavar="FILE.py:CLASS",
+    expose_value=False,
+    callback=_define_classes,
+    help="Run this file first, to open a model that a class of your own saved.",
 )
+
+
+def model_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command --model and --model-class."""
+    about = "A shipped model's name, or a model's folder."
+    return click.option("-m", "--model", default="loom", show_default=True, help=about)(class_option(command))
+
+
 parser_option = click.option(
     "--parser",
     type=click.Choice(["synsem", "bllip"]),

@@ -5,7 +5,16 @@ from typing import Any
 
 import click
 
-from synsem.commands.options import Input, Output, keeps_empty, model_option, parser_option, reads, writes
+from synsem.commands.options import (
+    Input,
+    Output,
+    class_option,
+    keeps_empty,
+    model_option,
+    parser_option,
+    reads,
+    writes,
+)
 from synsem.errors import ColumnError, InputError
 from synsem.files.formats import STRUCTURED_SUFFIXES, suffix_of
 from synsem.files.streams import name_of, read_whole
@@ -260,12 +269,13 @@ def train(
     \b
     synsem train letters.txt -o letters-loom
     synsem train reviews.csv --column text -m ta-vae --from-scratch -p hidden_size 64
+    synsem train letters.txt -m my_file.py:MyModel
     """
     from synsem.lab.corpora.own import corpus_name
     from synsem.lab.experiments.settings import read_overrides
     from synsem.lab.studies.own_text import OwnJob, train_on_own_text
 
-    folder = output or Path(f"{corpus_name(corpus)}-{Path(model).name}")
+    folder = output or Path(f"{corpus_name(corpus)}-{Path(model).name.rpartition(':')[2]}")
     changes = read_overrides(overrides) | ({} if steps is None else {"steps": steps})
     job = OwnJob(
         corpus, model, folder, runs_dir or folder / "runs", fine_tune, given.reading, changes, device
@@ -277,6 +287,7 @@ def train(
 @click.argument("pairs")
 @click.argument("outputs", nargs=-1)
 @click.option("-m", "--model", "models", multiple=True, help="Score this model too. Repeatable.")
+@class_option
 @parser_option
 @click.option("--fluency", is_flag=True, help="Also fluency, which needs transformers and distilgpt2.")
 @writes(ROW_FORMATS)

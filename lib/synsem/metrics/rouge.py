@@ -7,7 +7,7 @@ from nltk import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import Tokenizer
 
-from synsem.text import inflection as irregular
+from synsem.text import inflection
 
 ROUGES = ("rouge1", "rouge2", "rougeL")
 WEIGHT = 1.2  # meant for ROUGE-W, but py-rouge takes this root of ROUGE-L's precision and recall too
@@ -17,7 +17,7 @@ _STEMMER = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
 # py-rouge looks irregular forms up in WordNet, and leaves their bases unstemmed.
 _BASES = {
     form: base
-    for table in (irregular.PASTS, irregular.PARTICIPLES, irregular.S_FORMS)
+    for table in (inflection.PASTS, inflection.PARTICIPLES, inflection.S_FORMS)
     for base, form in table.items()
 }
 _BASES |= {"been": "be", "were": "be", "done": "do", "best": "good", "better": "good"}

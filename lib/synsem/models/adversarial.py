@@ -29,7 +29,7 @@ def bag_of_words_loss(logits: Tensor, words: Tensor) -> Tensor:
 
 def head_loss(head: nn.Linear, states: Tensor, words: Tensor) -> Tensor:
     """`bag_of_words_loss` of the logits `head(states)`."""
-    if fusing(states):
+    if fusing(states, head):
         real = words != PAD
         return expected_surprise(head, states, words, real / real.sum(-1, keepdim=True))
     return bag_of_words_loss(head(states), words)
@@ -137,13 +137,23 @@ class AdversarialVAE(VariationalAutoencoder):
             loss = self.loss_of(head, self.lesson(sides[head.reads]), batch).mean()
             yield Stage(head.name, loss, {head.name: loss})
 
+        terms = self.loss(batch, q, sides, progress)
+        yield Stage("model", terms["loss"].mean(), means(terms))
+
+    def loss(
+        self, batch: Any, q: dict[str, Gaussian], sides: dict[str, Side], progress: float
+    ) -> dict[str, Tensor]:
+        """J = J_vae + m_s Tree(syntax) + m_c BoW(content) - a_s Tree_adv(content) - a_c BoW_adv(syntax).
+
+        It stands under "loss", beside its parts; each is (B,). To add a term, override this.
+        """
         terms = self.elbo_terms(
             batch.sentences, q, {space: side.z for space, side in sides.items()}, progress
         )
         terms |= {head.name: self.loss_of(head, sides[head.reads], batch) for head in self.multitask_heads()}
         multitask = sum(head.weight * terms[head.name] for head in self.multitask_heads())
         terms["loss"] = terms["loss"] + multitask - self.confusion(sides["syntax"], sides["content"], batch)
-        yield Stage("model", terms["loss"].mean(), means(terms))
+        return terms
 
     def confusion(self, syntax: Side, content: Side, batch: Any) -> Tensor:
         """The adversaries' weighted losses, which the encoder wants high; (B,)."""

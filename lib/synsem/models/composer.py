@@ -115,7 +115,8 @@ class Composer(nn.Module):
 
     def forward(self, leaves: Tensor, plan: MergePlan) -> Tensor:
         """log p of each pair at each decision, (B, T - 2, T - 1), following the gold merges."""
-        if fusing(leaves):
+        is_stock = tree_lstm is _FUSED_CELL and type(self).scores is _FUSED_SCORES
+        if is_stock and fusing(leaves, self.gates):
             scores = candidate_scores(self.gates, self.query, leaves.flatten(0, 1), plan.levels)
         else:
             scores = self.scores(leaves, plan)
@@ -151,6 +152,9 @@ class Composer(nn.Module):
             h = torch.cat([h[:i], parent_h[i : i + 1], h[i + 2 :]])
             c = torch.cat([c[:i], parent_c[i : i + 1], c[i + 2 :]])
         return merges
+
+
+_FUSED_CELL, _FUSED_SCORES = tree_lstm, Composer.scores  # what `candidate_scores` stands in for
 
 
 class LatentLeaves(nn.Module):

@@ -122,7 +122,9 @@ class DecVAE(VGVAE):
     def penalty(self, batch: PairBatch, q: Inferred, decoded: Decoded) -> tuple[Tensor, dict[str, Tensor]]:
         """γ (mask KL of both spaces) + λ_z (β - 1) TC. The closed-form KL already holds one TC."""
         real = batch.words != PAD
-        masks = sum(mask_kl(q.readings[space].log_masks, decoded.log_masks, real) for space in SPACES)
+        masks = torch.add(
+            *(mask_kl(q.readings[space].log_masks, decoded.log_masks, real) for space in SPACES)
+        )
         terms = self.total_correlation(q, batch.corpus_size)
         extra = self.config.kl_syntax * (self.config.beta - 1) * terms["total_correlation"].mean()
         if self.config.balance:

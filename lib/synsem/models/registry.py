@@ -1,31 +1,75 @@
-"""The sentence models by name, and opening a stored one."""
+"""The sentence models by name or by class, and opening a stored one."""
 
+import re
+import sys
+from collections import UserDict
+from functools import cache
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
 
 from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.models.base import SentenceModel
-from synsem.models.dae import DAE
-from synsem.models.decvae import DecVAE
-from synsem.models.dss_vae import DSSVAE
-from synsem.models.lone_encoder import LoneEncoder
-from synsem.models.loom.model import Loom
-from synsem.models.ta_vae import TAVAE
-from synsem.models.vae import VAE
-from synsem.models.vgvae import VGVAE
 from synsem.nn.trainable import SHIPPED
 
-MODELS: dict[str, type[SentenceModel]] = {
-    kind.name: kind for kind in (DAE, VAE, DSSVAE, TAVAE, LoneEncoder, VGVAE, DecVAE, Loom)
+Kind = str | type[SentenceModel]  # a name, "FILE.py:Class", or the class itself
+
+
+class _Registry(UserDict[str, type[SentenceModel]]):
+    """It imports a model when that is first asked for."""
+
+    def __getitem__(self, name: str) -> type[SentenceModel]:
+        kind: Kind = self.data[name]
+        return resolve_name(f"synsem.models.{kind}") if isinstance(kind, str) else kind
+
+
+_HOMES = {
+    "dae": "dae:DAE",
+    "vae": "vae:VAE",
+    "dss-vae": "dss_vae:DSSVAE",
+    "ta-vae": "ta_vae:TAVAE",
+    "lone-encoder": "lone_encoder:LoneEncoder",
+    "vgvae": "vgvae:VGVAE",
+    "decvae": "decvae:DecVAE",
+    "loom": "loom.model:Loom",
 }
+MODELS = _Registry(_HOMES)  # type: ignore[arg-type]
 
 
-def model_class(name: str) -> type[SentenceModel]:
-    """The class of a registered model."""
-    if name not in MODELS:
-        raise InputError(unknown("model", name, MODELS))
-    return MODELS[name]
+def names_a_class(name: object) -> bool:
+    """Whether it has the form FILE.py:Class."""
+    return bool(re.fullmatch(r".+\.py:\w+", str(name)))
+
+
+def model_class(name: Kind) -> type[SentenceModel]:
+    """The class of a registered model, or the one that FILE.py:Class names, or the class that is given."""
+    kind: object = name
+    if isinstance(name, str) and names_a_class(name):
+        file, _, member = name.rpartition(":")
+        if not (path := Path(file).expanduser()).is_file():
+            raise InputError(f"{file}: there is no such file")
+        members = vars(_module(path.resolve(), path.read_bytes()))
+        if (kind := members.get(member)) is None:
+            classes = [key for key, value in members.items() if isinstance(value, type)]
+            raise InputError(f"{file}: {unknown('class', member, classes)}")
+    elif isinstance(name, str):
+        if name not in MODELS:
+            raise InputError(unknown("model", name, MODELS))
+        kind = MODELS[name]
+    if not (isinstance(kind, type) and issubclass(kind, SentenceModel)):
+        raise InputError(f"{name!r:.80} is not a model's name, nor a subclass of SentenceModel")
+    return kind
+
+
+@cache
+def _module(path: Path, source: bytes) -> ModuleType:
+    """Run once for each version of the file. An import could find stale bytecode after a quick edit."""
+    module = sys.modules[f"_users_{path.stem}"] = ModuleType(f"_users_{path.stem}")
+    module.__file__ = str(path)
+    exec(compile(source, path, "exec"), vars(module))
+    return module
 
 
 def shipped_models() -> list[str]:

@@ -236,10 +236,21 @@ _allowed = ContextVar("fused", default=True)
 in_float32 = torch.amp.custom_fwd(device_type="cpu", cast_inputs=torch.float32)
 
 
-def fusing(inputs: Tensor) -> bool:
-    """Whether this is training on a CPU, where autograd's many small passes cost the most."""
-    is_usual = inputs.dtype in (torch.float32, operand_type())
+def fusing(inputs: Tensor, *layers: nn.Module) -> bool:
+    """Whether this is training on a CPU, where autograd's small passes cost the most, with known layers."""
+    is_usual = inputs.dtype in (torch.float32, operand_type()) and all(map(_is_known, layers))
     return inputs.is_cpu and is_usual and torch.is_grad_enabled() and _allowed.get()
+
+
+def _is_known(layer: nn.Module) -> bool:
+    """A fused layer reads the weights and never calls this one, so it must be torch's own, and plain."""
+    if layer._forward_hooks or layer._forward_pre_hooks:
+        return False
+    if type(layer) is nn.GRU:
+        return layer.num_layers == 1 and layer.bias and not layer.bidirectional
+    if type(layer) is nn.Embedding:
+        return layer.padding_idx is layer.max_norm is None and not (layer.sparse or layer.scale_grad_by_freq)
+    return type(layer) is nn.Linear and layer.bias is not None
 
 
 def operand_type() -> torch.dtype:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import warnings
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -176,6 +177,16 @@ class Trainable(nn.Module, ABC):
         self.vocabulary = vocabulary
 
     @classmethod
+    def is_users(cls) -> bool:
+        """Whether the class was defined outside this package."""
+        return not cls.__module__.startswith("synsem.")
+
+    @classmethod
+    def descendants(cls) -> list[type[Self]]:
+        """Every subclass that has been defined so far. Of two with one parent, the later comes last."""
+        return [each for child in cls.__subclasses__() for each in (child, *child.descendants())]
+
+    @classmethod
     def vocabulary_for(cls, config: ModelConfig, sentences: Sequence[Any]) -> Vocabulary:
         """The vocabulary of these training sentences or pairs."""
         tokens = (side for sentence in sentences for side in sentence.sides)
@@ -229,7 +240,7 @@ class Trainable(nn.Module, ABC):
             "model": self.name,
             "config": self.config.model_dump(mode="json"),
             "checksums": _checksums(self.vocabulary, weights),
-        }
+        } | ({"class": type(self).__name__} if self.is_users() else {})
         files: dict[str, bytes | str] = {
             _WEIGHTS: weights,
             _VOCABULARY: dump_document("vocabulary", MODEL_FORMAT, words),
@@ -241,11 +252,9 @@ class Trainable(nn.Module, ABC):
     @classmethod
     def load(cls, folder: Path, kinds: Mapping[str, type[Self]] | None = None) -> Self:
         """Open a model folder on the CPU, ready for inference. `kinds` are the classes that it may hold."""
-        kinds = kinds or {cls.name: cls}
         fields = read_document("model", MODEL_FORMAT, folder / _CONFIG)
-        if not isinstance(name := fields.get("model"), str) or name not in kinds:
-            raise InputError(f"{folder / _CONFIG}: {unknown('model', name, kinds)}")
-        config = _stored_config(kinds[name].config_class, fields.get("config"), folder / _CONFIG)
+        kind = cls._stored_class(fields, kinds or {cls.name: cls}, folder / _CONFIG)
+        config = _stored_config(kind.config_class, fields.get("config"), folder / _CONFIG)
         vocabulary, weights = _stored_vocabulary(folder / _VOCABULARY), read_weights(folder / _WEIGHTS)
         if "checksums" in fields:
             _compare_checksums(fields["checksums"], vocabulary, folder)
@@ -254,13 +263,32 @@ class Trainable(nn.Module, ABC):
         try:
             # Initialising must not move the caller's random stream.
             with torch.random.fork_rng(devices=[]), Allowance(room):
-                model = kinds[name](config, vocabulary)
+                model = kind(config, vocabulary)
         except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise InputError(f"{disagreement}: {error}") from None
         if cause := misfit(weights, model.state_dict()):
             raise InputError(f"{disagreement}: {cause}")
         model.load_state_dict(weights)
         return model.eval()
+
+    @classmethod
+    def _stored_class(
+        cls, fields: Mapping[str, Any], kinds: Mapping[str, type[Self]], path: Path
+    ) -> type[Self]:
+        """A folder only names a user's class. No code is ever read from it."""
+        name, users = fields.get("model"), fields.get("class")
+        known = [kinds[name]] if isinstance(name, str) and name in kinds else []
+        for kind in (*known, *reversed(cls.descendants())) if users else ():
+            if (kind.__name__, getattr(kind, "name", None)) == (users, name):
+                return kind
+        advice = (
+            f"it was saved by the class {users}: define that first, or pass --model-class FILE.py:{users}"
+        )
+        if not known:
+            raise InputError(f"{path}: {advice if users else unknown('model', name, kinds)}")
+        if users:
+            warnings.warn(f"{path} is opened as a {known[0].__name__}, but {advice}", stacklevel=4)
+        return known[0]
 
 
 def _stored_config(kind: type[ModelConfig], values: object, path: Path) -> ModelConfig:

@@ -11,7 +11,7 @@ from typing import Self
 from lemminflect import getAllLemmas, getInflection, getLemma
 
 from synsem.rewriting.parser import Tree
-from synsem.text import inflection as irregular
+from synsem.text import inflection
 
 COMMON = 12  # a verb seen less often says nothing about its own use
 SELECTED = 0.2  # a verb that has a preposition in this share of its uses needs that phrase
@@ -32,7 +32,7 @@ def verb_form(word: str, tag: str, wanted: str) -> str:
     """A verb with another Penn tag. A past in -ed keeps its spelling as a participle, and the reverse."""
     before, last = _LAST_PART.findall(word)[0]
     lemma = lemma_of(last.lower(), tag)
-    table = {"VBD": irregular.PASTS, "VBN": irregular.PARTICIPLES}.get(wanted, {})
+    table = {"VBD": inflection.PASTS, "VBN": inflection.PARTICIPLES}.get(wanted, {})
     if tag == wanted or (
         {tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table
     ):

@@ -20,6 +20,7 @@ from synsem.nn.trainable import ModelConfig, Trainable
 from synsem.storage import write_atomically
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 from synsem.training.checkpoints import Progress
+from synsem.training.code import code_digest
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import hardware, pick_device, uses_bfloat16
 from synsem.training.loop import Validate, fit
@@ -73,6 +74,7 @@ class Run(Generic[Model]):
     folder: Path
     model: Model
     record: Record
+    reused: bool = False  # it was found finished
 
 
 def run_name(
@@ -84,9 +86,15 @@ def run_name(
 ) -> str:
     """Model, corpus and hash. Values at their defaults are left out, so a new option renames no run."""
     settings = [part.model_dump(mode="json", exclude_defaults=True) for part in (config, training)]
-    origin = [] if start is None else [start.fingerprint()]
+    origin = [*_origin(kind, start).values()]
     identity = json.dumps([kind.name, kind.revision, *settings, corpus.digest, *origin], sort_keys=True)
     return re.sub(r"[^\w-]", "-", f"{kind.name}_{corpus.name}_{digest([identity])[:10]}")
+
+
+def _origin(kind: type[Trainable], start: Trainable | None) -> dict[str, str]:
+    """What decides a run besides its settings and its data."""
+    code = {"class": kind.__name__, "code": code_digest(kind)} if kind.is_users() else {}
+    return code if start is None else code | {"start": start.fingerprint()}
 
 
 def train(
@@ -105,9 +113,11 @@ def train(
     With `start`, it begins from that model's weights and keeps its vocabulary.
     """
     folder = runs_dir / run_name(kind, config, training, corpus, start)
-    where, team = pick_device(device), Team.current()
+    where, team, origin = pick_device(device), Team.current(), _origin(kind, start)
     with _lock(folder) if team.leads else nullcontext():
-        if team.leaders((folder / "record.json").exists(), where):  # written last, so it marks the end
+        if reused := team.leaders((folder / "record.json").exists(), where):  # it is written last
+            if kind.is_users() and team.leads:
+                tqdm.write(f"Reusing {folder.name}: its code and settings are unchanged.", file=sys.stderr)
             for warning in Record.read(folder / "record.json").warnings if team.leads else ():
                 tqdm.write(f"Warning from the finished run {folder.name}: {warning}", file=sys.stderr)
         else:
@@ -117,15 +127,14 @@ def train(
             checkpoint, sources = folder / "checkpoint.safetensors", source_names(corpus)
             progress = fit(model.to(where), sentences, training, validate, checkpoint, sources=sources)
             _fill(record, model, training, progress, len(sentences))
-            if start is not None:
-                record.training["start"] = start.fingerprint()
+            record.training |= origin
             if not team.leads:
                 return Run(folder, model, record)
             model.save(folder, card=card(record, corpus))
             record.write(folder / "record.json")
         if team.leads:
             (folder / "checkpoint.safetensors").unlink(missing_ok=True)
-    return Run(folder, kind.load(folder).to(where), Record.read(folder / "record.json"))
+    return Run(folder, kind.load(folder).to(where), Record.read(folder / "record.json"), reused)
 
 
 def update_record(run: Run[Any], corpus: AnyCorpus) -> None:
@@ -194,7 +203,7 @@ def _lock(folder: Path) -> Iterator[None]:
 # Readying a trained model for another corpus: it gains that corpus's words, and keeps all its weights.
 
 
-Tuned = TypeVar("Model", bound=SentenceModel)
+Tuned = TypeVar("Tuned", bound=SentenceModel)
 
 
 def adapted(start: Tuned, config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Tuned:

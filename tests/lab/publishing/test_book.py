@@ -1,6 +1,7 @@
 """Runs the notebooks and the commands as a user does, on the smoke profile."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -96,6 +97,20 @@ def test_plain_papermill_reuses_the_runs_from_another_folder(job, tmp_path):
     )
     assert result.returncode == 0, result.stderr[-3000:]
     assert {path: path.stat().st_mtime_ns for path in output.glob("runs/*/weights.safetensors")} == weights
+
+
+def test_the_releases_notebooks_still_run(job, tmp_path):
+    shutil.copytree(ROOT / "tests/stored/v1-114d773/notebooks", tmp_path / "notebooks")
+    for name in ("params", "outputs/records"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    some = [] if os.environ.get("SYNSEM_ALL_NOTEBOOKS") else ["06_reconstruction"]
+    result = command(
+        "synsem", "run", "params/smoke.yaml", *some, "-p", "runs_dir", job[0] / "runs", cwd=tmp_path
+    )
+    assert result.returncode == 0, result.stderr[-3000:]
+    assert "synsem.jobs" in (tmp_path / "outputs/book/smoke/06_reconstruction.ipynb").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_plain_papermill_stops_at_an_unknown_key(tmp_path):

@@ -39,7 +39,9 @@ def installed(tmp_path, monkeypatch):
     """As from a wheel with a small book, in a folder that is no project."""
     write(tmp_path / "site-packages/synsem/book", BOOK)
     for module in (project, workspace):
-        monkeypatch.setattr(module, "__file__", str(tmp_path / "site-packages/synsem/jobs/module.py"))
+        monkeypatch.setattr(
+            module, "__file__", str(tmp_path / "site-packages/synsem/lab/publishing/module.py")
+        )
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -197,7 +197,8 @@ def test_a_misshapen_study_is_refused(outputs):
 def test_rating_in_jupyterlab(in_jupyterlab, tmp_path):
     Ratings(tmp_path, study(2)).save("script two", 0, {"fine 0": 1, "middling 0": 2, "poor 0": 3})
     page, expect = in_jupyterlab(
-        "from synsem.lab.widgets.ranking import RankingForm; from synsem.lab.evaluation.ranking import Ratings\n"
+        "from synsem.lab.widgets.ranking import RankingForm\n"
+        "from synsem.lab.evaluation.ranking import Ratings\n"
         f"RankingForm(Ratings({str(tmp_path)!r}))"
     )
     form = page.locator(".widget-vbox").first

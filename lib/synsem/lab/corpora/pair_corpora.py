@@ -20,7 +20,7 @@ from synsem.data import (
 )
 from synsem.errors import InputError
 from synsem.files.reading import read_pairs
-from synsem.lab.corpora import readers as pair_files
+from synsem.lab.corpora import readers
 from synsem.lab.corpora.benchmarks import sts
 from synsem.lab.corpora.files import cache_folder, find
 from synsem.lab.corpora.holdout import HoldOut, hold_out, neighbour_queries
@@ -41,7 +41,7 @@ PARANMT_TERMS = "ParaNMT (Wieting and Gimpel 2018): for non-commercial research.
 
 def paraphrase_mix() -> PairCorpus:
     """The whole mix. Its Quora file has no plain download; without it the mix goes by another name."""
-    optional = pair_files.optional_sources(MIX)
+    optional = readers.optional_sources(MIX)
     return _mix(MIX if optional else MIX_WITHOUT_QUORA, optional)
 
 
@@ -66,7 +66,7 @@ def paranmt() -> PairCorpus:
 def paranmt_neighbours(split: str) -> Neighbourhood:
     """The parsed ParaNMT sample. Test queries are held out of training; dev queries come from the pool."""
     effect = "neighbours are judged by the shipped parser, which favours Loom, and not as in the records"
-    pairs, silver = list(pair_files.paranmt_sample()), silver_trees("paranmt_10k", effect=effect)
+    pairs, silver = list(readers.paranmt_sample()), silver_trees("paranmt_10k", effect=effect)
     texts = distinct(Sentence(text, text, silver.get(text, ""), "paranmt") for text in chain(*pairs))
     parsed = {sentence.text: sentence for sentence in with_kept_trees(texts)}
     queries = [parsed[query.text] for query in neighbour_queries()]
@@ -89,26 +89,26 @@ def _without(sentences: Iterable[Sentence], queries: Iterable[Sentence]) -> list
     return [sentence for sentence in sentences if fingerprint(sentence.text) not in banned]
 
 
-def mix_sources() -> dict[str, pair_files.Pairs]:
+def mix_sources() -> dict[str, readers.Pairs]:
     """The raw pairs of each source that downloads itself."""
-    coco = pair_files.coco_captions()
+    coco = readers.coco_captions()
     flickr_pairs, coco_pairs = (
-        pair_files.within([caption.text for caption in group] for group in by_image.values())
+        readers.within([caption.text for caption in group] for group in by_image.values())
         for by_image in (captions(), coco)
     )
     return {
-        "paranmt": pair_files.paranmt_sample(),
+        "paranmt": readers.paranmt_sample(),
         "flickr": flickr_pairs,
-        "coco": chain(coco_pairs, pair_files.qcpg("mscoco")),
-        "parabank": pair_files.qcpg("parabk2"),
-        "wikianswers": pair_files.qcpg("wikians"),
-        "asset": pair_files.within(pair_files.asset()),
-        "parasci": pair_files.parasci(),
+        "coco": chain(coco_pairs, readers.qcpg("mscoco")),
+        "parabank": readers.qcpg("parabk2"),
+        "wikianswers": readers.qcpg("wikians"),
+        "asset": readers.within(readers.asset()),
+        "parasci": readers.parasci(),
     }
 
 
-def _mix(name: str, optional: Mapping[str, pair_files.Pairs]) -> PairCorpus:
-    held = hold_out().with_captions(pair_files.coco_captions())
+def _mix(name: str, optional: Mapping[str, readers.Pairs]) -> PairCorpus:
+    held = hold_out().with_captions(readers.coco_captions())
     return _corpus(name, MIX_TERMS, {**mix_sources(), **optional}, held, PAIRS_PER_SOURCE)
 
 
@@ -128,5 +128,5 @@ def _corpus(
         dropped += reasons
     if not train:
         raise InputError(f"{name} has no pair left to train on: {dict(dropped)}")
-    dev = pair_files.aligned("chen2019_triples/valid_src.txt", "chen2019_triples/valid_trg.txt")
+    dev = readers.aligned("chen2019_triples/valid_src.txt", "chen2019_triples/valid_trg.txt")
     return PairCorpus(name, terms, train, paraphrases("paranmt", dev), REAL_BENCHMARKS, dict(dropped))

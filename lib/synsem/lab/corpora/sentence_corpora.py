@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterable, Sequence
 
 from synsem.data import Corpus, Sentence, distinct, sift, stable_shuffle
-from synsem.lab.corpora import readers as snli_files
+from synsem.lab.corpora import readers
 from synsem.lab.corpora.files import downloads, read_file, read_lines
 from synsem.lab.corpora.holdout import HoldOut, hold_out
 from synsem.lab.corpora.readers import Pair, sentences_of
@@ -21,15 +21,15 @@ def snli() -> Corpus:
     """The official training set, with its Stanford parses."""
     archive = zipfile.ZipFile(io.BytesIO(read_file("snli/snli_1.0.zip")))
     with archive.open("snli_1.0/snli_1.0_train.jsonl") as lines:
-        pairs = list(snli_files.read_snli_pairs(lines))
+        pairs = list(readers.read_snli_pairs(lines))
     return _corpus("snli", sentences_of(pairs), hold_out_for(pairs))
 
 
 def snli_partial() -> Corpus:
     """Public samples of SNLI train plus the Flickr30k captions, with the official dev and test sets."""
-    pairs = snli_files.parsed_train_pairs()
-    unparsed = [*snli_files.unparsed_train_sentences()]
-    unparsed += [caption for captions in snli_files.captions().values() for caption in captions]
+    pairs = readers.parsed_train_pairs()
+    unparsed = [*readers.unparsed_train_sentences()]
+    unparsed += [caption for captions in readers.captions().values() for caption in captions]
     silver = silver_trees("snli_partial", effect="the hashes of corpus and runs are not the recorded ones")
     with_silver = (sentence._replace(tree=silver.get(sentence.text, "")) for sentence in unparsed)
     return _corpus("snli-partial", [*sentences_of(pairs), *with_silver], hold_out_for(pairs))
@@ -37,7 +37,7 @@ def snli_partial() -> Corpus:
 
 def evaluation_split(split: str) -> list[Sentence]:
     """The distinct sentences of SNLI dev or test."""
-    return distinct(sentences_of(snli_files.evaluation_pairs(split)))
+    return distinct(sentences_of(readers.evaluation_pairs(split)))
 
 
 def hold_out_for(pairs: Sequence[Pair]) -> HoldOut:

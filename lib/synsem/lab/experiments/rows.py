@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from synsem.data import Corpus
 from synsem.lab.corpora.registry import load_corpus, sliced_like
-from synsem.lab.evaluation.families import add_scores
+from synsem.lab.evaluation.families import SPLITS, add_scores
 from synsem.lab.evaluation.generation import (
     REAL,
     NoJudgeError,
@@ -16,16 +16,20 @@ from synsem.lab.evaluation.generation import (
     score_samples,
 )
 from synsem.lab.evaluation.scored import Scored
-from synsem.lab.evaluation.spaces import map_spaces, score_clusters, score_induction, score_probes
+from synsem.lab.evaluation.spaces import (
+    map_spaces,
+    score_clusters,
+    score_components,
+    score_induction,
+    score_probes,
+)
 from synsem.lab.evaluation.transfer import score_exact_match
-from synsem.lab.experiments.runner import keep, run_scored, store_scores
+from synsem.lab.experiments.runner import corpus_for, keep, run_scored, store_scores
 from synsem.lab.experiments.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class
 from synsem.training.records import Record
 from synsem.training.runs import Run
-
-# A row of a paper's table, as changes to a model's settings.
 
 
 class Row(NamedTuple):
@@ -49,16 +53,14 @@ class Row(NamedTuple):
         return self._replace(name=name, headline=False, protocols=(), like=(), length=2, title="")
 
 
-# Running the experiments of Lu's thesis: the rows of its tables, each with the protocols that it needs.
-
-
 GENERATION = "generation"
-PROTOCOLS: dict[str, Callable[[Any, Corpus], Scored]] = {
+PROTOCOLS: dict[str, Callable[[Any, Any], Scored]] = {
     "probes": score_probes,
     "clusters": score_clusters,
     "map": map_spaces,
     "exact": score_exact_match,
     "brackets": lambda model, corpus: score_induction(model.predict_merges, corpus.test),
+    "components": lambda model, corpus: score_components(model, corpus.benchmarks.neighbours("test").queries),
 }
 
 
@@ -92,22 +94,28 @@ def learns_from_trees(row: Row) -> bool:
 
 
 def run_row(
-    settings: Settings, row: Row, *, protocols: Sequence[str] | None = None, seeds: Sequence[int] = ()
+    settings: Settings,
+    row: Row,
+    *,
+    protocols: Sequence[str] | None = None,
+    seeds: Sequence[int] = (),
+    splits: Sequence[str] = (),
 ) -> list[Run[SentenceModel]]:
-    """A row's runs, trained if need be, and scored on test: on its own protocols, unless some are named."""
+    """A row's runs, trained if need be, and scored: on its own protocols, unless some are named."""
+    splits = splits or (["test"] if learns_from_trees(row) else SPLITS)
     protocols = row.protocols if protocols is None else protocols
     local, changes = row_settings(settings, row), row_changes(settings, row)
     seeds = seeds or row_seeds(settings, row)
-    runs = [run_scored(local, row.model, splits=["test"], row=row.name, seed=s, **changes) for s in seeds]
-    corpus = load_corpus(local.corpus)
+    runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=s, **changes) for s in seeds]
+    corpus = corpus_for(local, row.model)
     for run in runs:
-        add_protocols(settings, run.record, run.model, corpus, protocols)
+        add_protocols(settings, run.record, run.model, corpus, protocols if "test" in splits else ())
         store_scores(local, run, corpus)
     return runs
 
 
 def add_protocols(
-    settings: Settings, record: Record, model: SentenceModel, corpus: Corpus, protocols: Sequence[str]
+    settings: Settings, record: Record, model: SentenceModel, corpus: Any, protocols: Sequence[str]
 ) -> None:
     """Add the test scores of those protocols that the record lacks."""
     if GENERATION in protocols:

@@ -19,7 +19,7 @@ from synsem.lab.experiments.project import committed_records
 from synsem.lab.experiments.settings import Settings
 from synsem.lab.experiments.workers import Order, delegate
 from synsem.models.base import SentenceModel
-from synsem.models.registry import model_class
+from synsem.models.registry import Kind, model_class
 from synsem.training.devices import limit_kernel_caches, pick_device
 from synsem.training.records import Record, read_records
 from synsem.training.runs import Run, run_name, train, update_record
@@ -73,7 +73,7 @@ def pair_statistics(corpus: PairCorpus) -> dict[str, dict[str, Any]]:
     return statistics
 
 
-def corpus_for(settings: Settings, name: str) -> AnyCorpus:
+def corpus_for(settings: Settings, name: Kind) -> AnyCorpus:
     """The corpus that this model trains on: sentences or paraphrases."""
     return FAMILIES[model_class(name).learns_from].load(settings.corpus_of(name))
 
@@ -86,7 +86,7 @@ def prepare_process(settings: Settings) -> None:
 
 
 def train_model(
-    settings: Settings, name: str, *, start: SentenceModel | None = None, **changes: Any
+    settings: Settings, name: Kind, *, start: SentenceModel | None = None, **changes: Any
 ) -> Run[SentenceModel]:
     """Train, resume or fetch one run, from scratch or from `start`. `changes` go over the settings."""
     prepare_process(settings)
@@ -100,6 +100,8 @@ def train_model(
                 f"{settings.device} is one device: for several, set device to cuda, "
                 "and pick them with CUDA_VISIBLE_DEVICES"
             )
+        if not isinstance(name, str):
+            raise InputError(f'other processes need the class\'s file: pass "FILE.py:{name.__name__}"')
         check_team(pick_device(settings.device), settings.devices)
         if not (settings.runs / run_name(kind, config, training, corpus) / "record.json").exists():
             delegate(Order(settings, name, changes), _show_progress, processes=settings.devices)
@@ -123,7 +125,7 @@ def _show_progress(line: str) -> None:
 
 
 def fit_as_member(
-    settings: Settings, name: str, *, splits: Sequence[str] = (), **changes: Any
+    settings: Settings, name: Kind, *, splits: Sequence[str] = (), **changes: Any
 ) -> Run[SentenceModel] | None:
     """Train one run with the processes that torchrun started, or alone. The leader scores and returns it."""
     with joining(pick_device(settings.device)) as device:
@@ -138,14 +140,14 @@ def fit_as_member(
     return run_scored(settings, name, splits=splits, **changes) if splits else run
 
 
-def run_seeds(settings: Settings, name: str, **changes: Any) -> list[Run[SentenceModel]]:
+def run_seeds(settings: Settings, name: Kind, **changes: Any) -> list[Run[SentenceModel]]:
     """One trained and scored run per seed."""
     changes.pop("seed", None)
     return [run_scored(settings, name, seed=seed, **changes) for seed in settings.seeds_of(name)]
 
 
 def run_scored(
-    settings: Settings, name: str, *, splits: Sequence[str] = SPLITS, row: str | None = None, **changes: Any
+    settings: Settings, name: Kind, *, splits: Sequence[str] = SPLITS, row: str | None = None, **changes: Any
 ) -> Run[SentenceModel]:
     """One run, trained, scored and recorded. `row` is its name in a study's tables."""
     run, corpus = train_model(settings, name, **changes), corpus_for(settings, name)
@@ -205,7 +207,7 @@ def keep(settings: Settings, record: Record) -> None:
         record.write(settings.output / "records" / f"{record.name}.json")
 
 
-def keep_figure(settings: Settings, name: str, figure: Figure) -> Figure:
+def keep_figure(settings: Settings, name: Kind, figure: Figure) -> Figure:
     """Save a figure to `figures/` if the profile keeps its records, and pass it on for display."""
     if settings.keep_records:
         (settings.output / "figures").mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,8 @@ from synsem.files.reading import Reading
 from synsem.lab.corpora.registry import CORPORA, PAIR_CORPORA, REWRITE_CORPORA, whole_name
 from synsem.lab.experiments.project import project_root
 from synsem.limits import MAX_PARAMETER_CHARACTERS, MAX_PARAMETER_DEPTH
-from synsem.models.registry import MODELS, model_class
+from synsem.models.base import SentenceModel
+from synsem.models.registry import MODELS, Kind, model_class, names_a_class
 from synsem.nn.trainable import ModelConfig
 from synsem.training.config import TrainingConfig
 
@@ -171,6 +172,7 @@ _COMMON_NAMES = {
 }
 _NAMES_OR_PATHS: dict[str, Mapping[str, Any]] = {"corpus": CORPORA, "model": MODELS}
 PAIR_MODELS = "paraphrases"  # the section of `models` for all that learn from paraphrases
+CORPUS_KEYS = {"sentences": "corpus", PAIR_MODELS: "paraphrases", "rewrites": "rewrites"}  # by `learns_from`
 
 
 class Settings(Config):
@@ -283,7 +285,7 @@ class Settings(Config):
                 names |= assigned if is_injected else assigned & _COMMON_NAMES
         return cls.of(**{name: namespace[name] for name in names if name in namespace})
 
-    def configs(self, model: str, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:
+    def configs(self, model: Kind, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:
         """A model's configuration and its training's: top-level keys, its sections of `models`, `changes`."""
         _check_keys(model, changes)
         repeats = self.repeats.get(whole_name(self.corpus_of(model)), {})
@@ -293,7 +295,7 @@ class Settings(Config):
         values |= changes
         return model_class(model).config_class.pick(values), TrainingConfig.pick(values)
 
-    def seeds_of(self, model: str) -> tuple[int, ...]:
+    def seeds_of(self, model: Kind) -> tuple[int, ...]:
         """The top-level seeds, unless a section of `models` gives this model its own."""
         given = [
             self.models[name]["seeds"] for name in _sections(model) if "seeds" in self.models.get(name, {})
@@ -317,10 +319,9 @@ class Settings(Config):
             raise ParameterError(f"the grid has {size:,} points; the limit is {MOST_POINTS:,}")
         return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
-    def corpus_of(self, model: str) -> str:
+    def corpus_of(self, model: Kind) -> str:
         """The name of the corpus that this model trains on."""
-        names = {"sentences": self.corpus, PAIR_MODELS: self.paraphrases, "rewrites": self.rewrites}
-        return names[model_class(model).learns_from]
+        return getattr(self, CORPUS_KEYS[model_class(model).learns_from])
 
     @property
     def output(self) -> Path:
@@ -342,7 +343,7 @@ class Settings(Config):
         paths = {"save_to": str(Path(self.save_to).expanduser().absolute())} if self.save_to else {}
         for key, names in _NAMES_OR_PATHS.items():
             value = getattr(self, key)
-            if (whole_name(value) if key == "corpus" else value) not in names:
+            if (whole_name(value) if key == "corpus" else value) not in names and not names_a_class(value):
                 places = (folder / Path(value).expanduser() for folder in folders if value)
                 if not (found := next(filter(Path.exists, places), None)):
                     raise ParameterError(f"{unknown(key, value, names)} (nor is it a file or folder)", (key,))
@@ -373,7 +374,7 @@ class Settings(Config):
                 raise ParameterError(unknown("corpus", corpus, known), (key, corpus))
         sections = (EVERY_MODEL, PAIR_MODELS, *MODELS)
         for model, values in self.models.items():
-            if model not in sections:
+            if model not in sections and not names_a_class(model):
                 raise ParameterError(unknown("model", model, sections), ("models", model))
             _check_keys(model, values)
         for model, values in self.shipped.items():
@@ -408,7 +409,7 @@ class Settings(Config):
 
     def _check_grid(self) -> None:
         for model, axes in self.grid.items():
-            if model not in MODELS:
+            if model not in MODELS and not names_a_class(model):
                 raise ParameterError(f"for grid: {unknown('model', model, MODELS)}", ("grid", model))
             for key, values in (axes or {}).items():
                 if key in ("seed", "seeds"):
@@ -422,18 +423,26 @@ class Settings(Config):
                 raise ParameterError(str(error), ("grid", model, *error.keys[-1:])) from None
 
 
-def _sections(model: str) -> list[str]:
-    """The sections of `models` that apply to a model. A later one overrides an earlier."""
-    return [EVERY_MODEL, *[PAIR_MODELS] * (model_class(model).learns_from == PAIR_MODELS), model]
+def _sections(model: Kind) -> list[str]:
+    """The sections of `models` that apply to a model. A later one overrides an earlier.
+
+    A user's class also has those of its ancestors, back to the first of ours.
+    """
+    kind = model_class(model)
+    lineage = [base for base in kind.__mro__ if issubclass(base, SentenceModel) and hasattr(base, "name")]
+    first = next((i for i, base in enumerate(lineage) if not base.is_users()), len(lineage))
+    names = [base.name for base in reversed(lineage[: first + 1])] + [model] * isinstance(model, str)
+    return [EVERY_MODEL, *[PAIR_MODELS] * (kind.learns_from == PAIR_MODELS), *dict.fromkeys(map(str, names))]
 
 
-def _model_keys(section: str) -> set[str]:
+def _model_keys(section: Kind) -> set[str]:
     kinds = [model_class(name) for name in MODELS if section in _sections(name)] or [model_class(section)]
     own = (key for kind in kinds for key in kind.config_class.model_fields)
     return {"seeds", *TrainingConfig.model_fields, *own}
 
 
-def _check_keys(model: str, values: Mapping[str, Any]) -> None:
+def _check_keys(model: Kind, values: Mapping[str, Any]) -> None:
     known = _model_keys(model)
     for key in values.keys() - known:
-        raise ParameterError(f"for {model}: {unknown('parameter', key, known)}", ("models", model, key))
+        name = model if isinstance(model, str) else model.__name__
+        raise ParameterError(f"for {name}: {unknown('parameter', key, known)}", ("models", name, key))

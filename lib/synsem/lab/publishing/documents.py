@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synsem.lab.experiments.project import committed_records, project_root
 from synsem.lab.experiments.runner import tuning_records
-from synsem.lab.studies import own_text as own_tables
+from synsem.lab.studies import own_text
 from synsem.lab.studies.decvae import tables as li_tables
 from synsem.lab.studies.decvae.findings import decvae_verdict
 from synsem.lab.studies.decvae.rows import SHIPPING_ROWS, SWEEP_ROWS
@@ -14,8 +14,8 @@ from synsem.lab.studies.loom import tables as loom_tables
 from synsem.lab.studies.rewriter import tables as rewriter_tables
 from synsem.lab.studies.scoreboard.claims import DECVAE_PAPER, THESIS, claims_table, rerun_table
 from synsem.lab.studies.scoreboard.replication import estimate_table, papers_table
-from synsem.lab.studies.speed import tables as speed_tables, tables as tool_tables
-from synsem.lab.studies.ta_vae import rows as lu_rows, tables, tables as lu_tables
+from synsem.lab.studies.speed import tables as speed_tables
+from synsem.lab.studies.ta_vae import rows as lu_rows, tables as lu_tables
 from synsem.lab.studies.ta_vae.findings import difference_table
 from synsem.lab.studies.ta_vae.tables import cost_table
 from synsem.lab.views.examples import corpus_table, pair_table
@@ -46,15 +46,15 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "rewriter-speed": _of_rewriter(rewriter_tables.speed_table),
     "rewriter-parser": _of_rewriter(rewriter_tables.parser_table),
     "corpora": lambda records: corpus_table(records).markdown(),
-    "tuning": lambda records: tables.tuning_table(tuning_records()).markdown(),
+    "tuning": lambda records: lu_tables.tuning_table(tuning_records()).markdown(),
     "papers": lambda records: papers_table(records).markdown(),
-    "headline": lambda records: tables.headline_table(records).markdown(),
-    "shipped-transfer": lambda records: tables.transfer_table(
+    "headline": lambda records: lu_tables.headline_table(records).markdown(),
+    "shipped-transfer": lambda records: lu_tables.transfer_table(
         r for r in records if r.kind == "shipped"
     ).markdown(),
-    "transfer": lambda records: tables.transfer_table(records, rows=lu_rows.ALL_TRANSFER).markdown(),
+    "transfer": lambda records: lu_tables.transfer_table(records, rows=lu_rows.ALL_TRANSFER).markdown(),
     "differences": lambda records: difference_table(records, lu_rows.ALL_TRANSFER, lu_rows.TA_VAE).markdown(),
-    "reconstruction": lambda records: tables.reconstruction_table(
+    "reconstruction": lambda records: lu_tables.reconstruction_table(
         records, rows=[*lu_rows.RECONSTRUCTION, *lu_rows.GENERATION, lu_rows.KL_SWEEP[0], *lu_rows.PTB]
     ).markdown(),
     "generation": lambda records: lu_tables.generation_table(records).markdown(),
@@ -65,7 +65,7 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "decvae-claims": lambda records: claims_table(records, DECVAE_PAPER).markdown(),
     "rerun": lambda records: rerun_table(records).markdown(),
     "cost": lambda records: cost_table(records, kind="shipped").markdown(),
-    "parser": lambda records: tool_tables.parser_table(records).markdown(),
+    "parser": lambda records: speed_tables.parser_table(records).markdown(),
     "pairs": lambda records: pair_table(records).markdown(),
     "vectors": lambda records: li_tables.shipped_table(records).markdown(),
     "similarity": lambda records: li_tables.similarity_table(records).markdown(),
@@ -83,8 +83,8 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "loom-lessons": lambda records: loom_tables.lesson_table(records).markdown(),
     "qqp-pos": lambda records: loom_tables.controlled_table(records, "qqp-pos").markdown(),
     "paranmt": lambda records: loom_tables.controlled_table(records, "paranmt").markdown(),
-    "own-text": lambda _: own_tables.recorded_scores(*read_records([committed_records() / "own"])).markdown(),
-    "playground": lambda records: tool_tables.playground_table(records).markdown(),
+    "own-text": lambda _: own_text.recorded_scores(*read_records([committed_records() / "own"])).markdown(),
+    "playground": lambda records: speed_tables.playground_table(records).markdown(),
     "speed": lambda records: speed_tables.speed_table(records).markdown(),
     "growth": lambda records: speed_tables.growth_table(records).markdown(),
     "estimates": lambda records: estimate_table(records).markdown(),

@@ -27,7 +27,7 @@ from synsem.lab.experiments.settings import Settings
 from synsem.lab.views.runs import machine_note
 from synsem.lab.views.table import Table, model_colour, page, panels, picture
 from synsem.models.base import SentenceModel
-from synsem.models.registry import MODELS, load, model_class, shipped_models
+from synsem.models.registry import MODELS, load, model_class, names_a_class, shipped_models
 from synsem.storage import write_atomically
 from synsem.training.devices import limit_kernel_caches
 from synsem.training.records import Record
@@ -151,7 +151,7 @@ class OwnJob:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         """From a notebook's settings. A named corpus lends a sample, which is written to a file first."""
-        corpus, name = settings.corpus, Path(settings.model).name
+        corpus, name = settings.corpus, Path(settings.model).name.rpartition(":")[2]
         if whole_name(corpus) in CORPORA:
             corpus = str(_sample_file(corpus, settings.output / "samples"))
         folder = settings.save_to or settings.output / "models" / f"{corpus_name(corpus)}-{name}"
@@ -163,7 +163,11 @@ class OwnJob:
     @cached_property
     def kind(self) -> type[SentenceModel]:
         """The model's class."""
-        return model_class(self.model) if self.model in MODELS else type(load(self.model))
+        return type(load(self.model)) if self._is_folder else model_class(self.model)
+
+    @property
+    def _is_folder(self) -> bool:
+        return self.model not in MODELS and not names_a_class(self.model)
 
     def read(self) -> OwnText:
         """Read, sift, parse and split; but first make sure that the result will have a place."""
@@ -173,7 +177,7 @@ class OwnJob:
 
     def plan(self, text: OwnText) -> Plan:
         """The sizes and the budget for this text."""
-        has_weights = self.model not in MODELS or self.model in shipped_models()
+        has_weights = self._is_folder or self.model in shipped_models()
         if self.fine_tune and not has_weights:
             raise InputError(f"no {self.model} is shipped, so it can only be trained from scratch")
         original = load(self.model) if has_weights and self.fine_tune is not False else None
@@ -237,7 +241,7 @@ class OwnJob:
     def _check_folder(self) -> None:
         if self.folder.is_file():
             raise InputError(f"{self.folder}: this is a file; a model is saved as a folder")
-        if self.model not in MODELS and self.folder.resolve() == Path(self.model).expanduser().resolve():
+        if self._is_folder and self.folder.resolve() == Path(self.model).expanduser().resolve():
             raise InputError(f"{self.folder}: this is the model to start from; save in another folder")
         report, names = self.folder / REPORT, {path.name for path in self.folder.glob("*")}
         is_ours = report.is_file() and b"<title>synsem: " in report.read_bytes()[:200]

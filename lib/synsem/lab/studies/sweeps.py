@@ -71,7 +71,9 @@ def sweep_table(trials: Sequence[Trial]) -> Table:
     """One model's points, each with the mean and standard deviation over its finished seeds."""
     points: dict[str, list[dict[str, float]]] = {}
     for trial in trials:
-        label = ", ".join([TITLES[trial.model], *(f"{key} {value}" for key, value in trial.point.items())])
+        label = ", ".join(
+            [TITLES.get(trial.model, trial.model), *(f"{key} {value}" for key, value in trial.point.items())]
+        )
         points.setdefault(label, []).append(trial.figures())
     columns = {"runs done": [f"{sum(map(bool, seeds))} of {len(seeds)}" for seeds in points.values()]}
     for key, (heading, digits, scale) in SHOWN.items():

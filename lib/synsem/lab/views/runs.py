@@ -16,6 +16,7 @@ from synsem.lab.experiments.rows import Row
 from synsem.lab.views.table import COLOURS, GREY, Table, panels
 from synsem.models.registry import MODELS
 from synsem.training.records import Record
+from synsem.training.runs import Run
 
 # Sorting records into a table's rows: runs that differ only in their seed are one system.
 
@@ -73,10 +74,10 @@ def spread(values: NDArray[np.float64], digits: int) -> str:
 def systems(records: Iterable[Record], key: str) -> list[System]:
     """The systems with scores under `key`. Two of one model are labelled by what sets them apart."""
     groups: dict[str, list[Record]] = {}
-    for record in sorted((r for r in records if key in r.scores and r.model in TITLES), key=_order):
-        groups.setdefault(json.dumps([record.model, record.kind, recipe(record)], sort_keys=True), []).append(
-            record
-        )
+    shown = (r for r in records if key in r.scores and (r.model in TITLES or "class" in r.training))
+    for record in sorted(shown, key=_order):
+        identity = json.dumps([record.model, record.kind, recipe(record)], sort_keys=True)
+        groups.setdefault(identity, []).append(record)
     return [
         System(_label(group, [other[0] for other in groups.values()]), group) for group in groups.values()
     ]
@@ -105,7 +106,16 @@ def outside_studies(records: Iterable[Record]) -> list[Record]:
 
 
 def _order(record: Record) -> tuple[Any, ...]:
-    return record.corpus, [*TITLES].index(record.model), record.kind, record.training.get("seed", 0)
+    place = [*TITLES, record.model].index(record.model)
+    return record.corpus, place, record.kind, "class" in record.training, record.training.get("seed", 0)
+
+
+def title_of(record: Record) -> str:
+    """Its model's title; or the name of a user's class, unless that is registered with a title of its own."""
+    users = record.training.get("class")
+    if users and not (record.model in MODELS and MODELS[record.model].__name__ == users):
+        return users
+    return TITLES.get(record.model, record.model)
 
 
 def recipe(record: Record) -> dict[str, Any]:
@@ -118,14 +128,44 @@ def recipe(record: Record) -> dict[str, Any]:
 
 def _label(group: Sequence[Record], everyone: Sequence[Record]) -> str:
     first = group[0]
-    rivals = [recipe(other) for other in everyone if (other.model, other.kind) == (first.model, first.kind)]
+    rivals = [  # a user's class is most likely a variant of the models beside it
+        recipe(other)
+        for other in everyone
+        if other.kind == first.kind and (other.model == first.model or "class" in first.training)
+    ]
     notes = [
         f"{name} {value}"
         for name, value in recipe(first).items()
-        if any(r.get(name) != value for r in rivals)
+        if name != "class" and any(r.get(name, value) != value for r in rivals)
     ]
     notes += ["shipped"] * (first.kind in ("shipped", "guest")) + [f"{len(group)} seeds"] * (len(group) > 1)
-    return TITLES[first.model] + (f" ({', '.join(notes)})" if notes else "")
+    return title_of(first) + (f" ({', '.join(notes)})" if notes else "")
+
+
+HEADLINES = {
+    "reconstruction BLEU": ("reconstruction", "bleu", 1),
+    "closure %": ("transfer", "closure", 100),
+    "BLEU to the content": ("transfer", "bleu_trans_content", 1),
+    "STS: content": ("similarity", "content_benchmark", 1),
+    "STS: syntax": ("similarity", "syntax_benchmark", 1),
+    "neighbour F1: syntax": ("neighbours", "syntax_f1", 1),
+}
+
+
+def compare(*runs: Run[Any] | Record, split: str = "dev") -> pd.DataFrame:
+    """A row for each run: its corpus, each setting in which the rows differ, and its main scores."""
+    records = [run if isinstance(run, Record) else run.record for run in runs]
+    settings = [{"seed": record.training.get("seed")} | recipe(record) for record in records]
+    frame = pd.DataFrame(settings, index=[*map(title_of, records)], dtype=object)
+    differing = [
+        name for name in frame if name not in ("class", "corpus") and len({*map(repr, frame[name])}) > 1
+    ]
+    frame = frame.reindex(columns=["corpus", *differing]).map(lambda cell: "" if cell != cell else cell)
+    for heading, (protocol, measure, scale) in HEADLINES.items():
+        values = [record.scores.get(f"{protocol}/{split}", {}).get(measure, np.nan) for record in records]
+        if not np.isnan(values).all():
+            frame[heading] = scale * np.array(values)
+    return frame
 
 
 def table_of(rows: Sequence[System], columns: dict[Any, list[str]], note: str) -> Table:
@@ -263,7 +303,7 @@ def plot_heads(record: Record) -> Figure:
 
 
 def _title(record: Record) -> str:
-    return f"{TITLES.get(record.model, record.model)} on {record.corpus} dev"
+    return f"{title_of(record)} on {record.corpus} dev"
 
 
 def _line(axis: Any, record: Record, name: str, **style: Any) -> None:

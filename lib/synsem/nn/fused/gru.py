@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import embedding, linear, pad
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from synsem.nn.hardware import fusing, in_float32, operand_type, recur
+from synsem.errors import InputError
+from synsem.nn.hardware import fusing, in_float32, mixed_precision, operand_type, recur
+from synsem.text.vocabulary import PAD
 
 Floats = NDArray[np.float32]
 
 
 def gru_states(
-    gru: nn.GRU,
+    gru: nn.GRU | nn.LSTM,
     table: nn.Embedding,
     words: Tensor,
     *,
@@ -24,9 +27,9 @@ def gru_states(
     start: Tensor | None = None,
 ) -> Tensor:
     """The states (B, T, H) over the embeddings of `words` (B, T), each plus its sentence's `shift` (B, E)."""
-    if not fusing(table.weight):
+    if not fusing(table.weight, gru, table):
         inputs = table(words) if shift is None else table(words) + shift[:, None]
-        return recur(gru, inputs, None if start is None else start.to(inputs.dtype)[None].contiguous())[0]
+        return _through_torch(gru, inputs, words, start)
     weights: list[Tensor] = [*gru.parameters()]
     input_weight, weight, input_bias, bias = weights
     distinct, places = words.T.unique(return_inverse=True)  # most words of a batch are repeats
@@ -36,6 +39,17 @@ def gru_states(
     by_sentence = None if shift is None else linear(shift, input_weight)
     states = _Recurrence.apply(by_word, places.contiguous(), by_sentence, start, weight, bias, operand)
     return states.transpose(0, 1)
+
+
+def _through_torch(layer: nn.GRU | nn.LSTM, inputs: Tensor, words: Tensor, start: Tensor | None) -> Tensor:
+    if not layer.batch_first:
+        raise InputError(f"a model's {type(layer).__name__} needs batch_first=True")
+    if not layer.bidirectional:
+        return recur(layer, inputs, None if start is None else start.to(inputs.dtype)[None].contiguous())[0]
+    lengths = (words != PAD).sum(-1).cpu()  # or the backward direction would read the padding first
+    with mixed_precision(inputs.device, False):
+        packed = pack_padded_sequence(inputs.float(), lengths, batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=words.shape[1])[0]
 
 
 def quick_tanh(x: Tensor, *, out: Tensor) -> None:

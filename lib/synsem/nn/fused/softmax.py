@@ -12,7 +12,7 @@ from synsem.nn.hardware import fusing, in_float32, operand_type
 
 def word_surprise(layer: nn.Linear, states: Tensor, targets: Tensor) -> Tensor:
     """-log softmax(layer(state))[target], (N,)."""
-    if fusing(states):
+    if fusing(states, layer):
         return expected_surprise(layer, states, targets[:, None], states.new_ones(len(states), 1))
     return cross_entropy(layer(states), targets, reduction="none")
 

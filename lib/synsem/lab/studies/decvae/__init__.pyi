@@ -20,9 +20,7 @@ from .rows import (
     VGVAE as VGVAE,
     VGVAE_ROWS as VGVAE_ROWS,
     describe_pairs as describe_pairs,
-    run_row as run_row,
     run_short as run_short,
-    run_study as run_study,
     score_guest as score_guest,
     score_references as score_references,
 )

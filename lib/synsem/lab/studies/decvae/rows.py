@@ -1,21 +1,19 @@
 """The systems in Li et al.'s tables and those that we add, and how they are run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from synsem.lab.corpora.registry import load_pair_corpus
-from synsem.lab.evaluation.families import SPLITS, add_scores, score_vectors
+from synsem.lab.evaluation.families import add_scores, score_vectors
 from synsem.lab.evaluation.neighbours import REFERENCES, lengths_of, score_reference
 from synsem.lab.evaluation.similarity import FLOORS, CharacterGrams, score_similarity
-from synsem.lab.evaluation.spaces import score_components
-from synsem.lab.experiments.rows import Row, row_changes, row_seeds, row_settings
-from synsem.lab.experiments.runner import keep, pair_statistics, run_scored, store_scores
+from synsem.lab.experiments.rows import Row, run_row
+from synsem.lab.experiments.runner import keep, pair_statistics
 from synsem.lab.experiments.settings import Settings
 from synsem.models import vgvae
-from synsem.models.base import SentenceModel
 from synsem.models.registry import load
 from synsem.training.records import Record
-from synsem.training.runs import Run, training_sentences, untrained
+from synsem.training.runs import training_sentences, untrained
 
 # The systems in Li et al.'s tables, and those that we add, each as changes to a model's settings.
 
@@ -103,27 +101,6 @@ def shortened(row: Row, steps: int) -> Row:
 
 
 # Running the experiments of Li et al.: the rows of their tables, our ablations, and the sweeps.
-
-
-def run_row(
-    settings: Settings, row: Row, *, splits: Sequence[str] = SPLITS, seeds: Sequence[int] = ()
-) -> list[Run[SentenceModel]]:
-    """A row's runs, trained if need be, and scored."""
-    local, changes = row_settings(settings, row), row_changes(settings, row)
-    seeds = seeds or row_seeds(settings, row)
-    runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=seed, **changes) for seed in seeds]
-    corpus = load_pair_corpus(settings.paraphrases)
-    for run in runs:
-        if isinstance(run.model, vgvae.VGVAE) and "components" in row.protocols:
-            queries = corpus.benchmarks.neighbours(splits[-1]).queries
-            add_scores(run.record, f"components/{splits[-1]}", score_components(run.model, queries))
-            store_scores(local, run, corpus)
-    return runs
-
-
-def run_study(settings: Settings, rows: Iterable[Row]) -> list[Record]:
-    """The records of all these rows if the settings ask for the full study, and else none."""
-    return [run.record for row in rows if settings.full_study for run in run_row(settings, row)]
 
 
 def run_short(settings: Settings, rows: Iterable[Row]) -> list[Record]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from synsem.lab.evaluation import differences as by
 from synsem.lab.evaluation.differences import FEWEST_SEEDS, Criterion, Difference, Gap, compare
 from synsem.lab.experiments.rows import Row
-from synsem.lab.studies.decvae import rows as li, rows as li_rows
-from synsem.lab.studies.ta_vae import rows as lu, rows as lu_rows
+from synsem.lab.studies.decvae import rows as li
+from synsem.lab.studies.ta_vae import rows as lu
 from synsem.lab.views.runs import TITLES, machine_note, named_systems
 from synsem.lab.views.table import Table
 from synsem.training.records import Record
@@ -140,14 +140,14 @@ FEW_SEEDS = "A row that it needs has fewer than three seeds."  # a released name
 TABLES: dict[str, tuple[str, Sequence[Row]]] = {
     "Lu 4.1, 4.2: reconstruction": (
         "06_reconstruction",
-        (*lu_rows.SNLI, *lu_rows.RECONSTRUCTION, *lu_rows.PTB),
+        (*lu.SNLI, *lu.RECONSTRUCTION, *lu.PTB),
     ),
-    "Lu 4.4, 4.5: generation": ("07_generation", (*lu_rows.GENERATION, *lu_rows.KL_SWEEP, *lu_rows.TRANSFER)),
-    "Lu Figure 4.1, and probes": ("08_latent_spaces", lu_rows.PROBED),
-    "Lu 4.9 to 4.12: transfer": ("09_transfer", (*lu_rows.ALL_TRANSFER, *lu_rows.BUILT_IN)),
-    "Li 1: similarity": ("13_similarity", (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS)),
-    "Li 2, Figure 3: neighbours": ("14_neighbours", (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS)),
-    "DecVAE's ablations and sweeps": ("12_decvae", (li_rows.DECVAE, *li_rows.ABLATIONS, *li_rows.SWEEP_ROWS)),
+    "Lu 4.4, 4.5: generation": ("07_generation", (*lu.GENERATION, *lu.KL_SWEEP, *lu.TRANSFER)),
+    "Lu Figure 4.1, and probes": ("08_latent_spaces", lu.PROBED),
+    "Lu 4.9 to 4.12: transfer": ("09_transfer", (*lu.ALL_TRANSFER, *lu.BUILT_IN)),
+    "Li 1: similarity": ("13_similarity", (*li.VGVAE_ROWS, *li.DECVAE_ROWS)),
+    "Li 2, Figure 3: neighbours": ("14_neighbours", (*li.VGVAE_ROWS, *li.DECVAE_ROWS)),
+    "DecVAE's ablations and sweeps": ("12_decvae", (li.DECVAE, *li.ABLATIONS, *li.SWEEP_ROWS)),
 }
 
 
@@ -268,7 +268,7 @@ def _compare(comparison: Comparison, records: Sequence[Record]) -> Evidence | No
 
 def _seeds(records: Sequence[Record], row: Row, criterion: Criterion) -> Sequence[Record]:
     """Of a row's systems, if it was run with several settings, the one with the most seeds."""
-    if row == li_rows.RANDOM:  # its neighbours stand in for those of a syntax vector
+    if row == li.RANDOM:  # its neighbours stand in for those of a syntax vector
         found = [r for r in records if r.model == row.model and not r.corpus.startswith("synthetic")][:1]
         items = [r.items[criterion.key] for r in found]
         return [replace(found[0], items={criterion.key: i | {"syntax": i["reference"]}}) for i in items]

@@ -11,11 +11,10 @@ from matplotlib.figure import Figure
 from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.lab.evaluation import differences as by
-from synsem.lab.experiments import rows as lu_study
-from synsem.lab.experiments.rows import Row, learns_from_trees, row_changes, row_seeds, row_settings
+from synsem.lab.experiments.rows import Row, row_changes, row_seeds, row_settings, run_row
 from synsem.lab.experiments.runner import real_records
 from synsem.lab.experiments.settings import Settings
-from synsem.lab.studies.decvae import rows as li_rows, rows as li_study
+from synsem.lab.studies.decvae import rows as li_rows
 from synsem.lab.studies.decvae.rows import AS_STATED, DECVAE
 from synsem.lab.studies.decvae.tables import f1_gap
 from synsem.lab.studies.loom import runs as loom_rows
@@ -72,7 +71,7 @@ def is_record_of(settings: Settings, planned: Planned, record: Record) -> bool:
         return False
     local = row_settings(settings, row)
     config, training = local.configs(row.model, seed=seed, **row_changes(settings, row))
-    stored = type(config)(**record.config), type(training)(**record.training), record.corpus
+    stored = type(config)(**record.config), type(training).pick(record.training), record.corpus
     return stored == (config, training, local.corpus_of(row.model))
 
 
@@ -89,7 +88,11 @@ def cost_table(settings: Settings, planned: Sequence[Planned]) -> Table:
         rate = median([r.cost["cpu_seconds"] / r.cost["sentences_seen"] for r in alike] or [float("nan")])
         steps.append(f"{training.steps:,}")
         minutes.append(count * training.steps * training.batch_size * rate / 60)
-    columns = {"runs": [*counts.values()], "steps each": steps, "core-minutes": [f"{m:.0f}" for m in minutes]}
+    columns = {
+        "runs": [*map(str, counts.values())],
+        "steps each": steps,
+        "core-minutes": [f"{m:.0f}" for m in minutes],
+    }
     note = (
         f"About {sum(minutes):,.0f} core-minutes of training, at the CPU rates in the records of like runs. "
         "Scoring adds about a minute a run."
@@ -100,9 +103,7 @@ def cost_table(settings: Settings, planned: Sequence[Planned]) -> Table:
 def run_planned(settings: Settings, planned: Planned) -> Run[SentenceModel]:
     """Train it if need be, score it, and keep its record."""
     row, seed = planned
-    if learns_from_trees(row):
-        return lu_study.run_row(settings, row, seeds=[seed])[0]
-    return li_study.run_row(settings, row, seeds=[seed])[0]
+    return run_row(settings, row, seeds=[seed])[0]
 
 
 # An estimate of what a profile's whole study would cost, before anyone pays for it.

@@ -17,7 +17,6 @@ from synsem.lab.studies.published import THESIS_EDIT_COST, published, published_
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.rows import ROWS
 from synsem.lab.views.runs import (
-    TITLES,
     System,
     about,
     kept_row,
@@ -28,6 +27,7 @@ from synsem.lab.views.runs import (
     spread,
     systems,
     table_of,
+    title_of,
     with_ours,
 )
 from synsem.lab.views.table import Table, number_cell
@@ -138,7 +138,7 @@ def tuning_table(records: Iterable[Record]) -> Table:
     for name in dict.fromkeys(name for settings in recipes for name in settings):
         if len({str(settings[name]) for settings in recipes if name in settings}) > 1:
             cells[name] = [str(settings.get(name, "")) for settings in recipes]
-    headings = [f"{number}. {TITLES[row.records[0].model]}" for number, row in enumerate(rows, 1)]
+    headings = [f"{number}. {title_of(row.records[0])}" for number, row in enumerate(rows, 1)]
     return Table(pd.DataFrame(cells, index=headings).T, about(rows, "dev"))
 
 

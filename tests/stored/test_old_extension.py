@@ -1,6 +1,5 @@
-"""The example in docs/extending.md, as a newcomer would run it."""
+"""A registered model and a corpus, written as the release's manual showed."""
 
-import re
 import tempfile
 from contextlib import redirect_stdout
 from io import StringIO
@@ -17,20 +16,20 @@ from synsem.lab.corpora.registry import CORPORA, load_corpus
 from synsem.lab.experiments.own_plan import make_plan
 from synsem.models.registry import MODELS
 
-PAGE = Path(__file__).parents[1] / "docs" / "extending.md"
+SCRIPT = Path(__file__).with_name("v1-114d773") / "extending.py"
+pytestmark = pytest.mark.filterwarnings("ignore:synsem.* has moved:DeprecationWarning")
 
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     """The script's variables, and what it printed."""
-    blocks = re.findall(r"^```python\n(.*?)^```", PAGE.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
     names, scratch = {"__name__": "extending"}, str(tmp_path_factory.mktemp("extending"))
     with patch.dict(MODELS), patch.dict(CORPORA):
         with (
             patch.object(tempfile, "mkdtemp", lambda *_, **__: scratch),
             redirect_stdout(StringIO()) as output,
         ):
-            exec("\n".join(blocks), names)
+            exec(SCRIPT.read_text(encoding="utf-8"), names)
         yield SimpleNamespace(**names, printed=output.getvalue())
     load_corpus.cache_clear()
 

@@ -1,0 +1,56 @@
+"""Every record as numbers. Nothing here imports torch."""
+
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from synsem.errors import InputError
+from synsem.lab.experiments.project import committed_records
+from synsem.training.records import Record
+
+COLUMNS = ["study", "row", "model", "corpus", "seed", "protocol", "split", "measure", "value", "kind", "run"]
+STUDIES = {
+    **dict.fromkeys(
+        ("dae", "vae", "dss-vae", "ta-vae", "copy-content", "copy-exemplar", "constant", "real"), "ta_vae"
+    ),
+    **dict.fromkeys(
+        ("lone-encoder", "vgvae", "decvae", "random", "oracle", "untrained", "n-grams"), "decvae"
+    ),
+}
+
+
+def results(*folders: str | PathLike[str]) -> pd.DataFrame:
+    """A line for each score of each record in or under these folders; by default, the project's own."""
+    records = {}
+    for folder in [Path(each).expanduser() for each in folders] or [committed_records()]:
+        if not folder.is_dir():
+            raise InputError(f"{folder}: there is no such folder of records")
+        # A run's folder also holds its model's JSON files.
+        for path in sorted(folder.rglob("record.json")) or sorted(folder.rglob("*.json")):
+            record = Record.read(path)
+            records[record.name] = record
+    lines = [line for record in records.values() for line in _lines(record)]
+    return pd.DataFrame(lines, columns=COLUMNS).astype({"seed": "Int64", "value": float})
+
+
+def _lines(record: Record) -> Iterator[tuple[Any, ...]]:
+    study = {"benchmark": "speed", "corpus": "corpora"}.get(record.kind) or STUDIES.get(
+        record.model, record.model
+    )
+    about = record.training.get("class", record.model), record.corpus, record.training.get("seed")
+    for row in record.rows or [""]:
+        for key, scores in record.scores.items():
+            protocol, _, split = key.partition("/")
+            for measure, value in _numbers(scores):
+                yield study, row, *about, protocol, split, measure, value, record.kind, record.name
+
+
+def _numbers(scores: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, value in scores.items():
+        if isinstance(value, Mapping):
+            yield from _numbers(value, f"{prefix}{name}/")
+        elif isinstance(value, int | float):
+            yield prefix + name, value
