@@ -7,7 +7,6 @@ import pytest
 from openpyxl import Workbook
 
 from synsem.errors import InputError
-from synsem.files import encodings
 from synsem.files.reading import read_pairs, read_sentences
 
 PAIRS = [
@@ -123,6 +122,6 @@ def test_damaged_and_huge_workbooks_are_refused(save, monkeypatch):
     path.write_bytes(path.read_bytes()[:-200])
     with pytest.raises(InputError, match="damaged"):
         read_pairs(path)
-    monkeypatch.setattr(encodings, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("synsem.files.workbooks.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="more than 100 bytes"):
         read_pairs(save(ROWS))

@@ -132,6 +132,9 @@ def test_altered_weights_are_refused(copy, name, damage, message):
     weights = {key: weight.clone() for key, weight in read_tensors(path)[0].items()}
     damage(weights)
     write_tensors(path, weights)
+    config = json.loads(path.with_name("config.json").read_bytes())
+    config.pop("checksums", None)  # which would speak first
+    path.with_name("config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match=message):
         synsem.load(path.parent)
 

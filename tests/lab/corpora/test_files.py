@@ -194,7 +194,7 @@ class Lock(files.FileLock):
 
 name, url, sha256 = sys.argv[1:]
 files.downloads, files.FileLock = lambda: {name: files.Download(url, sha256)}, Lock
-print(len(files.read_bytes(name)))
+print(len(files.read_file(name)))
 """
 
 

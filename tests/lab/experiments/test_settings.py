@@ -3,6 +3,7 @@ import pytest
 from synsem import InputError
 from synsem.lab.experiments.project import project_root
 from synsem.lab.experiments.settings import Settings, read_overrides
+from synsem.lab.studies.ta_vae.rows import THESIS_TA_VAE
 from synsem.models.registry import MODELS
 from synsem.models.ta_vae import TAVAEConfig
 
@@ -58,8 +59,9 @@ def test_a_mistake_about_paraphrase_models_is_explained(values, message):
 
 
 def test_the_paper_profile_is_the_thesis():
-    config, training = Settings.of(profile="paper").configs("ta-vae")
-    assert config == TAVAEConfig(softmax="exact", min_count=1, anneal_midpoint=5000 / training.steps)
+    config, training = Settings.of(profile="paper").configs("ta-vae", **THESIS_TA_VAE.changes)
+    ours = {"softmax": "exact", "min_count": 1, "leaves": "latent", "anneal_midpoint": 5000 / training.steps}
+    assert config == TAVAEConfig(**ours)
     assert (training.batch_size, training.learning_rate, training.schedule) == (50, 1e-3, "constant")
 
 

@@ -70,7 +70,7 @@ def test_the_book_is_all_that_git_holds_of_it():
 
 def test_a_build_packs_the_book_and_nothing_else(tmp_path):
     write(tmp_path, [*BOOK, *STRAYS, "build/lib/synsem/book/params/of_an_earlier_build.yaml"])
-    (tmp_path / "lib/synsem/jobs").mkdir(parents=True)
+    (tmp_path / "lib/synsem/lab/publishing").mkdir(parents=True)
     for name in ("setup.py", "lib/synsem/lab/publishing/book_files.py"):
         shutil.copyfile(ROOT / name, tmp_path / name)
     (tmp_path / "setup.cfg").write_text("[options]\npy_modules =\n", encoding="utf-8")
