@@ -17,222 +17,315 @@
 # says*, its **content**, from *how it is built*, its **syntax**. **Can a neural network keep the two
 # apart?**
 #
-# This book builds sentence autoencoders that try. Each has an *encoder*, which turns a sentence into two
-# vectors, and a *decoder*, which writes a sentence from any such pair. It also builds a *rewriter*, which
-# does their job on real prose. The tour trains nothing, and downloads only the rewriter's base model (560 MB).
+# This book builds four kinds of model that try. In this chapter we meet a trained model of each kind, and see
+# what it gets right and what it gets wrong.
+#
+# ## Before you start
+#
+# **Run the cells.** Each chapter is a Jupyter notebook. The outputs that you see were stored by an earlier
+# run, so you can read the book without running it, but you will learn more by changing things. The command
+# `./run lab` opens this chapter in JupyterLab. There, Shift+Enter runs one cell and moves to the next, and
+# *Run → Run All Cells* runs the whole chapter. Go from top to bottom, because each cell uses names from the
+# cells above it. Every chapter runs on its own, in a minute or two on a laptop. The tour trains nothing, and
+# its only download is the pretrained model that the rewriter uses (about 560 MB).
+#
+# **What you should know already.** For the tour, you only need to read a little Python. The later chapters
+# assume that you have trained a small neural network in PyTorch, so that tensors, softmax and gradient
+# descent are familiar. They also use matrix products, conditional probability, expectations and the normal
+# distribution. You need no linguistics, and you need not have met autoencoders or recurrent networks.
+#
+# The first code cell of every chapter holds its parameters. A *profile* is a file of settings in `params/`.
+# The default, `quick`, trains small models on made-up sentences. You can leave this cell as it is.
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from
-output_dir = None  # where to look for records of your own, besides the project's
+output_dir = None  # where a chapter saves what it trains; None means outputs/
 
 # %%
-import numpy as np
-from IPython.display import Markdown
+import pandas as pd
+from IPython.display import Markdown, display
+from sklearn.metrics.pairwise import cosine_similarity
 
 import synsem
-from synsem.lab.experiments import Settings, real_records
-from synsem.lab.studies import ta_vae as lu
-from synsem.lab.views import LOOM_PAIRS, Table, draw_trees, transfer_examples
+from synsem.lab.experiments import Settings
+from synsem.lab.views import Table, draw_trees
 from synsem.lab.widgets import missing_rewriter, rewrite_widget, transfer_widget
 
-settings = Settings.from_notebook(globals())
+settings = Settings.from_notebook(globals())  # this checks the parameters
 
 # %% [markdown]
-# ## The same thing in another shape
+# ## 1. Autoencoders with two vectors
 #
-# Here is the goal. We ask for a shape by name, and the rewriter either says the same thing in that shape, or
-# leaves the sentence alone and says why.
-
-# %%
-if not (missing := missing_rewriter()):
-    for text in ("You must sign the form.", "The coat cost ninety pounds."):
-        done = synsem.rewrite(text, to="passive")
-        print(done.text if done.changed else f"{text} (left alone: {done.reason})")
-
-# %% [markdown]
-# It takes whole paragraphs too. Paste one of your own, and pick a construction.
-# [20_rewriting](20_rewriting.ipynb) explains how it works, and measures how often it is right.
-
-# %%
-missing or rewrite_widget()
-
-# %% [markdown]
-# ## Two vectors for each sentence
+# An *autoencoder* is a pair of networks. Its *encoder* turns a sentence into a vector of numbers, and its
+# *decoder* tries to write the sentence again from that vector alone. The autoencoders of this book have two
+# vectors, and are trained to put the syntax into one and the content into the other.
 #
-# The rewriter knows eleven constructions, because it has a rule for each. An autoencoder has to learn what a
-# shape is. The one that we use here is Loom, this project's own. It has learnt from photo captions, everyday
-# sentences and paraphrases. We encode two sentences, and get a row for each in the syntax *space* and in the
-# content space.
+# We load two of them, which both learnt from captions of photographs. Both are variational autoencoders
+# (VAEs), which [03_vae](03_vae.ipynb) explains. DSS-VAE is named for its disentangled syntactic and semantic
+# spaces. TA-VAE is the model of Lu's thesis, *Disentangled Syntax and Semantics for Stylized Text Generation*
+# (2020). Encoding two sentences gives two syntax vectors and two content vectors.
 
 # %%
-model = synsem.load("loom")
-content, exemplar = LOOM_PAIRS[0]
-z = model.encode([content, exemplar])
+dss_vae, ta_vae = synsem.load("dss-vae"), synsem.load("ta-vae")
+content, exemplar = "Two men are playing chess.", "There are three dogs running outside."
+z = dss_vae.encode([content, exemplar])
 z.syntax.shape, z.content.shape
 
 # %% [markdown]
-# Loom can write from those two vectors alone, but its content vector has no word order, so it may mix up who
-# did what to whom. It does better if it may also copy from the sentence's words, which `encode` returns
-# beside them.
+# If the two vectors really hold different things, we can mix them. We give the decoder the content vector of
+# the first sentence, the *content sentence*, and the syntax vector of the second, the *exemplar*. This is
+# called **syntax transfer**, and the method `transfer` is a short way to write it.
 
 # %%
-alone = model.decode(z._replace(words=None))
-Table.of({"sentence": [content, exemplar], "from the vectors": alone, "with the words": model.decode(z)})
-
-# %% [markdown]
-# ## Swap one of them
-#
-# Now give the decoder the content vector and the words of the first, the *content sentence*, and the syntax
-# vector of the second, the *exemplar*. That is **syntax transfer**, and `transfer` is only a short way to
-# write it.
-
-# %%
-[output] = model.decode(synsem.Latents(syntax=z.syntax[1:], content=z.content[:1], words=z.words[:1]))
-assert [output] == model.transfer(content=[content], syntax=[exemplar])
+[output] = dss_vae.decode(synsem.Latents(syntax=z.syntax[1:], content=z.content[:1]))
+assert [output] == dss_vae.transfer(content=[content], syntax=[exemplar])
 output
 
 # %% [markdown]
-# Did the shape move? The package has a parser, so we can look. S is a clause, and NP, VP and PP are noun,
-# verb and prepositional phrases. [02_trees](02_trees.ipynb) explains such trees.
+# The output says what the first sentence says, in the shape of the second. To see a sentence's shape, we
+# *parse* it into a tree of phrases. In these trees S is a clause, NP is a noun phrase and VP is a verb
+# phrase. [02_trees](02_trees.ipynb) explains the other labels.
 
 # %%
 trees = dict(zip(("content", "exemplar", "output"), synsem.parse([content, exemplar, output]), strict=True))
 draw_trees(trees)
 
 # %% [markdown]
-# And we can measure. *Tree distance* counts the edits that turn one tree into another, words aside. A
-# transfer has worked to the extent that the output is nearer to the exemplar than the content was.
+# The top of the output's tree is now the exemplar's. We can measure that with the *tree edit distance*, which
+# counts the edits that turn one tree into another, ignoring the words.
 
 # %%
 distances = [synsem.tree_distance(trees[name], trees["exemplar"]) for name in ("content", "output")]
 Table.of({"edits from the exemplar": distances}, index=["content", "output"])
 
 # %% [markdown]
-# A *template*, the top of a tree in brackets, can stand in for the exemplar. This one asks for a
-# prepositional phrase and a comma in front. With neither, Loom offers rewrites of its own.
+# The output is nearer to the exemplar than the content sentence was, so this transfer worked. But we picked
+# it because it works. Here are six requests that we will put to every kind of model, each with the answer
+# that we want. The first three are like captions, and the others are not. The last is a trap: *cost* has no
+# passive, so the only good answer is to leave the sentence alone.
 
 # %%
-model.transfer(content=["Ingrid sold 47 paintings in Tromsø."], template="(S (PP) (,) (NP) (VP) (.))")
-
-# %%
-[rewrite.text for rewrite in model.paraphrase("The mayor did not open the new library on Friday.", 3)]
+passive = "The letter was opened by a curious clerk."
+requests = [
+    (content, exemplar, "There are two men playing chess."),
+    (
+        "A woman is reading a book in the park.",
+        "On the beach, a boy is flying a kite.",
+        "In the park, a woman is reading a book.",
+    ),
+    ("A girl is feeding a horse.", "A ball is being kicked by a boy.", "A horse is being fed by a girl."),
+    ("A storm damaged the old lighthouse.", passive, "The old lighthouse was damaged by a storm."),
+    ("Owls have eaten the voles.", passive, "The voles have been eaten by owls."),
+    ("The coat cost ninety pounds.", passive, "The coat cost ninety pounds."),
+]
+contents, exemplars, answers = map(list, zip(*requests, strict=True))
+Table.of({"content": contents, "exemplar": exemplars, "the answer that we want": answers})
 
 # %% [markdown]
-# ## Try it
-#
-# Type two sentences of your own. The slider walks from the first sentence's vectors towards the second's,
-# in the space that you choose. The widget needs a running kernel: `./run lab` starts one.
+# The next function sets each model's outputs beside those answers. It marks an output with ✓ if it is exactly
+# the answer, and with ✗ otherwise.
+
 
 # %%
-transfer_widget(model, content, exemplar)
+def marked(outputs: dict[str, list[str]]) -> Table:
+    table = {"the answer that we want": answers}
+    for name, texts in outputs.items():
+        table[name] = [f"{'✓' if t == a else '✗'} {t}" for t, a in zip(texts, answers, strict=True)]
+    return Table.of(table)
+
+
+marked({model.title: model.transfer(content=contents, syntax=exemplars) for model in (dss_vae, ta_vae)})
 
 # %% [markdown]
-# Without a kernel, here is what the slider shows. Walking in the syntax space should change the shape and
-# keep the words; walking in the content space should do the opposite.
+# Nearly all of these outputs are wrong. DSS-VAE comes close in row 2, where it only swaps *a* and *the*, but
+# it cannot form a passive. TA-VAE either leaves the shape as it was or garbles the sentence. In rows 4 to 6
+# both write nonsense, because captions seldom or never mention lighthouses, voles or prices. The mark `<unk>`
+# stands for a word that is not in the model's vocabulary.
+#
+# These models are still worth studying. They are small enough to build in a page and to train in minutes, and
+# their failures show why the problem is hard. Chapters 3 to 10 are about them.
+#
+# ## 2. Encoders that learn from paraphrases
+#
+# The second kind of model learns from pairs of sentences that mean the same. Whatever the two sentences share
+# must be content, and whatever differs is taken to be syntax. The book has two such models: VGVAE, the von
+# Mises–Fisher Gaussian VAE, and DecVAE, the decomposable VAE. They too have two vectors, but their
+# main use is to compare sentences.
+#
+# We compare two vectors by the cosine of the angle between them, which is 1 if they point the same way and
+# near 0 if they are unrelated. Here VGVAE compares "A girl is feeding a horse" with three other sentences.
 
 # %%
-paths = {space: model.interpolate(content, exemplar, space=space, steps=5) for space in ("syntax", "content")}
-Table.of({f"moving the {space}": path for space, path in paths.items()}, index=np.linspace(0, 1, 5))
+others = ["A horse is being fed by a girl.", "A cook is washing a plate.", "A horse is feeding a girl."]
+vgvae = synsem.load("vgvae")
+z = vgvae.encode(["A girl is feeding a horse.", *others])
+spaces = {"cosine of the syntax vectors": z.syntax, "cosine of the content vectors": z.content}
+cosines = {name: cosine_similarity(vectors)[0, 1:] for name, vectors in spaces.items()}
+Table(pd.DataFrame(cosines, index=others).map("{:.2f}".format))
 
 # %% [markdown]
-# ## Sentences from nothing
-#
-# A model can also make up a pair of vectors, and decode those. Most models here draw them from a bell curve,
-# as [03_vae](03_vae.ipynb) explains. Loom takes them from sentences that its own language model makes up.
+# The first two rows are what we hoped for. The passive is close in content and far in syntax, and the
+# sentence about the cook is close in syntax and far in content. The third row is wrong: the horse now feeds
+# the girl, yet the content vector has not moved. That vector is an average over the words, so it cannot tell
+# who does what to whom. These models also have a decoder, so we can give them the six requests.
 
 # %%
-model.sample(5, seed=0)
+decvae = synsem.load("decvae")
+marked({model.title: model.transfer(content=contents, syntax=exemplars) for model in (vgvae, decvae)})
 
 # %% [markdown]
-# ## How well does it work?
+# Every output is wrong. Several have roughly the exemplar's shape, but the meaning is lost. The decoder is
+# there to help train the encoder, and is of no use for rewriting. Chapters 11 to 14 are about these models.
 #
-# Less well than that example suggests: we picked it because it works. Here are more pairs, beside two
-# models from the papers that this book implements. Look for words that leak from the exemplar, for words that
-# get lost or repeated, and for sentences that do not move at all.
+# ## 3. Loom, which may copy words
+#
+# Loom is this project's own autoencoder, and has learnt from captions, everyday sentences and paraphrases. It
+# also has a syntax vector and a content vector, but its encoder returns a third thing, `words`: the
+# sentence's own words in their order, which the decoder may copy. To see how much that matters, we make
+# each transfer twice, first from the two vectors alone and then with the content sentence's words as well.
 
 # %%
-transfer_examples({"DSS-VAE": synsem.load("dss-vae"), "TA-VAE": synsem.load("ta-vae"), "Loom": model})
+loom = synsem.load("loom")
+z, z_exemplar = loom.encode(contents), loom.encode(exemplars)
+alone = loom.decode(synsem.Latents(syntax=z_exemplar.syntax, content=z.content))
+copying = loom.decode(synsem.Latents(syntax=z_exemplar.syntax, content=z.content, words=z.words))
+assert copying == loom.transfer(content=contents, syntax=exemplars)
+marked({"Loom, from the two vectors": alone, "Loom, with the words": copying})
 
 # %% [markdown]
-# The table below scores 1,000 such pairs from the test set of SNLI, a corpus of sentences about photographs.
-# Like every result in this book it is computed from the *records* of real runs, in `outputs/records/`. The
-# last three rows are ways to cheat.
+# From the two vectors alone, Loom manages the two easy requests and none of the passives. In row 4 it even
+# has the lighthouse damage the storm. With the words, which is how `transfer` calls it, it also gets
+# the passives of rows 3 and 4. **So Loom's best transfers do not show that two vectors are enough: they rely
+# on the copied words.**
 #
-# - *BLEU* is 100 when two sentences have the same words in the same order.
-# - *Closure* is how much of the tree distance to the exemplar is gone.
-# - *Exemplar gain* is 0 for a system that ignores the exemplar, and 100 for one that copies its tree.
-# - *Content F1* is 1 when exactly the content sentence's nouns, verbs and other content words are kept.
+# Even with the words, two answers are wrong. In row 5 Loom follows the exemplar so closely that it changes
+# the tense, and it adds a *the*. In row 6 it writes a passive that is not English, because it has no way to
+# refuse.
+#
+# Try two sentences of your own. The slider moves from the first sentence's vectors towards the second's, in
+# the syntax, the content or both. The widget responds only after you have run the cells.
 
 # %%
-headline = lu.headline_table(real_records(settings))
-headline
+transfer_widget(loom, contents[3], exemplars[3])
 
 # %% [markdown]
-# ## Notation
+# ## 4. A rewriter that checks its work
 #
-# In every figure, blue is syntax and orange is content. *The thesis* is Lu's *Disentangled Syntax and
-# Semantics for Stylized Text Generation* (2020). A *profile* is a file of settings in `params/`; the stored
-# outputs are those of `quick`, which trains small models on a made-up corpus.
-#
-# | Symbol | Meaning | First in |
-# | --- | --- | --- |
-# | $x = x_1 \dots x_n$ | A sentence of $n$ tokens; $x_{<t}$ are those before position $t$ | 03 |
-# | $w$, $V$ | A word, and the vocabulary | 03, 05 |
-# | $h$, $e$ | A network's state, and a word's embedding | 03, 11 |
-# | $z$; $z_s$, $z_c$ | The latent vector; its syntax part and its content part | 03 |
-# | $p(z)$, $q(z \mid x)$, $p(x \mid z)$ | The prior, the encoder's posterior, and the decoder | 03 |
-# | $\mu$, $\sigma^2$, $\kappa$ | A posterior's mean, and its variance or, on a sphere, its concentration | 03, 11 |
-# | $\mathbb E_q$, $\text{KL}$, $I(x; z)$ | A mean over draws from $q$, a divergence, and mutual information | 03 |
-# | $\text{NLL}$, $J$ | The decoder's loss $-\log p(x \mid z)$, and a whole training loss | 03 |
-# | $\lambda_s$, $\lambda_c$, $a$ | The weights of the two KL terms, and their annealing factor | 03 |
-# | $m_s$, $m_c$; $a_s$, $a_c$ | The weights of the heads that pull information into a space; and push it out | 04 |
-# | $K$, $f_t^k$ | DecVAE's number of components, and token $t$'s share in component $k$ | 12 |
-# | $\text{TED}$ | Tree edit distance, in edits | 02 |
-# | $[u; v]$, $u \odot v$ | Two vectors joined end to end, and multiplied entry by entry | 04, 05 |
-# | `B`, `T`, `V`, `H`, `Z` | In the code's shapes: batch, tokens, vocabulary, state and latent | 03 |
-#
-# Logarithms are natural unless they show a base, so losses are in *nats*. Other letters belong to the section
-# that defines them.
-
-# %% [markdown]
-# ## Where next
-#
-# | Notebook | Its question |
-# | --- | --- |
-# | [01_data](01_data.ipynb) | What do we train on, and how do we know that no test sentence is in it? |
-# | [02_trees](02_trees.ipynb) | How do we get a sentence's tree, and say how far apart two trees are? |
-# | [03_vae](03_vae.ipynb) | How does a sentence become a vector, and why does that sometimes collapse? |
-# | [04_dss_vae](04_dss_vae.ipynb) | Does spelling out the tree keep the two halves apart? |
-# | [05_ta_vae](05_ta_vae.ipynb) | How can half of the vector be taught the tree? |
-# | [06_reconstruction](06_reconstruction.ipynb) | How much of a sentence fits in a vector? |
-# | [07_generation](07_generation.ipynb) | Are sentences from the prior fluent, varied and new? |
-# | [08_latent_spaces](08_latent_spaces.ipynb) | What does each space really hold? |
-# | [09_transfer](09_transfer.ipynb) | How do we score a transfer without being fooled? |
-# | [10_human_ranking](10_human_ranking.ipynb) | How do we ask people which transfer is best? |
-# | [11_vgvae](11_vgvae.ipynb) | Can paraphrases teach the same split, with no trees? |
-# | [12_decvae](12_decvae.ipynb) | Do attention and components make that any better? |
-# | [13_similarity](13_similarity.ipynb) | Which vector holds the meaning? |
-# | [14_neighbours](14_neighbours.ipynb) | Which vector holds the tree? |
-# | [15_loom](15_loom.ipynb) | How does Loom keep the words and still move the tree? |
-# | [16_playground](16_playground.ipynb) | What do the models make of a sentence that I type? |
-# | [17_your_own_text](17_your_own_text.ipynb) | How do I train one on my own files? |
-# | [18_speed](18_speed.ipynb) | Where does the time go? |
-# | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |
-# | [20_rewriting](20_rewriting.ipynb) | How can a rewrite keep the meaning, and know when to refuse? |
-#
-# ## Findings and limits
+# The last model gives up the two vectors. It parses the sentence, moves its phrases by a rule, and then
+# checks the result with the parser. If no rule applies or a check fails, it leaves the sentence alone and
+# says why. Here are the same six requests. (If the download fails, the cells say so and the chapter goes on.)
 
 # %%
-shipped = headline.frame.filter(like="shipped", axis=0)
-gain, kept = (shipped[column].astype(float) for column in ("exemplar gain %", "content F1"))
-Markdown(
-    f"The model that follows the exemplar best is **{gain.idxmax()}**, with a gain of {gain.max():.1f}%. "
-    f"The one that keeps the most content is **{kept.idxmax()}**, with an F1 of {kept.max():.2f}."
+if not (missing := missing_rewriter()):
+    done = [synsem.rewrite(text, like=like) for text, like in zip(contents, exemplars, strict=True)]
+    display(marked({"the rewriter": [rewrite.text for rewrite in done]}))
+    print("Why the last was left alone:", done[-1].reason)
+
+# %% [markdown]
+# It gets all six right, and that includes refusing the last. It has limits of its own, however. It knows only
+# the shapes, or *constructions*, that it has rules for, it refuses some requests that a person could meet,
+# and it is sometimes confidently wrong. This time we ask for the construction by its name.
+
+# %%
+if not missing:
+    hard = ["The committee, after a long debate, approved the plan.", "The manager jumped the gun."]
+    refused, accepted = synsem.rewrite(hard, to="passive")
+    print(f"{refused.text} (left alone: {refused.reason})")
+    print(f"{accepted.text} (confidence {accepted.confidence:.2f})")
+
+# %% [markdown]
+# The refusal was needless, since "The plan was approved by the committee after a long debate" would have
+# done. The rewrite is wrong, because the idiom *jump the gun* loses its meaning in the passive, and nothing
+# in the sentence's tree gives that away.
+#
+# The rewriter also takes whole paragraphs. Paste one of your own, and pick a construction.
+
+# %%
+missing or rewrite_widget()
+
+# %% [markdown]
+# ## Beyond a few examples
+#
+# Six requests that we chose ourselves prove little. Every experiment on real data leaves a *record* of its
+# scores, and `synsem.results()` returns all the records as one pandas table. From it we take two scores of
+# syntax transfer, measured on pairs of test sentences from the Stanford Natural Language Inference corpus
+# (SNLI), whose sentences describe photographs.
+#
+# - *Exemplar gain* says how well the output follows the exemplar's tree. It is 0 for a system that ignores
+#   the exemplar, and 1 for a system that always matches its tree.
+# - *Content F1* says how well the content words, such as nouns and verbs, are kept. It is 1 when the output
+#   has exactly those of the content sentence.
+
+# %%
+results = synsem.results().query("split == 'test'")
+names = {"dss-vae": "DSS-VAE", "ta-vae": "TA-VAE", "loom": "Loom, with the words"}
+names |= {"copy-content": "Copy the content sentence", "copy-exemplar": "Copy the exemplar"}
+transfer = results.query("protocol == 'transfer' and kind in ['shipped', 'baseline']")
+scores = transfer.pivot_table("value", "model", "measure").loc[list(names), ["exemplar_gain", "content_f1"]]
+scores = scores.set_axis(["exemplar gain", "content F1"], axis=1).rename(index=names).rename_axis(None)
+Table(
+    scores.map("{:.2f}".format), "Each model was trained once. Loom had more training data than the others."
 )
 
 # %% [markdown]
-# - A network can keep syntax and content apart, in part. Swapping one vector changes the shape and keeps many
-#   of the words.
-# - No autoencoder does both jobs perfectly, and any of them can change the meaning. To rewrite your own text,
-#   use `synsem.rewrite`, which checks its work.
-# - The scores count trees and words. No person has rated the outputs.
+# The last two rows show that either score is easy to win by copying, so a model must do well on both. DSS-VAE
+# follows the exemplar and loses about half of the content words. TA-VAE keeps more of the words and hardly
+# changes the shape. Of the three, Loom does best on both, but these scores only count trees and words, and
+# would not notice the lighthouse damaging the storm. The rewriter is held to a stricter test, in which each
+# whole output is judged right or wrong.
+
+# %%
+prose = results.query("model == 'rewriter' and protocol == 'real'").set_index("measure")["value"]
+Markdown(
+    f"On real prose, **{prose['right'] / prose['changed']:.0%}** of the {prose['changed']:.0f} rewrites that "
+    f"it made were judged right. The price is that it met only "
+    f"**{prose['possible_and_right'] / prose['possible']:.0%}** of the {prose['possible']:.0f} requests that "
+    "could be met. These verdicts are model-labelled: no person has rated any output in this book."
+)
+
+# %% [markdown]
+# ## Findings and limits
+#
+# | Kind of model | What it can do | What it cannot do |
+# | --- | --- | --- |
+# | Autoencoders with two vectors | Change the shape of some simple captions | Keep the words reliably, or handle other text |
+# | Encoders trained on paraphrases | Find sentences with similar words or a similar shape | Rewrite, or tell who does what to whom |
+# | Loom | Follow many exemplars and keep most of the words | Do as well without copying, or refuse a bad request |
+# | The rewriter | Rewrite ordinary prose, and refuse with a reason | Go beyond its rules, or recognise every idiom |
+#
+# So a network can keep syntax and content apart, but only in part. To rewrite text of your own, use
+# `synsem.rewrite`, and read what it gives you.
+#
+# ## A map of the book
+#
+# To learn how the models work, read chapters 1 to 5 in order, and then whichever part interests you. To use
+# the tools, go straight to chapters 17, 20 and 21. Each chapter introduces its own notation. Where a figure
+# shows both, syntax is blue and content is orange. *The thesis* always means Lu's.
+#
+# | Chapter | Its question |
+# | --- | --- |
+# | **Start** | |
+# | [01_data](01_data.ipynb) | What do we train on, and how do we know that no test sentence is in it? |
+# | [02_trees](02_trees.ipynb) | How do we get a sentence's tree, and say how far apart two trees are? |
+# | **Learning from trees** | |
+# | [03_vae](03_vae.ipynb) | How does a sentence become a vector, and why does the decoder sometimes ignore it? |
+# | [04_dss_vae](04_dss_vae.ipynb) | Does predicting the tree keep the two vectors apart? |
+# | [05_ta_vae](05_ta_vae.ipynb) | Can the syntax vector learn a tree by rebuilding it? |
+# | [06_reconstruction](06_reconstruction.ipynb) | How much of a sentence fits in a vector? |
+# | [07_generation](07_generation.ipynb) | Do random vectors give sentences that are fluent, varied and new? |
+# | [08_latent_spaces](08_latent_spaces.ipynb) | What does each vector really hold? |
+# | [09_transfer](09_transfer.ipynb) | How do we score a transfer without being fooled? |
+# | [10_human_ranking](10_human_ranking.ipynb) | How do we ask people which transfer is best? |
+# | **Learning from paraphrases** | |
+# | [11_vgvae](11_vgvae.ipynb) | Can paraphrases teach the same split, with no trees? |
+# | [12_decvae](12_decvae.ipynb) | Does it help to divide each vector into components? |
+# | [13_similarity](13_similarity.ipynb) | Which vector holds the meaning? |
+# | [14_neighbours](14_neighbours.ipynb) | Which vector holds the tree? |
+# | **Beyond the papers** | |
+# | [15_loom](15_loom.ipynb) | How does Loom keep the words and still change the tree? |
+# | [16_playground](16_playground.ipynb) | What do the models make of a sentence that I type? |
+# | [17_your_own_text](17_your_own_text.ipynb) | How do I train a model on my own files? |
+# | [18_speed](18_speed.ipynb) | Where does the time go, and how can we save it? |
+# | [19_scoreboard](19_scoreboard.ipynb) | Which of the papers' claims hold? |
+# | [20_rewriting](20_rewriting.ipynb) | How can a rewriter keep the meaning, and know when to refuse? |
+# | [21_style](21_style.ipynb) | How do I describe how a body of text is built, search it by syntax, rewrite in its manner, and score any system? |
