@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from synsem.commands import book, sentences
+from synsem.commands import book, sentences, styles
 from synsem.commands.book import (
     benchmark as benchmark,
     docs as docs,
@@ -38,7 +38,7 @@ def app() -> None:
     """Sentence autoencoders that keep syntax apart from content."""
 
 
-for command in (each for module in (sentences, book) for each in vars(module).values()):
+for command in (each for module in (sentences, styles, book) for each in vars(module).values()):
     if isinstance(command, click.Command):
         app.add_command(command)
 

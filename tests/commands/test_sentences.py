@@ -116,3 +116,12 @@ def test_a_failure_names_the_line_and_leaves_the_old_output(shell, tmp_path):
     text = "A dog runs.\n\n" + "a " * 2000 + "\n"
     assert "line 3" in shell("transfer", "-e", EXEMPLARS[0], "-o", "out.txt", stdin=text, fails=True)
     assert [path.read_text() for path in tmp_path.glob("out*")] == ["precious"]
+
+
+def test_evaluate_prints_percent_with_intervals_and_takes_a_named_protocol(shell):
+    parrot = shell("evaluate", "pairs.tsv", "-", stdin="\n".join(EXEMPLARS))
+    assert "closure %" in parrot
+    assert parrot.splitlines()[1].split()[:6] == ["standard", "input", "100.0", "(100.0", "to", "100.0)"]
+    sources = "".join(line.split("\t")[0] + "\n" for line in shell("pairs", "rewriting").splitlines())
+    first = json.loads(shell("evaluate", "rewriting", "-", "--to", "jsonl", stdin=sources).splitlines()[0])
+    assert [first[f"{name} %"] for name in ("possible cases matched", "impossible cases refused")] == [0, 100]

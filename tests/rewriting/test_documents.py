@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from synsem.rewriting.calls import sentence_spans
 from synsem.rewriting.syntax import find_words
+from synsem.text.documents import sentence_spans
 
 MARKDOWN = """---
 title: The dog chased the cat.

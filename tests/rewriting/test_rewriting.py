@@ -202,7 +202,7 @@ synsem.rewrite("A dog barked.", to="question")
 def test_a_folder_stands_in_for_the_hub(tmp_path):
     from huggingface_hub import try_to_load_from_cache
 
-    from synsem.rewriting.parser import ParserConfig
+    from synsem.parsing.dependencies import ParserConfig
 
     config = ParserConfig()
     with pytest.raises(synsem.InputError, match=re.escape(str(tmp_path))):

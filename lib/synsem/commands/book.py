@@ -140,14 +140,16 @@ def benchmark(
 @with_settings
 @click.argument("model")
 def ship(settings: "Settings", model: str) -> None:
-    """Replace the package's own weights for MODEL, or for "parser" or "rewriter".
+    """Replace the package's own weights for MODEL, or for "parser", "accurate-parser" or "rewriter".
 
     It trains the model if need be, rounds it to 8 bits, scores it, and writes its card.
     """
-    from synsem.lab.experiments.shipping import ship_model, ship_parser
+    from synsem.lab.experiments.shipping import ship_accurate_parser, ship_model, ship_parser
     from synsem.lab.studies.rewriter.runs import ship_rewriter
 
-    own = {"parser": ship_parser, "rewriter": ship_rewriter}.get(model)
+    own = {"parser": ship_parser, "accurate-parser": ship_accurate_parser, "rewriter": ship_rewriter}.get(
+        model
+    )
     click.echo((own(settings) if own else ship_model(settings, model)).name)
 
 
@@ -166,12 +168,24 @@ def rescore(settings: "Settings", only: tuple[str, ...]) -> None:
 
 @click.command("measure-rewriter")
 @with_settings
-@click.argument("study", type=click.Choice(["cases", "acceptability", "augmentation", "speed", "memory"]))
+@click.argument(
+    "study", type=click.Choice(["cases", "references", "acceptability", "augmentation", "speed", "memory"])
+)
 def measure_rewriter(settings: "Settings", study: str) -> None:
     """Run one STUDY of the shipped rewriter, and print the path of its record."""
     from synsem.lab.studies.rewriter import runs as rewriter_study
 
     click.echo(rewriter_study.measure_rewriter(settings, study))
+
+
+@click.command("measure-style")
+@with_settings
+@click.argument("study", type=click.Choice(["finding", "restyling", "search-speed"]))
+def measure_style(settings: "Settings", study: str) -> None:
+    """Run one STUDY of constructions, search or restyling, and print the path of its record."""
+    from synsem.lab.studies.style import runs as style_study
+
+    click.echo(style_study.measure_style(settings, study))
 
 
 @click.command()

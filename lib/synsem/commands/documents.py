@@ -2,16 +2,27 @@
 
 import difflib
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from synsem.commands.filters import with_progress
+from synsem.commands.options import Input
 from synsem.errors import InputError
 from synsem.files.encodings import decode_as_saved, encoding_of
+from synsem.files.formats import STRUCTURED_SUFFIXES
 from synsem.files.streams import Entry, Part, Source
-from synsem.rewriting.calls import AT_ONCE, NO_PARAPHRASE, Rewrite, paraphrase, rewrite, sentence_spans
+from synsem.files.tables import has_csv_header
+from synsem.files.workbooks import is_workbook
+from synsem.lab.corpora.own import text_files
+from synsem.rewriting.calls import AT_ONCE, NO_PARAPHRASE, Rewrite, paraphrase, rewrite
+from synsem.rewriting.restyling import MOVES
+from synsem.rewriting.styles import Style
+from synsem.text.documents import sentences_in
 
 ADDED = ("source", "confidence", "reason")
 
@@ -24,6 +35,7 @@ class Job:
     n: int | None = None
     changed: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
+    rates: Any = None  # of a move towards a style
 
     def answer(self, texts: list[str], *, progress: bool = False) -> list[list[Rewrite]]:
         """Each text's rewrites. One that has none comes back once, with the reason."""
@@ -33,6 +45,7 @@ class Job:
             found = paraphrase(texts, self.n, **self.options, progress=progress)
             done = [own or [Rewrite(t, t, reason=NO_PARAPHRASE)] for t, own in zip(texts, found, strict=True)]
         for first, *_ in done:
+            self.rates = first.rates
             for sentence in first.sentences or [first] * bool(self.n and first.source.strip()):
                 self.changed += sentence.changed
                 self.reasons.update(
@@ -41,9 +54,27 @@ class Job:
         return done
 
     def summary(self) -> str:
-        """The closing count, with the commonest reasons."""
+        """The closing count, with the commonest reasons; or with the rates, if it moved towards a style."""
+        if self.rates is not None:
+            table = self.rates.loc[[*MOVES]].rename_axis(None).to_string(float_format="{:.1%}".format)
+            return f"{self.changed:,} sentence(s) changed; rewriting can move only these rates\n{table}"
         lines = [f"{self.changed:,} sentence(s) changed, {self.reasons.total():,} refused"]
         return "\n".join(lines + [f"{count:8,}  {reason}" for reason, count in self.reasons.most_common(3)])
+
+
+def is_table(data: bytes, suffix: str, given: Input) -> bool:
+    """By its name, by the options, or by a first line such as "id,text". All else is a document."""
+    if suffix in STRUCTURED_SUFFIXES or given.reading.columns or given.reading.header or is_workbook(data):
+        return True
+    return not suffix and (has_csv_header(data[:4096].decode(errors="replace")) or data.startswith(b'{"'))
+
+
+def files_under(folder: Path) -> list[Path]:
+    """A folder's documents and tables. A warning names the other files."""
+    files, notices = text_files(folder, (".md", ".markdown"))
+    for notice in notices:
+        warnings.warn(f"{folder}: {notice}", stacklevel=2)
+    return files
 
 
 def rewrite_document(job: Job, name: str, data: bytes, encoding: str | None, *, diff: bool) -> bytes:
@@ -63,7 +94,7 @@ def rewrite_document(job: Job, name: str, data: bytes, encoding: str | None, *, 
 def sentences_of(name: str, data: bytes, encoding: str | None, *, markdown: bool) -> Source:
     """A document as a table of its sentences."""
     text = decode_as_saved(name, data, encoding=encoding)
-    found = (re.sub(r"[\r\n][\s>]*", " ", text[a:b]) for a, b in sentence_spans(text, markdown=markdown))
+    found = sentences_in(text, markdown=markdown)
     entries = [Entry(name, row, [sentence], [sentence]) for row, sentence in enumerate(found, 1)]
     return Source([""], [0], iter([entries]), len(entries))
 
@@ -71,8 +102,10 @@ def sentences_of(name: str, data: bytes, encoding: str | None, *, markdown: bool
 def rewrite_rows(job: Job, source: Source, file: BinaryIO, kind: str) -> None:
     """Each row with a rewrite in its text's place, once for each rewrite; or as a diff, the changed texts."""
     writer = None if kind == "diff" else source.writer(file, kind, ADDED, main=source.indices[0])
-    for batch in with_progress(source, source.batches(AT_ONCE)):
-        answers = job.answer([_text_of(entry, source) for entry in batch])
+    is_whole = isinstance(job.options.get("like"), Style)
+    batches = [[*chain(*source.blocks)]] if is_whole else with_progress(source, source.batches(AT_ONCE))
+    for batch in batches:
+        answers = job.answer([_text_of(entry, source) for entry in batch], progress=is_whole)
         rows = [(entry, done) for entry, own in zip(batch, answers, strict=True) for done in own]
         if writer:
             writer.write(_cells(source, *row) for row in rows)

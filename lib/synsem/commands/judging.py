@@ -1,12 +1,14 @@
-"""`synsem evaluate`: any system's transfers, scored beside the three baselines."""
+"""`synsem evaluate`: any system's outputs or vectors, scored beside the floors."""
 
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from synsem.commands.filters import check_entry
+from synsem.commands.options import Input
 from synsem.data import Corpus, Sentence
 from synsem.errors import InputError
 from synsem.files.encodings import decode_bytes
@@ -24,6 +26,7 @@ from synsem.lab.evaluation.transfer import (
     score_transfer,
     transfer_pairs,
 )
+from synsem.lab.studies import outside
 from synsem.models.registry import load
 
 OUTPUT = "output"
@@ -53,6 +56,49 @@ def evaluate(
     fluency: bool = False,
 ) -> Scores:
     """By system, its scores on the pairs of a file, or on a named corpus's test pairs."""
+    corpus, pairs, systems = _gathered(pairs_from, outputs_from, models, reading, suffix)
+    systems |= {title: baseline_outputs(name, corpus, pairs).trans for name, title in BASELINES.items()}
+    return {name: _score(pairs, outputs, backend, fluency) for name, outputs in systems.items()}
+
+
+def transfer_frame(
+    pairs_from: str,
+    outputs_from: Sequence[str],
+    models: Sequence[str],
+    given: Input,
+    backend: str,
+    fluency: bool,
+) -> pd.DataFrame:
+    """The same as `synsem.evaluate` gives it."""
+    corpus, pairs, systems = _gathered(pairs_from, outputs_from, models, given.reading, given.suffix)
+    protocol = outside.transfer_protocol(corpus, pairs, backend)
+    frame = outside.beside_ours({name: protocol.score(own) for name, own in systems.items()}, protocol)
+    if fluency:
+        found = pd.Series({name: _fluency(pairs, own) for name, own in systems.items()})
+        frame[["fluency", "fluency low", "fluency high"]] = np.nan
+        frame["fluency"] = frame.index.map(found)
+    return frame
+
+
+def protocol_frame(protocol: str, files: Sequence[str], models: Sequence[str]) -> pd.DataFrame:
+    """Files of outputs or of vectors, and models, on one of the protocols that have a name of their own."""
+    inputs = outside.evaluation_inputs(protocol)
+    for path in files:
+        if (suffix_of(path) == ".npy") != (inputs.shape[1] == 1):
+            wanted = "an .npy file of vectors" if inputs.shape[1] == 1 else "a file of sentences"
+            raise InputError(
+                f"{name_of(path)}: {protocol} takes {wanted}, in the order of `synsem pairs {protocol}`"
+            )
+    systems: dict[str, object] = {name: load(name) for name in models}
+    systems |= {name_of(p): p if inputs.shape[1] == 1 else read_outputs(p, len(inputs)) for p in files}
+    if not systems:
+        raise InputError("there is nothing to score: give a file, or --model")
+    return outside.evaluate_all(systems, protocol)
+
+
+def _gathered(
+    pairs_from: str, outputs_from: Sequence[str], models: Sequence[str], reading: Reading, suffix: str | None
+) -> tuple[Corpus, Pairs, dict[str, Sequence[str]]]:
     systems: dict[str, Sequence[str]] = {}
     if pairs_from in CORPORA and not Path(pairs_from).exists():
         corpus = load_corpus(pairs_from)
@@ -71,8 +117,7 @@ def evaluate(
         raise InputError(
             f"there is nothing to score: give a file of outputs, a column named {OUTPUT}, or --model"
         )
-    systems |= {title: baseline_outputs(name, corpus, pairs).trans for name, title in BASELINES.items()}
-    return {name: _score(pairs, outputs, backend, fluency) for name, outputs in systems.items()}
+    return corpus, pairs, systems
 
 
 def read_outputs(path: str, count: int) -> list[str]:
@@ -117,8 +162,12 @@ def _score(pairs: Pairs, outputs: Sequence[str], backend: str, fluency: bool) ->
         found = score_transfer(pairs, Outputs(outputs, content), backend=backend).scores
     scores = {name: found[name] for name in MEASURES}
     if fluency:
-        try:
-            scores["fluency"] = score_fluency(outputs, content).scores["fluency"]
-        except NoJudgeError as error:
-            raise InputError(f"fluency cannot be computed: {error}") from None
+        scores["fluency"] = _fluency(pairs, outputs)
     return {name: round(value, 4) if math.isfinite(value) else None for name, value in scores.items()}
+
+
+def _fluency(pairs: Pairs, outputs: Sequence[str]) -> float:
+    try:
+        return score_fluency(outputs, pairs.texts()[0]).scores["fluency"]
+    except NoJudgeError as error:
+        raise InputError(f"fluency cannot be computed: {error}") from None

@@ -47,7 +47,7 @@ def model_option(command: Callable[..., Any]) -> Callable[..., Any]:
 
 parser_option = click.option(
     "--parser",
-    type=click.Choice(["synsem", "bllip"]),
+    type=click.Choice(["synsem", "accurate", "bllip"]),
     default="synsem",
     show_default=True,
     help="Whose trees.",

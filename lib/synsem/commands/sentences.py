@@ -15,11 +15,11 @@ from synsem.commands.options import (
     reads,
     writes,
 )
+from synsem.commands.styles import base_option, style_of
 from synsem.errors import ColumnError, InputError
-from synsem.files.formats import STRUCTURED_SUFFIXES, suffix_of
+from synsem.files.formats import suffix_of
+from synsem.files.reading import Reading
 from synsem.files.streams import name_of, read_whole
-from synsem.files.tables import has_csv_header
-from synsem.files.workbooks import is_workbook
 from synsem.files.writing import ROW_FORMATS, RowWriter
 from synsem.limits import MAX_PARAPHRASES, MAX_PARSED_TOKENS
 
@@ -33,10 +33,11 @@ DOCUMENTS = ("txt", "md", "markdown", "text")
 @click.argument("file", default="-")
 @click.option("--into", multiple=True, metavar="NAME", help="A construction. Repeat it to apply several.")
 @click.option("--like", metavar="SENTENCE", help="Take as much of this one's shape as the meaning allows.")
+@click.option("--style", metavar="BODY", help="Move towards the style of this file, folder or saved style.")
 @click.option("-n", type=click.IntRange(1), help="Give up to this many paraphrases of each, as a table.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), help="Refuse rewrites that are less sure.")
 @click.option("--diff", is_flag=True, help="Show only what would change.")
-@click.option("--base-model", type=click.Path(path_type=Path), help="A folder with facebook/bart-base.")
+@base_option
 @writes((*DOCUMENTS, *ROW_FORMATS[1:], "diff"))
 @reads
 def rewrite(
@@ -52,6 +53,7 @@ def rewrite(
     \b
     echo "Owls have eaten the voles." | synsem rewrite --into passive
     synsem rewrite notes.md --into active --diff
+    synsem rewrite notes.md --style essays/ -o restyled.md
     synsem rewrite reviews.csv --column text -n 2 -o more.csv
     """
     from synsem.commands import documents as rewriting
@@ -59,8 +61,14 @@ def rewrite(
     from synsem.rewriting.constructions import CONSTRUCTIONS
     from synsem.rewriting.rewriter import shipped_rewriter
 
-    if bool(into) + (options["like"] is not None) + bool(n) != 1:
-        raise click.UsageError(f"give one of --into ({', '.join(CONSTRUCTIONS)}), --like and -n")
+    if (
+        bool(into) + (options["like"] is not None) + bool(n) + ((style := options.pop("style")) is not None)
+        != 1
+    ):
+        raise click.UsageError(f"give one of --into ({', '.join(CONSTRUCTIONS)}), --like, --style and -n")
+    if style is not None:
+        output.check_apart([file, style])
+        options["like"] = style_of(style, Input(Reading(), None), options["base_model"])
     options = {key: value for key, value in (options | {"to": into or None}).items() if value is not None}
     if not n:
         check_request(options.get("to"), options.get("like"), MIN_CONFIDENCE)
@@ -68,7 +76,7 @@ def rewrite(
     suffix, name, data = given.suffix or suffix_of(file), name_of(file), read_whole(file)
     job = rewriting.Job(options | {"markdown": suffix != ".txt"}, n)
     kind = "diff" if diff else "txt" if output.kind in DOCUMENTS else output.kind
-    if _is_table(data, suffix, given):
+    if rewriting.is_table(data, suffix, given):
         source = given._replace(keep_empty=True).open(file, 1, data=data)
     elif n or kind not in (None, "txt", "diff"):
         source = rewriting.sentences_of(name, data, given.reading.encoding, markdown=suffix != ".txt")
@@ -76,9 +84,13 @@ def rewrite(
         source = None
     if source:
         kind = kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(suffix, "csv")
-        model = shipped_rewriter(options.get("base_model")).parser.fingerprint()
-        with output.resume(file, source, every=AT_ONCE, model=model) as (target, rest):
-            rewriting.rewrite_rows(job, rest, target, kind)
+        if style is not None:  # all rows move together, so there is no point to resume from
+            with output.open(file) as target:
+                rewriting.rewrite_rows(job, source, target, kind)
+        else:
+            model = shipped_rewriter(options.get("base_model")).parser.fingerprint()
+            with output.resume(file, source, every=AT_ONCE, model=model) as (target, rest):
+                rewriting.rewrite_rows(job, rest, target, kind)
     else:
         with output.open(file) as target:
             target.write(
@@ -86,13 +98,6 @@ def rewrite(
             )
             target.flush()
     click.echo(f"synsem: {job.summary()}", err=True)
-
-
-def _is_table(data: bytes, suffix: str, given: Input) -> bool:
-    """By its name, by the options, or by a first line such as "id,text". All else is a document."""
-    if suffix in STRUCTURED_SUFFIXES or given.reading.columns or given.reading.header or is_workbook(data):
-        return True
-    return not suffix and (has_csv_header(data[:4096].decode(errors="replace")) or data.startswith(b'{"'))
 
 
 # The commands that work on users' sentences.
@@ -301,47 +306,67 @@ def evaluate(
     parser: str,
     fluency: bool,
 ) -> None:
-    """Score any system's transfers, beside three baselines.
+    """Score any system, beside the floors and the shipped models.
 
-    PAIRS is a file of sentences and their exemplars, or a corpus's name, for its test pairs. Each of
-    OUTPUTS is one system's file, with a line for each pair; a column of PAIRS named output counts too. For
-    standard input, write -.
+    For syntax transfer, PAIRS is a file of sentences and their exemplars, or a corpus's name, for its test
+    pairs. It may also be qqp-pos, paranmt or rewriting; or, for vectors, sts, sts-b, neighbours or probes.
+    Each of OUTPUTS is one system's file, with a line or an .npy row for each line of `synsem pairs`; a column
+    of PAIRS named output counts too. For standard input, write -.
 
     \b
     synsem evaluate pairs.tsv theirs.txt -m loom
     synsem pairs snli-partial | their-system | synsem evaluate snli-partial -
+    synsem evaluate sts vectors.npy
     """
     from synsem.commands import judging
-    from synsem.lab.views.table import Table
+    from synsem.lab.studies.outside import PROTOCOLS, with_intervals
 
     if len(given.reading.columns or "ab") != 2:
         raise click.UsageError("this reads pairs: use --columns")
+    is_named, is_read = pairs in PROTOCOLS and not Path(pairs).is_file(), output.kind in (None, "txt")
+    if is_named and (fluency or parser != "synsem"):
+        raise click.UsageError("--fluency and --parser are for syntax transfer")
     with output.open(pairs, *outputs) as target:
-        scores = judging.evaluate(
-            pairs, outputs, models, given.reading, suffix=given.suffix, backend=parser, fluency=fluency
-        )
-        columns = judging.as_cells(scores)
-        if output.kind in (None, "txt"):
-            target.write(f"{Table.of(columns, index=[*scores])}\n".encode())
-        else:
+        if is_named:
+            frame = judging.protocol_frame(pairs, outputs, models)
+        elif is_read:
+            frame = judging.transfer_frame(pairs, outputs, models, given, parser, fluency)
+        else:  # programs rely on these columns and units
+            scores = judging.evaluate(
+                pairs, outputs, models, given.reading, suffix=given.suffix, backend=parser, fluency=fluency
+            )
             rows = ([name, *row.values()] for name, row in scores.items())
-            RowWriter(target, str(output.kind), ["system", *columns]).write(rows)
+            RowWriter(target, str(output.kind), ["system", *judging.as_cells(scores)]).write(rows)
+            return
+        if is_read:
+            target.write(f"{with_intervals(frame)}\n".encode(errors="backslashreplace"))
+        else:
+            cells = frame.round(3).astype(object).where(frame.notna(), None)
+            RowWriter(target, str(output.kind), ["system", *frame]).write(map(list, cells.itertuples()))
 
 
 @click.command("pairs")
 @click.argument("corpus")
 @writes(ROW_FORMATS)
 def list_pairs(corpus: str, output: Output) -> None:
-    """List a corpus's test pairs, for another system to transfer.
+    """List what another system is to read, for `synsem evaluate`.
 
-    By default a line holds a sentence, a tab and its exemplar. CORPUS is a name such as snli-partial.
+    CORPUS is a name such as snli-partial, for its test pairs, or a protocol's, such as qqp-pos or sts. By
+    default a line holds a sentence, and then a tab and its exemplar, template or construction if it has one.
     """
     from synsem.lab.corpora.registry import load_corpus
     from synsem.lab.evaluation.transfer import transfer_pairs
+    from synsem.lab.studies.outside import PROTOCOLS
 
-    pairs = list(zip(*transfer_pairs(load_corpus(corpus), "test").texts(), strict=True))
+    if corpus in PROTOCOLS:
+        columns = PROTOCOLS[corpus].inputs()
+    else:
+        columns = dict(
+            zip(("content", "exemplar"), transfer_pairs(load_corpus(corpus), "test").texts(), strict=True)
+        )
+    rows = zip(*columns.values(), strict=True)
     with output.open() as target:
         if output.kind in (None, "txt"):
-            RowWriter(target, "txt", ["pair"]).write(["\t".join(pair)] for pair in pairs)
+            RowWriter(target, "txt", ["pair"]).write(["\t".join(row)] for row in rows)
         else:
-            RowWriter(target, str(output.kind), ["content", "exemplar"]).write(pairs)
+            RowWriter(target, str(output.kind), [*columns]).write(rows)

@@ -17,7 +17,12 @@ from .composer import (
     tree_lstm as tree_lstm,
 )
 from .dae import DAE as DAE
-from .decvae import DecVAE as DecVAE, mixture_weights as mixture_weights, split_kl as split_kl
+from .decvae import (
+    DecVAE as DecVAE,
+    fitted_total_correlation as fitted_total_correlation,
+    mixture_weights as mixture_weights,
+    split_kl as split_kl,
+)
 from .dss_vae import DSSVAE as DSSVAE, DSSVAEConfig as DSSVAEConfig, SplitLinear as SplitLinear
 from .pair_decoders import (
     SharedSoftmax as SharedSoftmax,

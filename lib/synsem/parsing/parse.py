@@ -1,4 +1,4 @@
-"""`synsem.parse`: a tree for anything, from the shipped parser or from BLLIP."""
+"""`synsem.parse`: a tree for anything, from a shipped parser or from BLLIP."""
 
 import hashlib
 import os
@@ -16,6 +16,7 @@ from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.limits import MAX_PARSED_TOKENS
 from synsem.nn.trainable import SHIPPED
+from synsem.parsing.accurate import AccurateParser
 from synsem.parsing.span_parser import SpanParser
 from synsem.text.tokens import as_list, check_length, tokenise_within
 from synsem.trees.brackets import BRACKET_NAMES, ROOT, as_leaf, read_tree
@@ -85,6 +86,12 @@ def shipped_parser() -> SpanParser:
 
 
 @cache
+def shipped_accurate_parser() -> AccurateParser:
+    """The slower one, which needs the rewriter's base model."""
+    return AccurateParser.load(SHIPPED / AccurateParser.name)
+
+
+@cache
 def parser_version() -> str:
     """A hash of the shipped parser's weights: tree scores compare only where it is the same."""
     return hashlib.sha256((SHIPPED / "parser" / "weights.safetensors").read_bytes()).hexdigest()[:12]
@@ -92,6 +99,7 @@ def parser_version() -> str:
 
 BACKENDS: dict[str, Backend] = {
     "synsem": lambda sentences: shipped_parser().parse(sentences),
+    "accurate": lambda sentences: shipped_accurate_parser().parse(sentences),
     "bllip": parse_with_bllip,
 }
 

@@ -7,7 +7,7 @@ disagree on conventions, so it is told which one each training tree follows, and
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -140,8 +140,82 @@ def inventories(trees: Sequence[Tree], *, min_count: int) -> dict[str, Any]:
     }
 
 
-class SpanParser(Trainable):
-    """Scores each span's label on its own (Stern et al. 2017's features, a per-span softmax)."""
+class ChartParser(Trainable):
+    """Scores each span's label on its own (Stern et al. 2017's features, a per-span softmax).
+
+    A subclass says how tokens become vectors.
+    """
+
+    def _add_chart(self, width: int) -> None:
+        config = self.config
+        self.lstm = nn.LSTM(width, config.hidden_size, config.layers, batch_first=True, bidirectional=True)
+        self.dropout = nn.Dropout(config.dropout)
+        self.tag = nn.Linear(2 * config.hidden_size, len(config.tags))
+        self.boundary = nn.Linear(4 * config.hidden_size, 2 * config.span_size)
+        self.chain = nn.Linear(config.span_size, 1 + len(config.chains))
+        self._tag_ids = {tag: i for i, tag in enumerate(config.tags)}
+        self._chain_ids = {chain: i for i, chain in enumerate(config.chains, 1)}
+
+    def _chart(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """From (B, T + 2, width), the logits of tags (B, T, tags) and of span labels (B, S, 1 + chains)."""
+        states, _ = self.lstm(self.dropout(inputs))  # (B, T + 2, 2H)
+        gaps = torch.cat([states[:, :-1], states[:, 1:]], dim=-1)  # (B, T + 1, 4H): between two tokens
+        opening, closing = self.boundary(gaps).chunk(2, dim=-1)
+        spans = [opening[:, start, None] + closing[:, start + 1 :] for start in range(gaps.shape[1] - 1)]
+        return self.tag(states[:, 1:-1]), self.chain(relu(torch.cat(spans, dim=1)))
+
+    @staticmethod
+    def _stage(tag_logits: Tensor, chain_logits: Tensor, tags: Tensor, chains: Tensor) -> Stage:
+        tagging = cross_entropy(tag_logits.flatten(0, 1), tags.flatten())
+        spans = cross_entropy(chain_logits.flatten(0, 1), chains.flatten(), reduction="sum") / tags.numel()
+        return Stage("model", tagging + spans, {"tags": tagging, "spans": spans})
+
+    def _targets(self, tree: Tree) -> list[int]:
+        """Its tags, and then a (span, chain) pair for each phrase."""
+        row = [self._tag_ids[tag] for _, tag in tree.pos()]
+        length = len(row)
+        for (start, end), chain in span_chains(tree).items():
+            if label := self._chain_ids.get(chain) or self._chain_ids.get(chain.rpartition("+")[2]):
+                row += (span_index(start, end, length), label)
+        return row
+
+    @staticmethod
+    def _unpacked(targets: Indices, length: int) -> tuple[Indices, Indices]:
+        """Padded `_targets` as tags (B, T) and chains (B, S)."""
+        tags, pairs = np.split(targets, [length], axis=1)
+        chains = np.zeros((len(targets), length * (length + 1) // 2), np.int64)
+        row, column = np.nonzero(pairs[:, 1::2])
+        chains[row, pairs[row, 2 * column]] = pairs[row, 2 * column + 1]
+        return tags, chains
+
+    def _trees(
+        self, sentences: Sequence[Sequence[str]], chart: Callable[[list[int]], tuple[Tensor, Tensor]]
+    ) -> list[Tree]:
+        """Decode the logits that `chart` gives for the sentences at some indices, all of one length."""
+        chains = [chain.split("+") for chain in self.config.chains]
+        trees: dict[int, Tree] = {}
+        for group in self._batches([len(tokens) for tokens in sentences]):
+            tag_logits, chain_logits = chart(group)
+            logits = chain_logits.cpu().numpy()
+            label = logits[..., 1:].argmax(axis=-1)
+            best = np.take_along_axis(logits, label[..., None] + 1, axis=-1)[..., 0]
+            gain = best - logits[..., 0]  # log-odds of the best label against "no phrase"
+            for row, (i, tags) in enumerate(zip(group, tag_logits.argmax(-1).tolist(), strict=True)):
+                tagged = [Tree(self.config.tags[t], [w]) for t, w in zip(tags, sentences[i], strict=True)]
+                trees[i] = build_tree(tagged, best_phrases(gain[row], label[row], len(tagged)), chains)
+        return [trees[i] for i in range(len(sentences))]
+
+    @staticmethod
+    def _batches(lengths: list[int]) -> Iterator[list[int]]:
+        """Groups of one length, small enough that their charts stay in the cache."""
+        for group in groups_of_one_length(lengths, 128):
+            size = max(1, 2 * SPANS_PER_BATCH // lengths[group[0]] ** 2)
+            for start in range(0, len(group), size):
+                yield group[start : start + size].tolist()
+
+
+class SpanParser(ChartParser):
+    """The quick parser, which reads words and their spelling."""
 
     name = "parser"
     config_class = ParserConfig
@@ -155,21 +229,14 @@ class SpanParser(Trainable):
         self.style = nn.Embedding(len(STYLES), width)
         for table in (self.word, self.affix, self.style):
             nn.init.normal_(table.weight, std=0.1)
-        self.lstm = nn.LSTM(width, config.hidden_size, config.layers, batch_first=True, bidirectional=True)
-        self.dropout = nn.Dropout(config.dropout)
-        self.tag = nn.Linear(2 * config.hidden_size, len(config.tags))
-        self.boundary = nn.Linear(4 * config.hidden_size, 2 * config.span_size)
-        self.chain = nn.Linear(config.span_size, 1 + len(config.chains))
+        self._add_chart(width)
 
     def forward(self, features: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of tags (B, T, tags) and of span labels (B, S, 1 + chains)."""
         spelling = self.affix(features[..., 1:].flatten(0, 1)).unflatten(0, features.shape[:2])
-        inputs = torch.cat([self.word(features[..., 0]), spelling], dim=-1) + self.style(style)[:, None]
-        states, _ = self.lstm(self.dropout(inputs))  # (B, T + 2, 2H)
-        gaps = torch.cat([states[:, :-1], states[:, 1:]], dim=-1)  # (B, T + 1, 4H): between two tokens
-        opening, closing = self.boundary(gaps).chunk(2, dim=-1)
-        spans = [opening[:, start, None] + closing[:, start + 1 :] for start in range(gaps.shape[1] - 1)]
-        return self.tag(states[:, 1:-1]), self.chain(relu(torch.cat(spans, dim=1)))
+        return self._chart(
+            torch.cat([self.word(features[..., 0]), spelling], -1) + self.style(style)[:, None]
+        )
 
     def stages(self, batch: ParserBatch, progress: float) -> Iterator[Stage]:
         """Cross-entropy of every tag and every span, in nats per token."""
@@ -177,34 +244,23 @@ class SpanParser(Trainable):
         words = features[:, 1:-1, 0]
         words.masked_fill_(torch.rand(words.shape, device=words.device) < self.config.word_dropout, UNK)
         tag_logits, chain_logits = self(features, batch.style)
-        tags = cross_entropy(tag_logits.flatten(0, 1), batch.tags.flatten())
-        spans = cross_entropy(chain_logits.flatten(0, 1), batch.chains.flatten(), reduction="sum")
-        spans = spans / batch.tags.numel()
-        yield Stage("model", tags + spans, {"tags": tags, "spans": spans})
+        yield self._stage(tag_logits, chain_logits, batch.tags, batch.chains)
 
     def prepare(self, sentences: Sequence[Parsed]) -> Examples[ParserBatch]:
         """Encode trees; a source such as "bllip/questions" names its style before the slash."""
-        tag_ids = {tag: i for i, tag in enumerate(self.config.tags)}
-        chain_ids = {chain: i for i, chain in enumerate(self.config.chains, 1)}
 
         def encode(tree: Tree) -> list[int]:
-            """Features, then tags, then a (span, chain) pair for each phrase."""
-            tokens, tags = zip(*tree.pos(), strict=True)
-            row = self._features(tokens) + [tag_ids[tag] for tag in tags]
-            for (start, end), chain in span_chains(tree).items():
-                if label := chain_ids.get(chain) or chain_ids.get(chain.rpartition("+")[2]):
-                    row += (span_index(start, end, len(tokens)), label)
-            lengths.append(len(tokens))
-            return row
+            lengths.append(len(tokens := tree.leaves()))
+            return self._features(tokens) + self._targets(tree)
 
         def batch(indices: Indices, device: torch.device) -> ParserBatch:
             length = lengths[indices[0]]
-            tags_at = (length + 2) * FEATURES
-            features, tags, pairs = np.split(rows.padded(indices), [tags_at, tags_at + length], axis=1)
-            chains = np.zeros((len(indices), length * (length + 1) // 2), np.int64)
-            row, column = np.nonzero(pairs[:, 1::2])
-            chains[row, pairs[row, 2 * column]] = pairs[row, 2 * column + 1]
-            arrays = (features.reshape(len(indices), -1, FEATURES), styles[indices], tags, chains)
+            features, targets = np.split(rows.padded(indices), [(length + 2) * FEATURES], axis=1)
+            arrays = (
+                features.reshape(len(indices), -1, FEATURES),
+                styles[indices],
+                *self._unpacked(targets, length),
+            )
             return ParserBatch(*(torch.from_numpy(array).to(device) for array in arrays))
 
         lengths: list[int] = []
@@ -216,33 +272,18 @@ class SpanParser(Trainable):
     @torch.inference_mode()
     def parse(self, sentences: Sequence[Sequence[str]], *, style: str = STYLES[0]) -> list[Tree]:
         """A tree for each non-empty list of tokens."""
-        chains = [chain.split("+") for chain in self.config.chains]
-        trees: dict[int, Tree] = {}
-        for group in self._batches([len(tokens) for tokens in sentences]):
+
+        def chart(group: list[int]) -> tuple[Tensor, Tensor]:
             features = np.array([self._features(sentences[i]) for i in group], np.int64)
-            tag_logits, chain_logits = self(
+            return self(
                 torch.from_numpy(features).view(len(group), -1, FEATURES).to(self.device),
                 torch.full((len(group),), STYLES.index(style), device=self.device),
             )
-            logits = chain_logits.cpu().numpy()
-            label = logits[..., 1:].argmax(axis=-1)
-            best = np.take_along_axis(logits, label[..., None] + 1, axis=-1)[..., 0]
-            gain = best - logits[..., 0]  # log-odds of the best label against "no phrase"
-            for row, (i, tags) in enumerate(zip(group, tag_logits.argmax(-1).tolist(), strict=True)):
-                tagged = [Tree(self.config.tags[t], [w]) for t, w in zip(tags, sentences[i], strict=True)]
-                trees[i] = build_tree(tagged, best_phrases(gain[row], label[row], len(tagged)), chains)
-        return [trees[i] for i in range(len(sentences))]
+
+        return self._trees(sentences, chart)
 
     def _features(self, tokens: Sequence[str]) -> list[int]:
         features = [BOS, *affixes("<s>")]
         for word, token in zip(self.vocabulary.encode(tokens), tokens, strict=True):
             features += (word, *affixes(token))
         return [*features, EOS, *affixes("</s>")]
-
-    @staticmethod
-    def _batches(lengths: list[int]) -> Iterator[list[int]]:
-        """Groups of one length, small enough that their charts stay in the cache."""
-        for group in groups_of_one_length(lengths, 128):
-            size = max(1, 2 * SPANS_PER_BATCH // lengths[group[0]] ** 2)
-            for start in range(0, len(group), size):
-                yield group[start : start + size].tolist()

@@ -1,104 +1,20 @@
 """`rewrite` and `paraphrase`: from texts to their sentences, through the rewriter, and back."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import groupby, pairwise
 from numbers import Integral, Real
 from os import PathLike
 from typing import Any, overload
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
 from tqdm import tqdm
 
 from synsem.errors import InputError
 from synsem.rewriting.constructions import CONSTRUCTIONS, shape_of
+from synsem.rewriting.restyling import restyle
 from synsem.rewriting.rewriter import Rewriter, State, shipped_rewriter
+from synsem.rewriting.styles import Style
 from synsem.rewriting.syntax import RefusalError
-from synsem.text.layout import split_sentences
-from synsem.text.tokens import as_list
-
-# Where a document's sentences are. Headings, code, tables and all markup between sentences are left out.
-
-
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
-_LEAD = re.compile(r"[\s>\ufeff]*(?:\[[ xX]\] +|•\s+|\[\^\w+\]: +)?")  # of a line of a paragraph
-_CHUNK = re.compile(r"(?:``[^\n]{1,300}?``|`[^`\n]{1,300}`|\S)+")  # no sentence ends within code
-_ENDED = re.compile(r"""[.!?…]["'”’)\]*_]*$""")
-_ASIDE = re.compile(r"\([^()]+[.!?]\)")  # a whole sentence in brackets
-_OPENS = re.compile(r"(?:The|This|These|There|It|He|She|We|They|You|My|Our|An?|Please|How|What|Why|Can)\b")
-
-
-def sentence_spans(text: str, *, markdown: bool = True) -> list[tuple[int, int]]:
-    """The start and end of each sentence of prose. With `markdown` off, an indented block is not code."""
-    spans = []
-    for lines in _paragraphs(text, markdown):
-        for chunks in _passages(text, lines):
-            probe = [re.sub(r"[*_]|`.*`|\s", _masked, chunk[0]) or "x" for chunk in chunks]
-            at = 0
-            for sentence in split_sentences(" ".join(probe)):
-                size = sentence.count(" ") + 1
-                start, end = chunks[at].start(), chunks[at + size - 1].end()
-                is_aside = bool(_ASIDE.fullmatch(text, start, end))
-                spans.append((start + is_aside, end - is_aside))
-                at += size
-    return spans
-
-
-def _masked(found: re.Match[str]) -> str:
-    return "Code" if found[0].startswith("`") else ""
-
-
-@cache
-def _reader(markdown: bool) -> MarkdownIt:
-    reader = MarkdownIt("commonmark").enable("table").use(front_matter_plugin).use(dollarmath_plugin)
-    return reader.disable(["inline", *([] if markdown else ["code"])])
-
-
-def _paragraphs(text: str, markdown: bool) -> Iterator[list[tuple[int, int]]]:
-    """Each paragraph's lines, without the marks of lists and quotations that lead them."""
-    lines = [line.span() for line in _LINE.finditer(text)]
-    tokens = _reader(markdown).parse(text.removeprefix("\ufeff"))
-    for at, token in enumerate(tokens):
-        if token.type != "paragraph_open" or not token.map:
-            continue
-        (first, last), before = token.map, tokens[at - 1]
-        own = lines[first:last]
-        opening = tokens[at + 1].content.partition("\n")[0].strip()
-        own[0] = (max(own[0][0], text.rfind(opening, *own[0])), own[0][1])
-        if before.type == "code_block" and before.map == [first - 1, first]:  # just an indented first line
-            own.insert(0, lines[first - 1])
-        yield [(lead.end(), end) for start, end in own if (lead := _LEAD.match(text, start, end))]
-
-
-def _passages(text: str, lines: list[tuple[int, int]]) -> Iterator[list[re.Match[str]]]:
-    """A paragraph's words, cut at each line end that is no mere wrap."""
-    rows = [(row, text[start:end]) for start, end in lines if (row := [*_CHUNK.finditer(text, start, end)])]
-    if not rows:
-        return
-    width = max(len(line.rstrip()) for _, line in rows)
-    is_list = not _ENDED.search(rows[-1][1].rstrip()) and all(line[0].islower() for _, line in rows)
-    passage, numbers = 0, [0]
-    for (row, line), (following, _) in pairwise(rows):
-        word, is_ended = following[0][0], bool(_ENDED.search(row[-1][0]))
-        if is_ended:
-            passage += (
-                len(split_sentences(f"x {row[-1][0].rstrip('*_')} {word.lstrip('*_`').capitalize()}")) > 1
-            )
-        else:
-            would_fit = len(line.rstrip()) + len(word) < 0.85 * width
-            is_forced = line.rstrip("\r\n").endswith(("  ", "\\"))
-            is_new = word[0].isupper() and (
-                would_fit or is_forced or (bool(_OPENS.match(word)) and word != "A")
-            )
-            passage += is_list or is_new
-        numbers.append(passage)
-    for _, group in groupby(zip(numbers, rows, strict=True), key=lambda pair: pair[0]):
-        yield [chunk for _, (row, _) in group for chunk in row]
-
+from synsem.text.documents import as_texts, sentence_spans
 
 MIN_CONFIDENCE = 0.9
 AT_ONCE = 256  # sentences
@@ -119,6 +35,9 @@ class Rewrite:
     start: int = field(default=0, repr=False)  # of a sentence, in the text's source
     end: int = field(default=0, repr=False)
     sentences: tuple["Rewrite", ...] = field(default=(), repr=False)
+    rates: Any = field(
+        default=None, repr=False, compare=False
+    )  # towards a style: a DataFrame for all the texts
 
     @property
     def changed(self) -> bool:
@@ -137,7 +56,7 @@ def rewrite(  # type: ignore[misc]
     texts: str | Iterable[str],
     *,
     to: str | Sequence[str] | None = None,
-    like: str | None = None,
+    like: str | Style | None = None,
     min_confidence: float = MIN_CONFIDENCE,
     markdown: bool = True,
     base_model: Folder = None,
@@ -145,12 +64,16 @@ def rewrite(  # type: ignore[misc]
 ) -> Rewrite | list[Rewrite]:
     """Give each sentence of each text a construction, or leave it alone and say why.
 
-    `to` names a construction, or several to apply in order; `like` is a sentence whose shape to take. A text
-    may be a whole document. With `markdown` off, its indented blocks count as prose. `base_model` is a
-    folder with the base model, for a machine with no network. One string gives one result.
+    `to` names a construction, or several to apply in order; `like` is a sentence whose shape to take, or a
+    style towards which the texts move together. A text may be a whole document. With `markdown` off, its
+    indented blocks count as prose. `base_model` is a folder with the base model, for a machine with no
+    network. One string gives one result.
     """
-    names, sources = check_request(to, like, min_confidence), _checked(texts)
+    names, sources = check_request(to, like, min_confidence), as_texts(texts)
     rewriter = shipped_rewriter(base_model)
+    if isinstance(like, Style):
+        done = _restyled(rewriter, sources, like, min_confidence, markdown, progress)
+        return done[0] if isinstance(texts, str) else done
     shape = None if like is None else _shape_of_exemplar(rewriter, like)
 
     def change(states: list[State]) -> list[list[State]]:
@@ -184,7 +107,7 @@ def paraphrase(  # type: ignore[misc]
     if isinstance(n, bool) or not isinstance(n, Integral) or n < 1:
         raise InputError(f"n must be a whole number of at least 1, not {n!r}")
     _check_confidence(min_confidence)
-    sources, rewriter = _checked(texts), shipped_rewriter(base_model)
+    sources, rewriter = as_texts(texts), shipped_rewriter(base_model)
 
     def change(states: list[State]) -> list[list[State]]:
         varied = rewriter.vary(states, n, min_confidence)
@@ -209,12 +132,17 @@ NO_PARAPHRASE = "no other shape surely says the same"
 _NO_OTHER = {"": NO_PARAPHRASE}
 
 
-def check_request(to: str | Sequence[str] | None, like: str | None, min_confidence: float) -> list[str]:
+def check_request(
+    to: str | Sequence[str] | None, like: str | Style | None, min_confidence: float
+) -> list[str]:
     """The constructions that `to` names. Bad arguments are refused before any model is loaded."""
     listed = ", ".join(CONSTRUCTIONS)
     if (to is None) == (like is None):
-        raise InputError(f"give either to= with a construction ({listed}), or like= with a sentence")
-    if like is not None and not (isinstance(like, str) and len(sentence_spans(like, markdown=False)) == 1):
+        raise InputError(
+            f"give either to= with a construction ({listed}), or like= with a sentence or a style"
+        )
+    is_sentence = isinstance(like, str) and len(sentence_spans(like, markdown=False)) == 1
+    if not (like is None or is_sentence or isinstance(like, Style)):
         raise InputError(f"the exemplar must be one sentence, not {like!r:.80}")
     names = [] if to is None else [*to] if isinstance(to, list | tuple) and to else [to]
     for name in names:
@@ -227,14 +155,6 @@ def check_request(to: str | Sequence[str] | None, like: str | None, min_confiden
 def _check_confidence(value: float) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= 1:
         raise InputError(f"min_confidence must be a number from 0 to 1, not {value!r}")
-
-
-def _checked(texts: str | Iterable[str]) -> list[str]:
-    sources = [texts] if isinstance(texts, str) else as_list(texts, "texts")
-    for number, text in enumerate(sources, 1):
-        if not isinstance(text, str):
-            raise InputError(f"text {number} is {text!r:.40}, and should be a string")
-    return sources
 
 
 def _shape_of_exemplar(rewriter: Rewriter, exemplar: str) -> dict[str, bool]:
@@ -265,6 +185,18 @@ def _by_sentence(
                 found[i].append([_result(source, state, *span) for state in own])
             bar.update(len(batch))
     return found
+
+
+def _restyled(
+    rewriter: Rewriter, texts: list[str], style: Style, at_least: float, markdown: bool, progress: bool
+) -> list[Rewrite]:
+    spans = [(i, *span) for i, text in enumerate(texts) for span in sentence_spans(text, markdown=markdown)]
+    sources = [texts[i][start:end] for i, start, end in spans]
+    states, rates = restyle(rewriter, sources, style, at_least, progress=progress)
+    found: list[list[Rewrite]] = [[] for _ in texts]
+    for (i, *span), source, state in zip(spans, sources, states, strict=True):
+        found[i].append(_result(source, state, *span))
+    return [replace(_joined(text, own), rates=rates) for text, own in zip(texts, found, strict=True)]
 
 
 def _result(source: str, state: State, start: int, end: int) -> Rewrite:

@@ -10,7 +10,7 @@ from typing import Self
 
 from lemminflect import getAllLemmas, getInflection, getLemma
 
-from synsem.rewriting.parser import Tree
+from synsem.parsing.dependencies import Tree
 from synsem.text import inflection
 
 COMMON = 12  # a verb seen less often says nothing about its own use

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from synsem.nn.trainable import SHIPPED
+from synsem.parsing.dependencies import MAX_FORMS, DependencyParser, base_folder, shipped_dependency_parser
 from synsem.rewriting.constructions import TWO_WAYS, UNDONE_BY, drafts_for, shape_of
 from synsem.rewriting.drafts import Draft
 from synsem.rewriting.lexicon import Lexicon
-from synsem.rewriting.parser import DependencyParser
 from synsem.rewriting.syntax import RefusalError, Sentence, find_words
 from synsem.storage import dump_document, read_document, write_atomically
 
@@ -132,17 +132,21 @@ class Rewriter:
         fields = read_document("rewriter", REWRITER_FORMAT, folder / _SETTINGS)
         words, names, places = (frozenset(fields[key]) for key in ("words", "names", "places"))
         lexicon = Lexicon(words, names, places, fields["verbs"])
+        if folder == SHIPPED / "rewriter":
+            return cls(shipped_dependency_parser(base), lexicon, fields["weights"])
         parser = DependencyParser.open(folder, base)
         parser.merge_adapters()
         return cls(parser, lexicon, fields["weights"])
 
-    def read(self, texts: Sequence[str]) -> list[State]:
-        """Parse those sentences that are English and short enough."""
-        states = {text: State(None, unmet={"": why}) for text in texts if (why := self._unreadable(text))}
+    def read(
+        self, texts: Sequence[str], *, longest: int = MAX_WORDS, layers: Sequence[int] = ()
+    ) -> list[State]:
+        """Parse those sentences that are English and short enough. The trees keep the states of `layers`."""
+        states = {t: State(None, unmet={"": why}) for t in texts if (why := self._unreadable(t, longest))}
         readable = [*dict.fromkeys(text for text in texts if text not in states)]
-        for text, sentence in zip(readable, self._parse(readable), strict=True):
+        for text, sentence in zip(readable, self._parse(readable, layers), strict=True):
             is_foreign = 3 * sentence.tree.tags.count("FW") > len(sentence.words)
-            states[text] = State(None, unmet={"": _FOREIGN}) if is_foreign else State(sentence)
+            states[text] = State(None, unmet={"": FOREIGN}) if is_foreign else State(sentence)
         return [states[text] for text in texts]
 
     def apply(self, states: Sequence[State], names: Sequence[str | None], at_least: float) -> list[State]:
@@ -210,26 +214,26 @@ class Rewriter:
                 best[i] = max(best.get(i, state), state, key=lambda each: each.confidence)
         return best
 
-    def _parse(self, texts: Sequence[str]) -> list[Sentence]:
+    def _parse(self, texts: Sequence[str], layers: Sequence[int] = ()) -> list[Sentence]:
         cut = [find_words(text) for text in texts]
-        trees = self.parser.parse([[word.form for word in words] for words in cut])
+        trees = self.parser.parse([[word.form for word in words] for words in cut], layers=layers)
         return [Sentence(*parts, self.lexicon) for parts in zip(texts, cut, trees, strict=True)]
 
-    def _unreadable(self, text: str) -> str | None:
-        words = find_words(text) if len(text) < 40 * MAX_WORDS else None
-        if words is None or len(text.split()) > MAX_WORDS or len(words) > 2 * MAX_WORDS:
-            return f"it is longer than {MAX_WORDS} words"
+    def _unreadable(self, text: str, longest: int) -> str | None:
+        words = find_words(text) if len(text) < 40 * longest else None
+        if words is None or len(text.split()) > longest or len(words) > min(2 * longest, MAX_FORMS):
+            return f"it is longer than {longest} words"
         spelt = [word.text for word in words if word.text.isalpha() and not word.is_opaque]
         if not spelt:
-            return "it has no words"
+            return NO_WORDS
         plain = [word.lower() for word in spelt if not word[0].isupper()] or [*map(str.lower, spelt)]
         unknown = sum(not self.lexicon.knows(word) for word in plain)
         is_mostly_unknown = 2 * sum(not self.lexicon.knows(word.lower()) for word in spelt) >= len(spelt) > 4
         is_foreign = unknown > max(0.4 * len(plain), len(plain) > 1) or (unknown and is_mostly_unknown)
-        return _FOREIGN if is_foreign else None
+        return FOREIGN if is_foreign else None
 
 
-_FOREIGN = "it does not seem to be English"
+FOREIGN, NO_WORDS = "it does not seem to be English", "it has no words"
 
 
 def _has(state: State, name: str, otherwise: bool) -> bool | None:
@@ -252,7 +256,7 @@ def _doubted(found: State, chance: float) -> str:
 
 def shipped_rewriter(base: str | os.PathLike[str] | None = None) -> Rewriter:
     """The one that comes with the package, opened once."""
-    return _opened(os.fspath(base) if base else os.environ.get("SYNSEM_BASE_MODEL") or None)
+    return _opened(base_folder(base))
 
 
 @lru_cache(1)

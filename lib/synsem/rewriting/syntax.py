@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from synsem.parsing.dependencies import Tree
 from synsem.rewriting import word_classes as classes
 from synsem.rewriting.lexicon import Lexicon, lemma_of
-from synsem.rewriting.parser import Tree
 
 # Words with their places in the source, cut as Universal Dependencies cuts them. Markup is no word.
 

@@ -11,8 +11,8 @@ from synsem.lab.publishing.reading import NO_STILL, WIDGET, notebook_page
 from synsem.lab.widgets.shell import CAPTION
 
 STORED = sorted((project_root() / "notebooks").glob("[0-9]*.ipynb"))
-TREES = re.compile(r"^draw_trees\(", re.MULTILINE)
-WIDGETS = re.compile(r"^(missing or )?\w+(_widget|_panel|Form)\(", re.MULTILINE)
+TREES = re.compile(r"^(\w+\.)?draw_trees\(", re.MULTILINE)
+WIDGETS = re.compile(r"^(missing or )?[\w.]+(_widget|_panel|Form)\(", re.MULTILINE)
 OPEN = """async path => {
     await window.jupyterapp.restored;
     await window.jupyterapp.commands.execute("application:close-all");

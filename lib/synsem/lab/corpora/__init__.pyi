@@ -1,4 +1,5 @@
 from .benchmarks import challenge as challenge
+from .bodies import BODIES as BODIES, body_of_text as body_of_text
 from .builtin import (
     Example as Example,
     generate as generate,

@@ -73,7 +73,7 @@ def corpus_name(path: str | Path) -> str:
 def read_own_text(path: str | Path, reading: Reading | None = None, *, prefer_pairs: bool = False) -> OwnText:
     """Read a file, or a folder's files: as pairs if `reading` names two columns, or they are preferred."""
     reading = reading or Reading()
-    files, notices = _files(Path(path).expanduser())
+    files, notices = text_files(Path(path).expanduser())
     width = len(reading.columns or ()) or (2 if prefer_pairs and _has_pairs(files[0], reading) else 1)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -102,7 +102,8 @@ def likeness(text: str) -> str:
     return " ".join(sorted(re.findall(r"[^\W\d_]+", text.casefold())))
 
 
-def _files(path: Path) -> tuple[list[Path], list[str]]:
+def text_files(path: Path, more_suffixes: Sequence[str] = ()) -> tuple[list[Path], list[str]]:
+    """The file itself, or a folder's files of text; and a notice of those that were passed over."""
     if not path.is_dir():
         return [path], []
     inside = [f for f in sorted(path.rglob("*")) if f.is_file()]
@@ -113,7 +114,7 @@ def _files(path: Path) -> tuple[list[Path], list[str]]:
         if models.isdisjoint(f.parents)
         and not any(p.startswith((".", "~$", "__")) for p in f.relative_to(path).parts)
     ]
-    files = [f for f in inside if suffix_of(f) in _SUFFIXES and f.stat().st_size]
+    files = [f for f in inside if suffix_of(f) in (*_SUFFIXES, *more_suffixes) and f.stat().st_size]
     if not files:
         raise InputError(
             f"{path}: this folder holds no text, CSV, TSV, JSON Lines, xlsx, tree or CoNLL-U file"

@@ -36,7 +36,7 @@ def real_prose(split: str) -> dict[str, str]:
         raise InputError(f"real prose has the splits 'dev' and 'test', not {split!r}")
     seen = set(real_prose("dev").values()) if split == "test" else set()
     sentences: dict[str, str] = {}
-    for name, text in (*_ewt(split), *_gum(split), *_paws(split)):
+    for name, text in (*_ewt(split), *gum_prose(split), *_paws(split)):
         if _is_usual(text) and text not in seen:
             seen.add(text)
             sentences[name] = text
@@ -46,7 +46,7 @@ def real_prose(split: str) -> dict[str, str]:
 def spare_prose() -> list[str]:
     """GUM's training sentences of the same lengths, which are in neither split."""
     used = {*real_prose("dev").values(), *real_prose("test").values()}
-    return [*dict.fromkeys(text for _, text in _gum("train") if _is_usual(text) and text not in used)]
+    return [*dict.fromkeys(text for _, text in gum_prose("train") if _is_usual(text) and text not in used)]
 
 
 def _is_usual(text: str) -> bool:
@@ -63,7 +63,8 @@ def _ewt(split: str) -> Iterator[tuple[str, str]]:
             yield f"ewt:{name}", value
 
 
-def _gum(split: str) -> Iterator[tuple[str, str]]:
+def gum_prose(split: str) -> Iterator[tuple[str, str]]:
+    """Each written sentence of a split of GUM, with an id that names its document."""
     sections = read_file("gum/splits.md").decode().split("\n## ")
     listing = next(part for part in sections if part.split()[0] == split)
     with tarfile.open(fileobj=io.BytesIO(read_file("gum/gum_v11.1_const.tar"))) as archive:
@@ -184,13 +185,13 @@ class Token(NamedTuple):
 
 def open_prose() -> Corpus:
     """A treebank sentence holds its tree as CoNLL-U lines, and the others hold none."""
-    dev, test = [*_treebank("dev")], [*_treebank("test")]
+    dev, test = [*ewt_treebank("dev")], [*ewt_treebank("test")]
     held = [sentence.text for sentence in dev + test]
     for split in ("dev", "test"):
         held += [*real_prose(split).values(), *everyday_sentences(split)]
         held += [text for case in written_cases(split) for text in (case.source, *case.references)]
     leak = hold_out().with_sentences(held).leak
-    trees = [sentence for sentence in _treebank("train") if not leak(sentence.text)]
+    trees = [sentence for sentence in ewt_treebank("train") if not leak(sentence.text)]
     plain, dropped = sift([*_wikipedia(), *(s for s in everyday_splits()[0] if s.source != "pmb")], leak)
     return Corpus(NAME, TERMS, trees + plain, dev, test, dropped)
 
@@ -214,7 +215,8 @@ def tokens_of(sentence: Sentence) -> list[Token]:
     return tokens
 
 
-def _treebank(split: str) -> Iterator[Sentence]:
+def ewt_treebank(split: str) -> Iterator[Sentence]:
+    """Each sentence, with its CoNLL-U lines as its tree."""
     for is_filled, block in groupby(read_lines(f"ud_ewt/{split}.conllu"), bool):
         if is_filled:
             lines = [*block]

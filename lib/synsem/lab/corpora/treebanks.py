@@ -19,9 +19,13 @@ from synsem.lab.corpora.trees import silver_trees
 from synsem.text.tokens import tokenise
 from synsem.trees.brackets import clean, read_trees, write_tree
 
+_OPEN = (
+    "GUM 11.1 (annotations CC BY 4.0, some texts non-commercial); "
+    "MASC without its Wall Street Journal files (CC BY 3.0 US); QuestionBank"
+)
+OPEN_TERMS = f"{_OPEN}. Research use only."
 TERMS = (
-    "SNLI's Stanford parses (CC BY-SA 4.0); GUM 11.1 (annotations CC BY 4.0, some texts non-commercial); "
-    "MASC without its Wall Street Journal files (CC BY 3.0 US); QuestionBank; and BLLIP's parses of "
+    f"SNLI's Stanford parses (CC BY-SA 4.0); {_OPEN}; and BLLIP's parses of "
     "Flickr30k, Common Voice, Tanaka, ParaBank 2, ASSET, ParaNMT and Quora sentences. Research use only."
 )
 SILVER = ("snli_partial", "common_voice_tanaka", "parabank2_asset", "paranmt_10k", "qqppos_train")

@@ -5,14 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 from nltk import Tree
 from numpy.typing import NDArray
-from sacrebleu import BLEU
 
 from synsem.data import fingerprint
 from synsem.errors import InputError
 from synsem.lab.corpora.benchmarks import HEIGHT, Triple, challenge
-from synsem.lab.evaluation.scored import Scored
+from synsem.lab.evaluation.scored import Items, Scored
 from synsem.lab.evaluation.transfer import Outputs, Pairs, score_transfer
-from synsem.metrics.ngrams import stutters
+from synsem.metrics.ngrams import bleu_counts, cumulative_bleu, stutters
 from synsem.metrics.rouge import ROUGES, rouge
 from synsem.models.loom.model import STRENGTH
 from synsem.models.loom.words import NEGATIONS, NUMBERS
@@ -44,6 +43,24 @@ def score_controlled(
     `trained_on` holds fingerprints; or `clean` has a flag for each triple, as an earlier scoring's items do.
     "ted_exemplar" is measured down to the height of the given templates.
     """
+    items = controlled_items(triples, outputs)
+    counts = items.pop("bleu")
+    if clean is None:
+        clean = [not any(fingerprint(s) in trained_on for s in (t.source, t.reference)) for t in triples]
+    scores: dict[str, float] = {"revision": REVISION}
+    for prefix, rows in (("", np.arange(len(outputs))), ("clean_", np.flatnonzero(clean))):
+        scores[f"{prefix}pairs"] = len(rows)
+        if len(rows):
+            scores[f"{prefix}bleu"] = float(cumulative_bleu(counts[rows])[-1])
+            scores |= {prefix + name: float(values[rows].mean()) for name, values in items.items()}
+    return Scored(
+        scores,
+        {name: items[name] for name in ("ted_reference", "ted_exemplar")} | {"clean": np.array(clean, int)},
+    )
+
+
+def controlled_items(triples: Sequence[Triple], outputs: Sequence[str]) -> Items:
+    """Each triple's scores; under "bleu", its counts."""
     if len(outputs) != len(triples):
         raise InputError(f"got {len(outputs):,} outputs for {len(triples):,} triples")
     texts, references = [*map(as_scored, outputs)], [as_scored(triple.reference) for triple in triples]
@@ -55,21 +72,7 @@ def score_controlled(
     items["ted_exemplar"] = chen_distances([template(tree, height=HEIGHT) for tree in trees], wanted)
     tops = zip(*([template(tree, height=TOP) for tree in side] for side in (trees, wanted)), strict=True)
     items["template_match"] = np.array([100 * (ours == theirs) for ours, theirs in tops])
-    if clean is None:
-        clean = [not any(fingerprint(s) in trained_on for s in (t.source, t.reference)) for t in triples]
-    scores: dict[str, float] = {"revision": REVISION}
-    for prefix, rows in (("", np.arange(len(texts))), ("clean_", np.flatnonzero(clean))):
-        scores[f"{prefix}pairs"] = len(rows)
-        if len(rows):
-            bleu = BLEU(lowercase=True, tokenize="none", smooth_method="none", force=True)
-            scores[f"{prefix}bleu"] = bleu.corpus_score(
-                [texts[i] for i in rows], [[references[i] for i in rows]]
-            ).score
-            scores |= {prefix + name: float(values[rows].mean()) for name, values in items.items()}
-    return Scored(
-        scores,
-        {name: items[name] for name in ("ted_reference", "ted_exemplar")} | {"clean": np.array(clean, int)},
-    )
+    return items | {"bleu": bleu_counts(*([text.split() for text in side] for side in (texts, references)))}
 
 
 def as_scored(text: str) -> str:

@@ -68,12 +68,16 @@ def probe(fitted: Vectors, labels: Sequence[str], tested: Vectors) -> np.ndarray
     return classifier.fit(fitted, labels).predict(tested)
 
 
-def score_probes(model: SentenceModel, corpus: Corpus) -> Scored:
-    """Accuracies such as "noun_syntax", in percent, and "noun_chance": always guessing the commonest."""
+def probed_sentences(corpus: Corpus) -> tuple[list[Sentence], list[Sentence]]:
+    """Those that the probes are fitted to, and those that they are tested on."""
     test = stable_shuffle(corpus.test, "probes")[:TESTED]
     tested = {sentence.text for sentence in test}
-    dev = [sentence for sentence in stable_shuffle(corpus.dev, "probes") if sentence.text not in tested]
-    (dev_trees, dev_z), (test_trees, test_z) = _read(model, dev[:FITTED]), _read(model, test)
+    return [s for s in stable_shuffle(corpus.dev, "probes") if s.text not in tested][:FITTED], test
+
+
+def score_probes(model: SentenceModel, corpus: Corpus) -> Scored:
+    """Accuracies such as "noun_syntax", in percent, and "noun_chance": always guessing the commonest."""
+    (dev_trees, dev_z), (test_trees, test_z) = (_read(model, part) for part in probed_sentences(corpus))
     items: Items = {}
     for name, task in TASKS.items():
         counts = Counter(label for tree in dev_trees for label in sorted(task.labels(tree)))

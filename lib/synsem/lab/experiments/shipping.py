@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from synsem.config import unknown
 from synsem.data import AnyCorpus, Corpus, RewriteCorpus, Sentence
 from synsem.errors import InputError
 from synsem.lab.corpora.registry import load_corpus
+from synsem.lab.corpora.treebanks import OPEN_TERMS
 from synsem.lab.evaluation.families import FAMILIES
 from synsem.lab.evaluation.transfer import model_outputs, score_transfer, transfer_pairs
 from synsem.lab.experiments.runner import corpus_for, keep, run_scored, score_model
@@ -19,7 +21,8 @@ from synsem.metrics.transfer import bracket_f1, tag_accuracy
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class, shipped_models
 from synsem.nn.trainable import SHIPPED, Trainable
-from synsem.parsing.parse import Backend, bllip_available, parse_with_bllip
+from synsem.parsing.accurate import AccurateConfig, AccurateParser
+from synsem.parsing.parse import Backend, bllip_available, parse_with_bllip, shipped_parser
 from synsem.parsing.span_parser import ParserConfig, SpanParser, inventories
 from synsem.training.config import TrainingConfig
 from synsem.training.loop import Validation
@@ -72,6 +75,41 @@ def train_parser(
     return train(SpanParser, config, training, corpus, validate, runs_dir=runs_dir, device=device)
 
 
+ACCURATE_TRAINING = TrainingConfig(
+    steps=6000,
+    batch_size=32,
+    learning_rate=2e-3,
+    weight_decay=0.05,
+    repeats={"treebank/masc": 2.0},
+    validations=3,
+)
+
+
+def open_treebanks() -> Corpus:
+    """GUM, MASC and QuestionBank, split as for the quick parser."""
+    whole = load_corpus("treebanks")
+    splits = (
+        [s for s in split if s.source.startswith("treebank")]
+        for split in (whole.train, whole.dev, whole.test)
+    )
+    train, dev, test = splits
+    return Corpus("open-treebanks", OPEN_TERMS, train, dev, test)
+
+
+def train_accurate_parser(
+    corpus: Corpus, runs_dir: Path, *, training: TrainingConfig = ACCURATE_TRAINING, device: str = "auto"
+) -> Run[AccurateParser]:
+    """Train the layers above the rewriter's encoder, keeping the weights with the best F1 on dev."""
+    labels = inventories([read_tree(sentence.tree) for sentence in corpus.train], min_count=5)
+
+    def validate(parser: AccurateParser) -> Validation:
+        scores = score_parser(parser.parse, corpus.dev)
+        return Validation(100 - scores["f1"], scores)
+
+    config = AccurateConfig(**labels, max_length=60)
+    return train(AccurateParser, config, training, corpus, validate, runs_dir=runs_dir, device=device)
+
+
 Model = TypeVar("Model", bound=Trainable)
 
 MODEL_LIMITS = ("It repeats the biases of its training text, and a transfer can change or invent facts.",)
@@ -79,6 +117,11 @@ PARSER_LIMITS = (
     "English only. It ignores letter case, so it cannot use capitals to tell names from other words.",
     "It follows the conventions of SNLI's automatic Stanford parses, mistakes included; `parsing/test` is "
     "agreement with those. The other scores are on held-out treebank sentences.",
+)
+ACCURATE_LIMITS = (
+    "English only. It reads through the rewriter's encoder, so it needs that base model and those adapters.",
+    "It follows the Penn Treebank's conventions, and the quick parser SNLI's: do not mix their trees.",
+    "Test sentences are held out one by one, so others from the same documents are in its training data.",
 )
 
 
@@ -121,6 +164,21 @@ def ship_parser(settings: Settings) -> Record:
         if bllip_available():
             record.scores[f"bllip-parsing{part}/test"] = score_parser(parse_with_bllip, sentences)
     return _publish(settings, run.model, record, corpus, PARSER_LIMITS)
+
+
+def ship_accurate_parser(settings: Settings) -> Record:
+    """Ship the accurate parser, scored beside the quick one when that is asked for the same conventions."""
+    corpus = open_treebanks()
+    run = train_accurate_parser(corpus, settings.runs, device=settings.device)
+    parser, record = _rounded(run)
+    quick = partial(shipped_parser().parse, style="treebank")
+    for source, group in groupby(corpus.test, key=lambda sentence: sentence.source):
+        sentences, part = list(group), source.partition("/")[2]
+        record.scores[f"parsing-{part}/test"] = score_parser(parser.parse, sentences) | {
+            "sentences": len(sentences)
+        }
+        record.scores[f"quick-parsing-{part}/test"] = score_parser(quick, sentences)
+    return _publish(settings, run.model, record, corpus, ACCURATE_LIMITS)
 
 
 def _rounded(run: Run[Model]) -> tuple[Model, Record]:

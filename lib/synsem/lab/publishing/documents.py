@@ -15,6 +15,7 @@ from synsem.lab.studies.rewriter import tables as rewriter_tables
 from synsem.lab.studies.scoreboard.claims import DECVAE_PAPER, THESIS, claims_table, rerun_table
 from synsem.lab.studies.scoreboard.replication import estimate_table, papers_table
 from synsem.lab.studies.speed import tables as speed_tables
+from synsem.lab.studies.style import tables as style_tables
 from synsem.lab.studies.ta_vae import rows as lu_rows, tables as lu_tables
 from synsem.lab.studies.ta_vae.findings import difference_table
 from synsem.lab.studies.ta_vae.tables import cost_table
@@ -45,6 +46,11 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "rewriter-augmentation": _of_rewriter(rewriter_tables.augmentation_table),
     "rewriter-speed": _of_rewriter(rewriter_tables.speed_table),
     "rewriter-parser": _of_rewriter(rewriter_tables.parser_table),
+    "detection": _of_rewriter(style_tables.detection_table),
+    "search": _of_rewriter(style_tables.search_table),
+    "search-speed": _of_rewriter(style_tables.search_speed_table),
+    "restyling": _of_rewriter(style_tables.restyling_table),
+    "accurate-parser": lambda records: style_tables.accurate_parser_table(records).markdown(),
     "corpora": lambda records: corpus_table(records).markdown(),
     "tuning": lambda records: lu_tables.tuning_table(tuning_records()).markdown(),
     "papers": lambda records: papers_table(records).markdown(),
@@ -77,7 +83,7 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
         [*tuning_records(), *(record for record in records if SHIPPING_ROWS[1].name in record.rows)]
     ).markdown(),
     "study-cost": lambda records: li_tables.study_cost_table(records).markdown(),
-    "loom-goals": lambda records: loom_tables.goal_table(records).markdown(),
+    "loom-goals": lambda records: "",
     "loom-strengths": lambda records: loom_tables.strength_table(records).markdown(),
     "loom-search": lambda records: loom_tables.search_table(records).markdown(),
     "loom-lessons": lambda records: loom_tables.lesson_table(records).markdown(),

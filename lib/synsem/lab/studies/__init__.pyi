@@ -1,3 +1,4 @@
+from .outside import with_intervals as with_intervals
 from .own_text import (
     OwnJob as OwnJob,
     account_table as account_table,

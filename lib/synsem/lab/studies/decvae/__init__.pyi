@@ -12,6 +12,7 @@ from .findings import (
 )
 from .rows import (
     ABLATIONS as ABLATIONS,
+    AS_STATED as AS_STATED,
     DECVAE as DECVAE,
     DECVAE_ROWS as DECVAE_ROWS,
     LOSS_ROWS as LOSS_ROWS,
@@ -21,6 +22,7 @@ from .rows import (
     VGVAE_ROWS as VGVAE_ROWS,
     describe_pairs as describe_pairs,
     run_short as run_short,
+    score_floors as score_floors,
     score_guest as score_guest,
     score_references as score_references,
 )

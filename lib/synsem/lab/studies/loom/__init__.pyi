@@ -2,7 +2,6 @@ from .runs import run_study as run_study
 from .tables import (
     controlled_table as controlled_table,
     draft_table as draft_table,
-    goal_table as goal_table,
     lesson_examples as lesson_examples,
     lesson_table as lesson_table,
     loom_verdict as loom_verdict,

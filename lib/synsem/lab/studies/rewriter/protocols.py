@@ -26,10 +26,12 @@ from synsem.lab.corpora.prose import Case, verdict_key
 from synsem.lab.studies.speed.races import MINILM
 from synsem.lab.studies.speed.training import ROUNDS, race
 from synsem.models.registry import load
-from synsem.rewriting.calls import rewrite, sentence_spans
+from synsem.parsing.dependencies import ParserConfig
+from synsem.rewriting.calls import rewrite
 from synsem.rewriting.constructions import CONSTRUCTIONS
-from synsem.rewriting.parser import ParserConfig
 from synsem.rewriting.rewriter import Doubts, Rewriter
+from synsem.text.documents import sentence_spans
+from synsem.text.tokens import lower_tokens
 
 # Scoring rewrites by a blind reader's verdicts, and fitting the rewriter's confidence to them.
 
@@ -152,6 +154,23 @@ def score_rewrites(outputs: Sequence[Output], verdicts: dict[str, int]) -> dict[
         "impossible": sum(not output.case.fits for output in outputs),
         "impossible_and_refused": sum(not output.case.fits and not output.is_changed for output in outputs),
         "unjudged": sum(output.is_changed and output.key not in verdicts for output in outputs),
+    }
+
+
+def reference_items(cases: Sequence[Case], texts: Sequence[str]) -> dict[str, list[bool]]:
+    """What needs no reader: whether each output is one of the references, but for capitals and commas.
+
+    An empty output is a refusal, and so is the source.
+    """
+
+    def plain(text: str) -> list[str]:
+        return [token for token in lower_tokens(text) if token != ","]
+
+    pairs = [*zip(cases, map(plain, texts), strict=True)]
+    return {
+        "fits": [case.fits for case in cases],
+        "changed": [bool(text) and text != plain(case.source) for case, text in pairs],
+        "matches": [text in map(plain, case.references) for case, text in pairs],
     }
 
 

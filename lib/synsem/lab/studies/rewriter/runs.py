@@ -27,10 +27,10 @@ from synsem.lab.studies.rewriter.protocols import (
 )
 from synsem.nn.hardware import mixed_precision
 from synsem.nn.trainable import SHIPPED, read_weights, write_tensors
+from synsem.parsing.dependencies import DependencyParser, ParserConfig, Tree
 from synsem.rewriting.calls import MIN_CONFIDENCE, paraphrase
 from synsem.rewriting.constructions import shape_of
 from synsem.rewriting.lexicon import Lexicon
-from synsem.rewriting.parser import DependencyParser, ParserConfig, Tree
 from synsem.rewriting.rewriter import Rewriter, State, shipped_rewriter
 from synsem.rewriting.syntax import PLAIN_QUOTES, RefusalError, find_words
 from synsem.training.config import TrainingConfig
@@ -150,12 +150,12 @@ def ship_rewriter(settings: Settings) -> Record:
     dev = [*cases.written_cases("dev"), *cases.real_cases("dev")]
     outputs = rewrites.rewriter_outputs(rounded, dev)
     outputs += rewrites.calibration_outputs(rounded, cases.calibration_sentences())
-    _ask_for_verdicts(settings, outputs)
+    ask_for_verdicts(settings, outputs)
     trained.weights = rewrites.fit_weights(outputs, cases.verdicts())
     record.scores["calibration/dev"] = {"outputs": sum(output.key in cases.verdicts() for output in outputs)}
     trained.save(SHIPPED / "rewriter", card(record, corpus, LIMITS))
     for each in (run, record):
-        _keep(settings, each)
+        keep_record(settings, each)
     return record
 
 
@@ -169,7 +169,7 @@ def measure_rewriter(settings: Settings, name: str) -> Path:
     record.config = {"min_confidence": MIN_CONFIDENCE, "weights": [*rewriter.weights]}
     record.config["parser"] = rewriter.parser.fingerprint()
     STUDIES[name](settings, rewriter, record)
-    return _keep(settings, record)
+    return keep_record(settings, record)
 
 
 def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None:
@@ -200,7 +200,14 @@ def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None
     outputs = [rewrites.Output(cases.Case("", d.applied[0], source, True), d.text) for source, d in firsts]
     record.scores["everyday/test"] = rewrites.score_rewrites(outputs, verdicts) | {"sentences": len(sources)}
     record.scores["everyday/test"]["clefts"] = sum(output.case.to == "cleft" for output in outputs)
-    _ask_for_verdicts(settings, everything + outputs)
+    ask_for_verdicts(settings, everything + outputs)
+
+
+def _match_references(_: Settings, rewriter: Rewriter, record: Record) -> None:
+    own, key = cases.written_cases("test"), "references/test"
+    texts = [output.text for output in rewrites.rewriter_outputs(rewriter, own, MIN_CONFIDENCE)]
+    record.items[key] = rewrites.reference_items(own, texts)
+    record.scores[key] = {name: sum(flags) for name, flags in record.items[key].items()}
 
 
 def _needs_other_way(state: State, name: str) -> bool:
@@ -239,6 +246,7 @@ def _measure_memory(_: Settings, __: Rewriter, record: Record) -> None:
 
 STUDIES: dict[str, Callable[[Settings, Rewriter, Record], None]] = {
     "cases": _score_cases,
+    "references": _match_references,
     "acceptability": _score_acceptability,
     "augmentation": _score_augmentation,
     "speed": _time,
@@ -246,7 +254,7 @@ STUDIES: dict[str, Callable[[Settings, Rewriter, Record], None]] = {
 }
 
 
-def _ask_for_verdicts(settings: Settings, outputs: Sequence[rewrites.Output]) -> None:
+def ask_for_verdicts(settings: Settings, outputs: Sequence[rewrites.Output]) -> None:
     """Write the outputs that have no verdict for a reader, shuffled and with no system or confidence."""
     verdicts = cases.verdicts()
     waiting = {o.key: o for o in outputs if o.is_changed and o.key not in verdicts}
@@ -258,7 +266,8 @@ def _ask_for_verdicts(settings: Settings, outputs: Sequence[rewrites.Output]) ->
         warnings.warn(f"{len(rows):,} rewrites have no verdict; they are listed in {path}", stacklevel=2)
 
 
-def _keep(settings: Settings, record: Record) -> Path:
+def keep_record(settings: Settings, record: Record) -> Path:
+    """Write it to the folder that the rewriter's and the style study's records share."""
     folder = (settings.output if settings.keep_records else settings.book) / "records" / "rewriter"
     record.write(path := folder / f"{record.name}.json")
     return path

@@ -13,29 +13,28 @@ from synsem.training.records import Record
 
 
 class Race(NamedTuple):
-    """A row: which entrants of which race, and the speed-up that the project set as its goal."""
+    """A row: which entrants of which race."""
 
     title: str
     name: str
     rival: str
-    goal: float | None = None
+    goal: float | None = None  # a released field, which no table shows
     ours: str = "ours"
     theirs: str = "baseline"
 
 
 RACES = (
-    Race("TA-VAE training, sentences", "training", "the plain step", 10),
+    Race("TA-VAE training, sentences", "training", "the plain step"),
     Race("TA-VAE training in float32", "training", "the plain step", ours="ours_float32"),
-    Race("DecVAE training, pairs", "pair-training", "the plain step", 10),
+    Race("DecVAE training, pairs", "pair-training", "the plain step"),
     Race("DecVAE training in float32", "pair-training", "the plain step", ours="ours_float32"),
     Race("The same", "pair-training", "exact, with our shared normaliser", theirs="shared"),
-    Race("Beam search, sentences", "beam-search", "one at a time", 3),
-    Race("Tree distance, pairs of trees", "tree-distance", "zss", 400),
-    Race("Tree distance, pairs of arrays", "tree-kernel", "x-ted", 1),
-    Race("Parsing, sentences", "parsing", "BLLIP", 15),
-    Race("Loom's content vectors, sentences", "content-vectors", "all-MiniLM-L6-v2", 5),
+    Race("Beam search, sentences", "beam-search", "one at a time"),
+    Race("Tree distance, pairs of trees", "tree-distance", "zss"),
+    Race("Tree distance, pairs of arrays", "tree-kernel", "x-ted"),
+    Race("Parsing, sentences", "parsing", "BLLIP"),
+    Race("Loom's content vectors, sentences", "content-vectors", "all-MiniLM-L6-v2"),
 )
-START_GOAL, LOSS_GOAL = 2.5, 6
 STAGES = {
     "reading": "Read, sift, parse and split",
     "preparing": "Vocabulary, merges and batches",
@@ -52,9 +51,8 @@ def speed_table(records: Iterable[Record]) -> Table:
     for race in RACES:
         if race.ours in (timed := record.scores.get(f"speed/{race.name}", {})):
             ratio = timed[race.ours] / timed[race.theirs]
-            goal = _goal(f"{race.goal}×", ratio >= race.goal) if race.goal else ""
             rates = _rate(timed, race.ours), race.rival, _rate(timed, race.theirs)
-            rows[race.title] = [*rates, f"{ratio:,.1f}×", goal]
+            rows[race.title] = [*rates, f"{ratio:,.1f}×"]
     if timed := record.scores.get("speed/start", {}):
         ratio = timed["baseline"] / timed["ours"]
         rows["Import, load Loom, one transfer"] = [
@@ -62,9 +60,8 @@ def speed_table(records: Iterable[Record]) -> Table:
             "import torch",
             _duration(timed, "baseline"),
             f"{ratio:.1f}× as long",
-            _goal(f"within {START_GOAL}×", ratio <= START_GOAL),
         ]
-    columns = ["ours, a second", "baseline", "its rate", "speed-up", "goal"]
+    columns = ["ours, a second", "baseline", "its rate", "speed-up"]
     note = f"On {record.corpus}: the median of the rounds, and their range. {machine_note(record)}"
     note += " A model with no float32 row was in float32 already." * record.hardware["bfloat16"]
     return Table(pd.DataFrame.from_dict(rows, "index", columns=columns), note)
@@ -86,11 +83,7 @@ def loss_table(records: Iterable[Record]) -> Table:
         found["baseline_seconds"] / found["ours_seconds"],
         found["ours_loss"] <= found["baseline_loss"],
     )
-    note = (
-        f"{ratio:.1f}× as fast; the goal is {_goal(f'{LOSS_GOAL}×', ratio >= LOSS_GOAL)}."
-        if reached
-        else "Ours did not reach the plain step's loss."
-    )
+    note = f"{ratio:.1f}× as fast." if reached else "Ours did not reach the plain step's loss."
     note += f" After equally many steps, our loss is {found['equal_steps_loss']:.2f}. One run each."
     return Table.of(columns, index=["The plain step", "Ours"], note=note)
 
@@ -126,10 +119,6 @@ def growth_table(records: Iterable[Record]) -> Table:
 
 def _benchmark(records: Iterable[Record]) -> Record | None:
     return next((record for record in records if "speed/training" in record.scores), None)
-
-
-def _goal(goal: str, is_met: bool) -> str:
-    return f"{goal}: {'met' if is_met else 'missed'}"
 
 
 def _rate(timed: Mapping[str, float], name: str) -> str:

@@ -125,7 +125,12 @@ VARIANTS = (UNCLAMPED, NO_TREES)
 REPLICATED_TRANSFER = (*THESIS_TRANSFER, CONTROL, *ABLATIONS, AS_PRINTED)
 ALL_TRANSFER = (*REPLICATED_TRANSFER, *TRANSFER, *VARIANTS)
 PROBED = (CONTROL, THESIS_DSS_VAE, THESIS_TA_VAE, NO_ADVERSARIES, NO_TREE_LOSS, *TRANSFER, NO_TREES)
-LEAVES = "TA-VAE, choice of leaves"  # the name in the records of those dev runs
+LEAVES = "TA-VAE, choice of leaves"  # the name in the records of the runs that are compared on dev
+LEAF_CHOICES = tuple(
+    row._replace(name=LEAVES, changes={**row.changes, "leaves": leaves}, headline=False, protocols=())
+    for row in (KL_SWEEP[-1], THESIS_TA_VAE)
+    for leaves in ("states", "latent")
+)
 DOUBLED = (SNLI_DAE, *GENERATION, THESIS_TA_VAE)
 
 ROWS = (

@@ -249,7 +249,7 @@ def kl_table(records: Sequence[Record]) -> Table:
 
 def leaves_table(records: Sequence[Record]) -> Table:
     """The dev runs that decide what TA-VAE's composers read."""
-    runs = [r for r in records if r.model == lu_rows.TA_VAE.model and r.rows == [lu_rows.LEAVES]]
+    runs = [r for r in records if lu_rows.LEAVES in r.rows]
     runs.sort(key=lambda r: (r.config["latent_size"], r.config["leaves"]))
     name = "latent {latent_size}, KL weight {kl_content}, leaves: {leaves}"
     found = [System(name.format(**record.config), [record]) for record in runs]

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import torch
 
-from synsem.rewriting.parser import Tree, likeliest_trees, unpadded_states
+from synsem.parsing.dependencies import Tree, likeliest_trees, unpadded_states
 
 
 def is_tree(heads):

@@ -1,6 +1,8 @@
 """A biaffine dependency parser (Dozat and Manning 2017) on a pretrained encoder with low-rank adapters."""
 
+import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,11 +14,12 @@ from torch.nn.functional import cross_entropy, one_hot, scaled_dot_product_atten
 
 from synsem.errors import InputError, MissingModelError
 from synsem.nn.examples import Examples, Indices, Ragged
-from synsem.nn.trainable import MODEL_FORMAT, ModelConfig, Stage, Trainable, misfit, read_weights
+from synsem.nn.trainable import MODEL_FORMAT, SHIPPED, ModelConfig, Stage, Trainable, misfit, read_weights
 from synsem.storage import read_document
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 
 MAX_PIECES = 6  # of one word; the rest tell the parser nothing more
+MAX_FORMS = 170  # of one sentence: so many words fill the base model's 1,024 positions
 BUCKET = 4  # a training batch holds sentences whose numbers of pieces differ by less
 IMPOSSIBLE = -1e4
 
@@ -45,6 +48,7 @@ class Tree(NamedTuple):
     chances: Any = None  # (W, W + 1): of each word's possible heads, with the root's last
     certainty: Sequence[float] = ()  # of each word's label, given its head
     tag_certainty: Sequence[float] = ()
+    states: Any = None  # (1 + W, layers × H), in half precision: the root's and each word's, if asked for
 
 
 class Batch(NamedTuple):
@@ -92,14 +96,18 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
     return tokeniser, encoder.float()
 
 
-def unpadded_states(encoder: Any, pieces: Tensor, is_real: Tensor) -> Tensor:
-    """What BART's encoder gives without dropout, (B, T, H). Only attention spends any time on padding."""
+def unpadded_states(encoder: Any, pieces: Tensor, is_real: Tensor, layers: Sequence[int] = (-1,)) -> Tensor:
+    """What these layers of BART's encoder give without dropout, side by side: (B, T, len(layers) H).
+
+    Only attention spends any time on padding.
+    """
 
     def padded(rows: Tensor) -> Tensor:
         return rows.new_zeros(*is_real.shape, rows.shape[-1]).index_put_((is_real,), rows)
 
     positions = encoder.embed_positions.weight[encoder.embed_positions.offset :][: pieces.shape[1]]
     states = encoder.layernorm_embedding((encoder.embed_tokens(pieces) + positions)[is_real])  # (N, H)
+    outputs = []
     for layer in encoder.layers:
         own = layer.self_attn
         query, key, value = (
@@ -109,7 +117,15 @@ def unpadded_states(encoder: Any, pieces: Tensor, is_real: Tensor) -> Tensor:
         read = scaled_dot_product_attention(query, key, value, is_real[:, None, None]).transpose(1, 2)
         states = layer.self_attn_layer_norm(states + own.out_proj(read[is_real].flatten(1)))
         states = layer.final_layer_norm(states + layer.fc2(layer.activation_fn(layer.fc1(states))))
-    return padded(states)
+        outputs.append(states)
+    return padded(torch.cat([outputs[i] for i in layers], -1))
+
+
+def word_means(states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    """The mean of each word's pieces (B, W, H), and their number (B, W, 1)."""
+    member = one_hot(batch.owners, batch.tags.shape[1] + 1)[..., 1:].mT.to(states.dtype)  # (B, W, T)
+    sizes = member.sum(-1, keepdim=True)
+    return member @ states / sizes.clamp(min=1), sizes
 
 
 def likeliest_trees(arcs: Tensor, sizes: Tensor) -> Tensor:
@@ -213,9 +229,11 @@ class DependencyParser(Trainable):
             states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
         else:
             states = unpadded_states(self.encoder, batch.pieces, batch.owners > 0)
-        member = one_hot(batch.owners, batch.tags.shape[1] + 1)[..., 1:].mT.to(states.dtype)  # (B, W, T)
-        sizes = member.sum(-1, keepdim=True)
-        words = member @ states / sizes.clamp(min=1)
+        return self._scores(*word_means(states, batch), batch, heads, as_tree)
+
+    def _scores(
+        self, words: Tensor, sizes: Tensor, batch: Batch, heads: Tensor | None, as_tree: bool
+    ) -> tuple[Tensor, ...]:
         child, head, labelled, labelling = self.project(words).split(self.sizes, -1)
         arcs = (self.arc(child) @ head.mT).float() / head.shape[-1] ** 0.5
         itself = torch.eye(arcs.shape[1], dtype=torch.bool, device=arcs.device)
@@ -271,18 +289,27 @@ class DependencyParser(Trainable):
         return Examples(columns[0].lengths // BUCKET, batch)
 
     @torch.inference_mode()
-    def parse(self, sentences: Sequence[Sequence[str]], batch_size: int = 24) -> list[Tree]:
-        """The likeliest tree of each sentence, with the probabilities behind it."""
+    def parse(
+        self, sentences: Sequence[Sequence[str]], batch_size: int = 24, *, layers: Sequence[int] = ()
+    ) -> list[Tree]:
+        """The likeliest tree of each sentence, with its probabilities and the states of `layers`."""
         if not sentences:
             return []
         if not all(sentences):
             raise InputError("a sentence with no words has no tree")
         examples, trees = self.prepare([Tree(forms) for forms in sentences]), {}
-        order = np.argsort(examples.lengths, kind="stable")
+        order, width = np.argsort(examples.lengths, kind="stable"), self.tag.in_features
         for rows in np.split(order, range(batch_size, len(order), batch_size)):
-            *scores, heads = self(examples.batch(rows, self.device), as_tree=True)
-            for row, *found in zip(
-                rows, heads.cpu().numpy(), *(x.softmax(-1).cpu().numpy() for x in scores), strict=True
+            batch = examples.batch(rows, self.device)
+            states = unpadded_states(self.encoder, batch.pieces, batch.owners > 0, [*layers, -1])
+            words, sizes = word_means(states, batch)
+            *scores, heads = self._scores(words[..., -width:], sizes, batch, None, as_tree=True)
+            for row, kept, *found in zip(
+                rows,
+                words[..., :-width],
+                heads.cpu().numpy(),
+                *(x.softmax(-1).cpu().numpy() for x in scores),
+                strict=True,
             ):
                 forms = sentences[row]
                 own, tags, arcs, labels = (x[1 : len(forms) + 1] for x in found)
@@ -294,5 +321,19 @@ class DependencyParser(Trainable):
                     chances=np.roll(arcs[:, : len(forms) + 1], -1, 1),
                     certainty=labels.max(-1).tolist(),
                     tag_certainty=tags.max(-1).tolist(),
+                    states=kept[: len(forms) + 1].half() if layers else None,
                 )
         return [trees[row] for row in range(len(sentences))]
+
+
+def base_folder(base: str | os.PathLike[str] | None = None) -> str | None:
+    """The folder with the base model that the caller or the environment names, if either does."""
+    return os.fspath(base) if base else os.environ.get("SYNSEM_BASE_MODEL") or None
+
+
+@lru_cache(1)
+def shipped_dependency_parser(base: str | None) -> DependencyParser:
+    """The rewriter's, opened once. The accurate constituency parser reads through it too."""
+    parser = DependencyParser.open(SHIPPED / DependencyParser.name, base)
+    parser.merge_adapters()
+    return parser
