@@ -45,20 +45,9 @@ import math
 import numpy as np
 from IPython.display import Markdown
 
-from synsem.lab import views
-from synsem.lab.evaluation import score_reconstruction
+from synsem.lab import evaluation, views
 from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study
-from synsem.lab.studies import ta_vae as lu
-from synsem.lab.studies.scoreboard import THESIS, claims_summary
-from synsem.lab.studies.ta_vae import plot_bleu_by_length
-from synsem.lab.views import (
-    example_pairs,
-    named_systems,
-    outside_studies,
-    reconstruction_examples,
-    shipped_tree_models,
-    show,
-)
+from synsem.lab.studies import scoreboard, ta_vae as lu
 from synsem.metrics import bleu_counts, cumulative_bleu
 from synsem.text import lower_tokens
 
@@ -67,8 +56,9 @@ settings = Settings.from_notebook(globals())
 # %% [markdown]
 # ## The protocol
 #
-# We encode a test sentence, take the posterior's *mean* with no noise, and decode greedily. Then we count the
-# output's $n$-grams, or runs of $n$ tokens, that stand in the input; each of the input's can be matched once.
+# We encode a test sentence, take the posterior's *mean* with no noise, and decode greedily. The score is BLEU,
+# which counts the output's $n$-grams, or runs of $n$ tokens, that also stand in the input. Each $n$-gram of the
+# input can be matched only once.
 # With $p_n$ their share over the whole test set, and $c$ and $r$ the total lengths of outputs and inputs,
 #
 # $$\text{BLEU-}N = 100 \cdot \min\big(1,\ e^{1 - r/c}\big) \Big(\prod_{n=1}^N p_n\Big)^{1/N}.$$
@@ -77,7 +67,7 @@ settings = Settings.from_notebook(globals())
 # BLEU-1 to BLEU-4 and their mean. In our tables of its experiments, plain "BLEU" is that mean.
 
 # %%
-show(score_reconstruction)
+views.show(evaluation.score_reconstruction)
 
 # %% [markdown]
 # One case can be worked by hand. The output below has one wrong word among nine tokens. That word spoils 1 of
@@ -95,7 +85,8 @@ bleu.round(1)
 #
 # ## What to expect
 #
-# A VAE pays for what its vector holds. Let $q(z)$ be the average of all sentences' posteriors, as in
+# A variational autoencoder (VAE) pays for what its vector holds, through the Kullback-Leibler (KL) term of its
+# loss. The other term is the decoder's negative log-likelihood (NLL). Let $q(z)$ be the average of all sentences' posteriors, as in
 # [03_vae](03_vae.ipynb). Add and subtract $\log q(z)$ inside the KL term, and average over sentences:
 #
 # $$\mathbb E_x\, \text{KL}\big(q(z \mid x) \,\|\, p(z)\big) = I(x; z) + \text{KL}\big(q(z) \,\|\, p(z)\big) \ge I(x; z).$$
@@ -103,7 +94,7 @@ bleu.round(1)
 # So the KL term is an upper bound on the information, in nats, that $z$ carries about $x$, and the loss is
 # $\text{NLL} + \lambda\,\text{KL}$. One more nat in $z$ can save about one nat of NLL at best. At
 # $\lambda = 1$ that is no gain, and the model is free to forget the sentence. Below 1 it is a gain, and the
-# DAE pays nothing at all.
+# deterministic autoencoder (DAE) pays nothing at all.
 #
 # So we expect the DAE to lead, and the KL weight to matter more than anything else about a model. The table
 # after the scores shows the nats that each half of the VAE's vector spends; the DAE has no posterior, so its
@@ -119,9 +110,12 @@ lu.reconstruction_table(records)
 # %%
 views.health_table(records)
 
+# %% [markdown]
+# Scores hide what the mistakes look like, so here are some reconstructions to read.
+
 # %%
-sentences = [content for content, _ in example_pairs(settings.corpus)]
-reconstruction_examples({name: seeds[0].model for name, seeds in runs.items()}, sentences)
+sentences = [content for content, _ in views.example_pairs(settings.corpus)]
+views.reconstruction_examples({name: seeds[0].model for name, seeds in runs.items()}, sentences)
 
 # %% [markdown]
 # A record keeps each test sentence's counts, so we can score each length apart without the model. A vector
@@ -129,72 +123,86 @@ reconstruction_examples({name: seeds[0].model for name, seeds in runs.items()}, 
 # sentences mostly add function words, which cost little, so there the lines are nearly flat.
 
 # %%
-plot_bleu_by_length(records, live)
+lu.plot_bleu_by_length(records, live)
 
 # %% [markdown]
 # ## On real data
 #
-# With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
-# `synsem run params/cpu.yaml 06_reconstruction` makes them.
+# With `full_study`, the next cell trains every row below. Otherwise the rows are read from the project's
+# records. `synsem run params/cpu.yaml 06_reconstruction` makes them.
 
 # %%
-run_study(settings, [*lu.RECONSTRUCTION, *lu.PTB], protocols=[])
+run_study(settings, [*lu.SNLI, *lu.RECONSTRUCTION, *lu.PTB, *lu.THESIS_PTB], protocols=[])
+for row in lu.LEAF_CHOICES if settings.full_study else ():
+    run_row(settings, row, splits=["dev"])
 real = real_records(settings)
 
 # %% [markdown]
 # ### Table 4.1: SNLI
 #
-# The first four models have the same sizes, data and steps. The three VAEs have the low KL weights that we
-# chose for transfer, so they are not like-for-like with the published ones. Loom, the model of
-# [15_loom](15_loom.ipynb), stands in the SNLI tables as a landmark. It may copy words from its input, so its
-# figure from the vectors alone, under the table, is the one to compare.
+# These models have the thesis's sizes, word dropout and loss weights. The thesis states a KL weight of 1, and
+# we also give each model the same two lower weights.
+
+# %%
+lu.kl_table(real)
+
+# %% [markdown]
+# At the stated weight, our VAEs are far under the published figures. Is that a bug? The DAE shares their
+# encoder, decoder and scoring, and it is much nearer to its own figure. What differs is the price of
+# information. The next table shows how few nats TA-VAE's vector keeps at that price, which are far too few to
+# name a sentence's words. As the weight falls, the vector keeps more. The thesis does not say how it scales
+# the NLL against the KL term, and its figures suggest a lower price than the one that it states.
+
+# %%
+sweep = views.named_systems(real, lu.KL_SWEEP, "reconstruction/test")
+views.health_table([row.records[0] for row in sweep], [row.label for row in sweep])
+
+# %% [markdown]
+# A second choice matters too. The thesis's equations let the composers read $z$, but one can also give
+# them the encoder's token states as leaves. In that case nothing asks $z$ itself for the tree. We compared the two on the dev set.
+
+# %%
+lu.leaves_table(real)
+
+# %% [markdown]
+# With token states as leaves, the content vector holds little and reconstruction suffers. Every row at the
+# thesis's settings therefore has `leaves: latent`, as in [05_ta_vae](05_ta_vae.ipynb).
+#
+# ### Tuned models
+#
+# The next rows have settings that we tuned on dev for transfer: a larger $z$, no word dropout, and KL weights
+# under 0.1. They cannot be compared with the published figures. Loom, the model of [15_loom](15_loom.ipynb),
+# stands beside them as a landmark. It may copy words from its input, so the figure to compare is the one from
+# its vectors alone, under the table.
 
 # %%
 lu.reconstruction_table(real, rows=lu.RECONSTRUCTION)
 
 # %% [markdown]
-# The next three rows are nearer to the thesis: its 64 dimensions for $z$, its word dropout, its loss weights,
-# and a KL weight of 0.25. The fourth is TA-VAE at the weight that the thesis states, 1.
+# A cheaper vector reconstructs better, whichever model holds it. The shipped models are also wider and train
+# for longer, and the next table shows what that adds.
 
 # %%
-lu.reconstruction_table(real, rows=[*lu.GENERATION, lu.KL_SWEEP[0]])
-
-# %% [markdown]
-# That fourth row is far under the published one. Is it a bug? The DAE, which shares the encoder, the decoder
-# and the scoring, lands near its published figure. What differs is the price of information. The table below
-# shows how few nats the vector keeps at that price: far too few to name a sentence's words, and next to none
-# in the content space, which has collapsed. Its last row is the TA-VAE of Table 4.1. The thesis does not say
-# how it scales NLL against KL, and its figures suggest a lower price than the one that it states.
-
-# %%
-sweep = named_systems(real, [*lu.KL_SWEEP, lu.TA_VAE], "reconstruction/test")
-views.health_table([row.records[0] for row in sweep], [row.records[0].rows[0] for row in sweep])
-
-# %% [markdown]
-# The recorded runs are short. The shipped models are wider and train for longer: set them beside Table 4.1 to
-# see what the short runs lose.
-
-# %%
-lu.reconstruction_table(record for record in outside_studies(real) if record.kind == "shipped")
+lu.reconstruction_table(record for record in views.outside_studies(real) if record.kind == "shipped")
 
 # %% [markdown]
 # ### Table 4.2: the Penn Treebank
 #
-# Its sentences are newspaper text, twice as long as SNLI's, and there are far fewer of them. Rare words are
-# already `<unk>` in the corpus, so writing `<unk>` there counts as right. The recorded models have half the
-# thesis's hidden size here, and see each sentence under five times.
+# The Penn Treebank (PTB) is newspaper text. Its sentences are twice as long as SNLI's, and there are far fewer
+# of them. Rare words are already `<unk>` in the corpus, so writing `<unk>` there counts as right. The rows that
+# are marked as tuned have half of the thesis's hidden size, and see each sentence under five times. A row at
+# the thesis's own settings is shown, with its published figure, only if it has a record.
 
 # %%
-lu.reconstruction_table(real, rows=lu.PTB)
+lu.reconstruction_table(real, rows=[*lu.THESIS_PTB, *lu.PTB])
 
 # %% [markdown]
-# ### By length
-#
-# Length is only part of the gap between the corpora. At each length PTB is still much harder: its words are
-# less predictable, so a sentence needs more nats, and the model has seen fewer like it.
+# Every model does much worse here than on SNLI. Length is only part of the reason, as the next figure shows.
+# At each length PTB is still much harder. Its words are less predictable, so a sentence needs more nats, and
+# the model has seen fewer sentences like it.
 
 # %%
-keep_figure(settings, "reconstruction", plot_bleu_by_length(real, lu.RECONSTRUCTION, lu.PTB))
+keep_figure(settings, "reconstruction", lu.plot_bleu_by_length(real, lu.RECONSTRUCTION, lu.PTB))
 
 # %% [markdown]
 # ### Table 4.3: examples
@@ -211,7 +219,7 @@ ours = [
     "While two girls watch from the steps, a tall clown in red shoes juggles knives beside an empty cart.",
     "The committee postponed its decision until spring.",
 ]
-reconstruction_examples(shipped_tree_models(), ours)
+views.reconstruction_examples(views.shipped_tree_models(), ours)
 
 # %% [markdown]
 # ## Findings and limits
@@ -220,10 +228,10 @@ reconstruction_examples(shipped_tree_models(), ours)
 # and the grounds.
 
 # %%
-Markdown(claims_summary(real, THESIS, "reconstruction"))
+Markdown(scoreboard.claims_summary(real, scoreboard.THESIS, "reconstruction"))
 
 # %% [markdown]
 # - Length and the KL weight decide reconstruction. The choice among the three VAEs matters less.
 # - Reconstruction says nothing about whether the spaces are apart. A model that copies well may hold
 #   everything in one of them.
-# - BLEU treats "a man" for "a woman" like "a" for "the".
+# - BLEU charges as much for writing "a" in place of "the" as for writing "man" in place of "woman".

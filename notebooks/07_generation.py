@@ -12,7 +12,8 @@
 # %% [markdown]
 # # Generation: sentences from the prior
 #
-# A VAE is a generative model: draw $z \sim \mathcal N(0, I)$, decode it, and out comes a sentence. **Are
+# A variational autoencoder (VAE) is a generative model: we draw $z \sim \mathcal N(0, I)$ and decode it into a
+# sentence. **Are
 # those sentences good English, do they cover the corpus, and are they new?**
 #
 # No single score answers all three, and each alone can be cheated. We build them one by one, and then make
@@ -43,12 +44,9 @@ runs_dir = None
 import numpy as np
 from IPython.display import Markdown
 
-from synsem.lab.corpora import sentences as builtin_sentences
-from synsem.lab.evaluation import reverse_perplexity, score_samples
+from synsem.lab import corpora, evaluation
 from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study, score_real
-from synsem.lab.studies import ta_vae as lu
-from synsem.lab.studies.scoreboard import THESIS, claims_summary
-from synsem.lab.studies.ta_vae import plot_kl_sweep
+from synsem.lab.studies import scoreboard, ta_vae as lu
 from synsem.lab.views import Table, shipped_tree_models, show
 from synsem.metrics import KneserNey, copy_share, discounts, ngram_diversity, sentence_diversity, smooth
 
@@ -57,23 +55,24 @@ settings = Settings.from_notebook(globals())
 # %% [markdown]
 # ## Forward perplexity: is it English?
 #
-# Let a language model $p$ judge the samples. Over $N$ tokens in all, their *perplexity* is
+# Let a language model $p$ judge the samples. Over $N$ tokens in all, their *perplexity* (PPL) is
 #
 # $$\text{PPL} = \exp\Big(-\frac1N \sum_t \log p(x_t \mid x_{<t})\Big).$$
 #
-# It is the number of equally likely choices that would leave the judge as surprised. Lower is more fluent.
+# It is the number of equally likely choices that would leave the judge as uncertain as it is. A lower
+# perplexity means more fluent text.
 #
 # The thesis's judge was trained on the One Billion Word corpus. **We use distilgpt2 in its place**, which has
 # other training text and other tokens. So our forward perplexities compare with each other and with our real
 # sentences, but not with the published ones. The judge needs a download, so only the real-data profiles
 # compute this score.
 #
-# It is easy to cheat: write one fluent sentence for ever.
+# This score is easy to cheat, since a system could write one fluent sentence for ever.
 #
 # ## Reverse perplexity: is anything missing?
 #
-# So we swap the roles. Fit a language model to the *samples*, and let it predict the *training set*. Whatever
-# the generator never says will surprise it.
+# So we swap the roles. Fit a language model to the *samples*, and let it predict the *training set*. It will
+# give a low probability to whatever the generator never says.
 #
 # This second model is a 5-gram model: it predicts a word $w$ from its *history* $h$, the four words before
 # it, by the count $c(hw)$ of how often $w$ followed $h$. It must give some probability to what it has not
@@ -126,7 +125,7 @@ assert np.isclose(10 ** bigrams.log10_probs([["dogs", "bark"]])[0], 0.6 * 0.35 *
 # system faces one vocabulary.
 
 # %%
-show(reverse_perplexity)
+show(evaluation.reverse_perplexity)
 
 # %% [markdown]
 # ## Diversity and copies
@@ -142,14 +141,14 @@ show(sentence_diversity, ngram_diversity, copy_share)
 # Three cheats on the built-in corpus show why we need them all. The first row is honest.
 
 # %%
-train, fresh = builtin_sentences("train")[:10_000], [s.text for s in builtin_sentences("dev")]
+train, fresh = corpora.sentences("train")[:10_000], [s.text for s in corpora.sentences("dev")]
 cheats = {
     "new, correct sentences": fresh,
     "one sentence for ever": fresh[:1] * len(fresh),
     "the words backwards": [" ".join(reversed(text.split())) for text in fresh],
     "the training set, recited": [sentence.text for sentence in train[: len(fresh)]],
 }
-scores = [score_samples(samples, train).scores for samples in cheats.values()]
+scores = [evaluation.score_samples(samples, train).scores for samples in cheats.values()]
 names = ["reverse_perplexity", "reverse_perplexity_shared", "sentence_diversity", "copy_share"]
 headings = ["reverse PPL", "reverse PPL, one vocabulary", "sentence diversity", "share of copies"]
 columns = [[f"{row[name]:.2f}" for row in scores] for name in names]
@@ -163,9 +162,9 @@ Table.of(dict(zip(headings, columns, strict=True)), index=[*cheats])
 # ## A model's samples
 #
 # To sample, we draw $z$ from the prior and decode it greedily. The decoder learns only from vectors that the
-# posteriors give it. The KL term is what makes those look like draws from the prior, so a low KL weight
+# posteriors give it. The Kullback-Leibler (KL) term of the loss is what makes those look like draws from the prior, so a low KL weight
 # should mean garbled samples. Here is the profile's VAE, beside one with a higher weight and the thesis's
-# word dropout.
+# sizes and word dropout.
 
 # %%
 live = (lu.VAE, lu.GENERATION[0])
@@ -202,6 +201,9 @@ real = real_records(settings)
 lu.generation_table(real)
 
 # %% [markdown]
+# No model's samples are as fluent as real sentences, and the three models are much nearer to one another than
+# any of them is to the first row.
+#
 # ### Table 4.5: the KL weight
 #
 # More weight pulls the posteriors onto the prior, so the decoder knows the vectors that it is given. But it
@@ -214,12 +216,12 @@ lu.generation_table(real)
 lu.kl_sweep_table(real)
 
 # %%
-keep_figure(settings, "kl_sweep", plot_kl_sweep(real))
+keep_figure(settings, "kl_sweep", lu.plot_kl_sweep(real))
 
 # %% [markdown]
 # ### The price of tuning for transfer
 #
-# The recorded models of the transfer tables in [09_transfer](09_transfer.ipynb) have KL weights under 0.1.
+# The rows that are marked as tuned in [09_transfer](09_transfer.ipynb) have KL weights under 0.1.
 # They remember sentences well, and these are their scores as generators. Set their forward perplexities
 # beside those of Table 4.4.
 
@@ -239,7 +241,7 @@ Table.of({name: model.sample(6) for name, model in shipped_tree_models().items()
 # and the grounds.
 
 # %%
-Markdown(claims_summary(real, THESIS, "generation"))
+Markdown(scoreboard.claims_summary(real, scoreboard.THESIS, "generation"))
 
 # %% [markdown]
 # - The KL weight trades fluency against variety, and moves both more than the choice of model does.
@@ -247,4 +249,3 @@ Markdown(claims_summary(real, THESIS, "generation"))
 #   copies.
 # - A copy is an exact one. A sample that differs from a training sentence in one word counts as new, and a
 #   short caption can be a copy by chance.
-# - The rows with the thesis's settings have one seed each, which is too few to settle a claim.

@@ -44,20 +44,10 @@ import numpy as np
 from IPython.display import Markdown
 
 import synsem
+from synsem.lab import views, widgets
 from synsem.lab.evaluation import probe
 from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study
-from synsem.lab.studies import ta_vae as lu
-from synsem.lab.studies.scoreboard import THESIS, claims_summary
-from synsem.lab.studies.ta_vae import plot_maps
-from synsem.lab.views import (
-    ENGLISH_PAIRS,
-    example_pairs,
-    interpolation_table,
-    named_systems,
-    show,
-    variation_table,
-)
-from synsem.lab.widgets import Shelf, interpolation_panel
+from synsem.lab.studies import scoreboard, ta_vae as lu
 from synsem.models import SentenceModel
 from synsem.trees import outline
 
@@ -71,15 +61,15 @@ settings = Settings.from_notebook(globals())
 # new words.
 
 # %%
-show(SentenceModel.vary)
+views.show(SentenceModel.vary)
 
 # %% [markdown]
 # We train TA-VAE, or fetch it from [05_ta_vae](05_ta_vae.ipynb), and score it for the sections below.
 
 # %%
 runs = run_row(settings, lu.TA_VAE, protocols=["probes", "clusters", "map"])
-[(first, second)] = example_pairs(settings.corpus, 1)
-variation_table(runs[0].model, first)
+[(first, second)] = views.example_pairs(settings.corpus, 1)
+views.variation_table(runs[0].model, first)
 
 # %% [markdown]
 # Here is the shipped TA-VAE on real English. Its KL weights are low, so a draw from the prior can land where
@@ -87,8 +77,8 @@ variation_table(runs[0].model, first)
 
 # %%
 ta_vae = synsem.load("ta-vae")
-a, b = ENGLISH_PAIRS[0]
-variation_table(ta_vae, a)
+a, b = views.ENGLISH_PAIRS[0]
+views.variation_table(ta_vae, a)
 
 # %% [markdown]
 # ## Walk between two sentences (Table 4.7)
@@ -105,7 +95,7 @@ variation_table(ta_vae, a)
 start, transferred = ta_vae.interpolate(a, b, space="syntax", steps=2)
 assert [start, transferred] == ta_vae.reconstruct([a]) + ta_vae.transfer(content=[a], syntax=[b])
 assert ta_vae.interpolate(a, b, space="both", steps=2)[1:] == ta_vae.reconstruct([b])
-interpolation_table(ta_vae, a, b)
+views.interpolation_table(ta_vae, a, b)
 
 # %% [markdown]
 # The vectors move smoothly, but words cannot: a sentence holds for a while and then jumps. With a running
@@ -114,12 +104,12 @@ interpolation_table(ta_vae, a, b)
 # above. It has learnt only from photo captions, and the widget says when it cannot write your sentence.
 
 # %%
-interpolation_panel(Shelf(), a, b)
+widgets.interpolation_panel(widgets.Shelf(), a, b)
 
 # %% [markdown]
 # ## A map of each space (Figure 4.1)
 #
-# t-SNE places vectors in a plane so that neighbours stay neighbours. Only that can be read from it: the sizes
+# The t-SNE method (t-distributed stochastic neighbour embedding) places vectors in a plane so that neighbours stay neighbours. Only that can be read from it: the sizes
 # of islands and the gaps between them mean nothing.
 #
 # The thesis sees six clusters in its syntax space, and reads them by eye. We let k-means, which puts each
@@ -132,11 +122,11 @@ outline(synsem.parse([a])[0])
 
 # %% [markdown]
 # A sentence has the colour of its syntax cluster in both panels. If the content space knew nothing of the
-# syntax vector, its panel would be confetti. The legend says how many of each cluster's sentences have its
+# syntax vector, the colours in its panel would be mixed at random. The legend says how many of each cluster's sentences have its
 # commonest template.
 
 # %%
-plot_maps(runs[0].record)
+lu.plot_maps(runs[0].record)
 
 # %% [markdown]
 # k-means finds clusters even in noise, so we add two numbers. With $d$ a point's mean distance to its own
@@ -157,7 +147,7 @@ lu.cluster_table(records)
 # score it on test.
 
 # %%
-show(probe)
+views.show(probe)
 
 # %% [markdown]
 # A toy case shows that a probe sees what a map would miss. The label is the sign of one dimension, a thousand
@@ -185,18 +175,19 @@ lu.probe_table(records)
 # ## On real data
 #
 # With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
-# `synsem run params/cpu.yaml 08_latent_spaces` makes them. This is the first seed's TA-VAE on SNLI. Its
+# `synsem run params/cpu.yaml 08_latent_spaces` makes them. The map is of the tuned TA-VAE on SNLI. Its
 # syntax space is one cloud with regions, not six islands, and most regions share the corpus's commonest
 # template.
 
 # %%
 run_study(settings, lu.PROBED, protocols=["probes", "clusters"])
 real = real_records(settings)
-mapped = named_systems(real, [lu.TA_VAE], "map/test")[-1].records[0]
-keep_figure(settings, "spaces", plot_maps(mapped))
+mapped = views.named_systems(real, [lu.TA_VAE], "map/test")[-1].records[0]
+keep_figure(settings, "spaces", lu.plot_maps(mapped))
 
 # %% [markdown]
-# The VAE is the control in the next two tables: its spaces are only the two halves of one vector. *sc_mul* is
+# The next two tables start with the rows at the thesis's settings, and go on to those that we tuned. The plain
+# variational autoencoder (VAE) is the control, since its spaces are only the two halves of one vector. *sc_mul* is
 # TA-VAE with no adversaries, and *cmul+sc_adv* is TA-VAE with no tree loss; [09_transfer](09_transfer.ipynb)
 # has all such rows, and explains *no trees*, a TA-VAE that never sees a parse. Loom is the model of
 # [15_loom](15_loom.ipynb).
@@ -205,7 +196,7 @@ keep_figure(settings, "spaces", plot_maps(mapped))
 lu.cluster_table(real)
 
 # %% [markdown]
-# The map misled us. Its content panel looked like confetti, yet TA-VAE's *content* clusters agree with the
+# The map misled us. Its content panel showed no pattern, yet the tuned TA-VAE's *content* clusters agree with the
 # templates more than its syntax clusters do. The colours showed only that the two spaces group the sentences
 # differently. The probes ask about the tree itself.
 
@@ -219,14 +210,14 @@ lu.probe_table(real)
 # and the grounds.
 
 # %%
-Markdown(claims_summary(real, THESIS, "probes", "clusters"))
+Markdown(scoreboard.claims_summary(real, scoreboard.THESIS, "probes", "clusters"))
 
 # %% [markdown]
 # - On real text the probes of DSS-VAE and TA-VAE lean the right way, but the spaces are far from apart: in
 #   the thesis's three models, each probe is well above chance in the *wrong* space too.
 #   [Loom](15_loom.ipynb), whose encoders are blind to the other side, comes much nearer to chance there.
-# - Of the three, DSS-VAE's spaces are the furthest apart. TA-VAE's syntax vector, the mean of its token
-#   states, keeps about as much of the words as half of a plain VAE's does.
+# - The two halves of a plain VAE's vector can differ in what they hold, with no loss that asks for it. A
+#   probe's score therefore means little until it is set beside that control.
 # - An adversary that fails in training proves little. It reads a noisy sample, from an encoder that keeps
 #   moving against it. The probes read the means, which are what transfer decodes.
 # - Some leak cannot be avoided, since words and shapes go together: a verb decides whether an object follows.

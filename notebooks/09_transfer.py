@@ -50,43 +50,14 @@ from sacrebleu import BLEU
 from torch.testing import assert_close
 
 import synsem
-from synsem.lab.corpora import load_corpus, right_answers
-from synsem.lab.evaluation import Outputs, exact_match, score_transfer, transfer_pairs
-from synsem.lab.experiments import (
-    Settings,
-    keep_figure,
-    real_records,
-    run_baselines,
-    run_row,
-    run_study,
-    tuning_records,
-)
-from synsem.lab.studies import ta_vae as lu
-from synsem.lab.studies.scoreboard import THESIS, claims_summary
-from synsem.lab.studies.ta_vae import difference_table, plot_trade_off, verdict
-from synsem.lab.views import (
-    Table,
-    check,
-    draw_trees,
-    example_pairs,
-    outside_studies,
-    shipped_tree_models,
-    show,
-    transfer_examples,
-)
-from synsem.metrics import (
-    bleu_counts,
-    closure,
-    content_overlap,
-    content_stems,
-    cumulative_bleu,
-    exemplar_gain,
-    length_slopes,
-)
+from synsem import metrics
+from synsem.lab import corpora, evaluation, experiments, views
+from synsem.lab.studies import scoreboard, ta_vae as lu
+from synsem.lab.views import Table, check, show
 from synsem.models import choose_pair, merge_row
 from synsem.text import lower_tokens
 
-settings = Settings.from_notebook(globals())
+settings = experiments.Settings.from_notebook(globals())
 
 # %% [markdown]
 # ## One pair by hand
@@ -99,7 +70,7 @@ content = "A dog chases the cats in the garden."
 exemplar = "There is a cook washing the plates in the kitchen."
 ideal = "There is a dog chasing the cats in the garden."
 content_tree, exemplar_tree, ideal_tree = synsem.parse([content, exemplar, ideal])
-draw_trees({"content": content_tree, "exemplar": exemplar_tree, "ideal output": ideal_tree})
+views.draw_trees({"content": content_tree, "exemplar": exemplar_tree, "ideal output": ideal_tree})
 
 # %% [markdown]
 # ## Were the words kept?
@@ -116,14 +87,14 @@ draw_trees({"content": content_tree, "exemplar": exemplar_tree, "ideal output": 
 # counts, from which any subset of pairs can be scored again.
 
 # %%
-show(cumulative_bleu)
+show(metrics.cumulative_bleu)
 
 # %% [markdown]
 # sacreBLEU, with its tokeniser and its smoothing off, should give the same four numbers.
 
 # %%
 output, reference = lower_tokens(ideal), lower_tokens(content)
-ours = cumulative_bleu(bleu_counts([output], [reference]))
+ours = metrics.cumulative_bleu(metrics.bleu_counts([output], [reference]))
 for order, value in enumerate(ours, 1):
     judge = BLEU(tokenize="none", smooth_method="none", max_ngram_order=order, force=True)
     assert math.isclose(value, judge.corpus_score([" ".join(output)], [[" ".join(reference)]]).score)
@@ -138,15 +109,15 @@ ours.round(1)
 #   F_1 = \frac{2\,|O \cap C|}{|O| + |C|}.$$
 
 # %%
-show(content_stems, content_overlap)
+show(metrics.content_stems, metrics.content_overlap)
 
 # %% [markdown]
 # "Chases" and "chasing" share a stem, and "there is" holds no content word, so the ideal answer now scores
 # 1. The exemplar, which shares no content word, scores 0.
 
 # %%
-assert content_overlap(ideal_tree, content_tree) == (1, 1, 1)
-assert content_overlap(exemplar_tree, content_tree) == (0, 0, 0)
+assert metrics.content_overlap(ideal_tree, content_tree) == (1, 1, 1)
+assert metrics.content_overlap(exemplar_tree, content_tree) == (0, 0, 0)
 
 # %% [markdown]
 # ## Did the shape move?
@@ -167,7 +138,7 @@ assert content_overlap(exemplar_tree, content_tree) == (0, 0, 0)
 # or take the luck of the pairs. The tables give both scores in percent.
 
 # %%
-show(closure, exemplar_gain)
+show(metrics.closure, metrics.exemplar_gain)
 
 # %% [markdown]
 # ## The pairs, and three ways to cheat
@@ -177,7 +148,7 @@ show(closure, exemplar_gain)
 # same pairs.
 
 # %%
-pairs = transfer_pairs(load_corpus(settings.corpus), "test")
+pairs = evaluation.transfer_pairs(corpora.load_corpus(settings.corpus), "test")
 f"{len(pairs.content):,} test pairs of {settings.corpus}, SHA-256 {pairs.digest[:16]}"
 
 # %% [markdown]
@@ -185,7 +156,7 @@ f"{len(pairs.content):,} test pairs of {settings.corpus}, SHA-256 {pairs.digest[
 # sentence. The definitions say what each must score, which makes them a check on the whole pipeline.
 
 # %%
-baselines = run_baselines(settings)
+baselines = experiments.run_baselines(settings)
 copy_content, copy_exemplar, constant = (record.scores["transfer/test"] for record in baselines)
 assert (copy_content["closure"], copy_content["content_f1"], copy_content["bleu_trans_content"]) == (
     0,
@@ -210,8 +181,10 @@ lu.transfer_table(baselines)
 # stems do not make "threw" and "thrown" one word.
 
 # %%
-toy_pairs = transfer_pairs(load_corpus("synthetic"), "test")
-perfect = score_transfer(toy_pairs, Outputs(right_answers(*toy_pairs), toy_pairs.texts()[0])).scores
+toy_pairs = evaluation.transfer_pairs(corpora.load_corpus("synthetic"), "test")
+perfect = evaluation.score_transfer(
+    toy_pairs, evaluation.Outputs(corpora.right_answers(*toy_pairs), toy_pairs.texts()[0])
+).scores
 columns = {
     "closure %": [100 * perfect["closure"]],
     "exemplar gain %": [100 * perfect["exemplar_gain"]],
@@ -223,14 +196,16 @@ Table.of(columns, index=["the right answers, on the built-in corpus"])
 # %% [markdown]
 # ## The models
 #
-# If [05_ta_vae](05_ta_vae.ipynb) has run with these settings, this only fetches its runs. The VAE has no
-# syntax space, so we swap the first half of its vector: that shows what splitting a vector does with no
+# If [05_ta_vae](05_ta_vae.ipynb) has run with these settings, this only fetches its runs. The plain variational
+# autoencoder (VAE) has no syntax space, so we swap the first half of its vector: that shows what splitting a vector does with no
 # supervision.
 
 # %%
-runs = {row.name: run_row(settings, row, protocols=[]) for row in (lu.VAE, lu.TA_VAE)}
+runs = {row.name: experiments.run_row(settings, row, protocols=[]) for row in (lu.VAE, lu.TA_VAE)}
 records = [run.record for seeds in runs.values() for run in seeds] + baselines
-transfer_examples({name: seeds[0].model for name, seeds in runs.items()}, example_pairs(settings.corpus))
+views.transfer_examples(
+    {name: seeds[0].model for name, seeds in runs.items()}, views.example_pairs(settings.corpus)
+)
 
 # %%
 lu.transfer_table(records)
@@ -242,7 +217,7 @@ lu.transfer_table(records)
 # better on these scores than the coin.
 
 # %%
-plot_trade_off(records)
+lu.plot_trade_off(records)
 
 # %% [markdown]
 # Is the difference between the models more than the luck of these pairs? We redraw the 1,000 pairs with
@@ -250,7 +225,7 @@ plot_trade_off(records)
 # This is a *paired bootstrap* interval. Each figure below is TA-VAE's less the VAE's.
 
 # %%
-Markdown(verdict(records, "ta-vae", "vae"))
+Markdown(lu.verdict(records, "ta-vae", "vae"))
 
 # %% [markdown]
 # ### Whose length?
@@ -260,7 +235,7 @@ Markdown(verdict(records, "ta-vae", "vae"))
 # The two copy baselines must give exactly that and its opposite.
 
 # %%
-show(length_slopes)
+show(metrics.length_slopes)
 
 # %%
 lu.length_table(records)
@@ -268,90 +243,100 @@ lu.length_table(records)
 # %% [markdown]
 # ## On real data
 #
-# With `full_study`, the next cell trains every row below. Otherwise they are read from the project's records.
-# `synsem run params/cpu.yaml 09_transfer` makes them: trained on `snli-partial` with one size and one number
-# of steps, and scored on the frozen SNLI test pairs.
+# With `full_study`, the next cell trains every row below. Otherwise the rows are read from the project's
+# records. `synsem run params/cpu.yaml 09_transfer` makes them. They learn from `snli-partial` for one number of
+# steps, and are scored on the frozen SNLI test pairs.
 
 # %%
-run_study(settings, lu.ALL_TRANSFER, protocols=[])
-run_study(settings, [lu.TA_VAE, lu.NO_TREES], protocols=["brackets"])
-real = real_records(settings)
+experiments.run_study(settings, lu.ALL_TRANSFER, protocols=[])
+experiments.run_study(settings, [lu.TA_VAE, lu.NO_TREES], protocols=["brackets"])
+real = experiments.real_records(settings)
 
 # %% [markdown]
 # ### Tables 4.9 and 4.10: the three models
 #
-# Trans is the transfer, Rec is the content sentence's plain reconstruction, and Δ is the gap between them:
-# the effect of swapping the syntax vector. A good system keeps BLEU to ConT high and brings TED to SynT down.
-# Loom, the model of [15_loom](15_loom.ipynb), stands in these tables as a landmark.
+# These rows have the sizes and weights of the thesis's Table 4.8. That table gives the VAE twice the KL weight
+# of TA-VAE, which alone would put it behind, so we add a VAE at TA-VAE's weight as a control. Loom, the model of
+# [15_loom](15_loom.ipynb), stands in the tables as a landmark.
+#
+# Trans is the transfer, and Rec is the content sentence's plain reconstruction. The gap Δ between them is the
+# effect of swapping the syntax vector. A good system keeps BLEU to ConT high and brings TED to SynT down.
 
 # %%
-lu.thesis_table(real, "bleu", rows=lu.TRANSFER)
+stated = [*lu.THESIS_TRANSFER, lu.CONTROL]
+lu.thesis_table(real, "bleu", rows=stated)
 
 # %% [markdown]
+# Our models lose far more of the content in a transfer than the published ones do. The next table shows what
+# they get for it in tree distance.
+#
 # The thesis's unrelated sentences are about 150 apart, which no two ten-word trees can be at one unit per
 # edit. The scorer of the paper that it follows charges 10 per edit, so the tables beside its figures do the
 # same. The "copy the content" row tests that reading: its TED to SynT should be near the published Rec
 # columns.
 
 # %%
-lu.thesis_table(real, "ted", rows=lu.TRANSFER)
+lu.thesis_table(real, "ted", rows=stated)
 
 # %% [markdown]
-# A bootstrap cannot see the luck of the seed, so here a difference must also stand out from the seeds'
-# spread. That is why one can be "within noise" although its interval leaves out 0. The second verdict is for
-# the longer runs that ship, which have one seed.
+# Our transfers move the tree much further than the published ones, so the same settings land at another point
+# of the trade-off. Is TA-VAE better than its rivals there? A bootstrap cannot see the luck of the seed, so a
+# difference must also stand out from the spread between seeds. That is why a difference can be "within noise"
+# although its bootstrap interval leaves out 0.
 
 # %%
-Markdown(verdict(real, "ta-vae", "vae") + "\n\n" + verdict(real, "ta-vae", "dss-vae"))
+Markdown(lu.verdict(real, "ta-vae", "vae") + "\n\n" + lu.verdict(real, "ta-vae", "dss-vae"))
 
 # %% [markdown]
 # ### Tables 4.11 and 4.12: which loss does what?
 #
-# The thesis names each ablation of TA-VAE for what it *keeps*: s is syntax, c content, mul a multitask loss,
-# and adv an adversary. An adversary is named for what it tries to predict, not for the space that it reads:
-# cadv names the words, and sadv builds the tree.
+# The thesis names each ablation of TA-VAE for what it *keeps*. The letter s stands for syntax and c for content,
+# while "mul" is a multitask loss and "adv" an adversary. An adversary is named for what it tries to predict, and
+# not for the space that it reads: cadv predicts the words, and sadv builds the tree.
 #
 # | Row | What is switched off |
 # | --- | --- |
 # | sc_mul | Both adversaries |
-# | sc_mul+cadv | The tree adversary, which reads the content side |
+# | sc_mul+cadv | The tree adversary, which reads the content vector |
 # | sc_mul+sadv | The word adversary, which reads the syntax vector |
 # | smul+sc_adv | The bag-of-words loss |
 # | cmul+sc_adv | The tree loss |
 
 # %%
-ablations = [lu.TA_VAE, *lu.ABLATIONS]
+ablations = [lu.THESIS_TA_VAE, *lu.ABLATIONS]
 lu.thesis_table(real, "bleu", rows=ablations)
 
 # %%
 lu.thesis_table(real, "ted", rows=ablations)
 
 # %% [markdown]
+# The differences are easier to read when we subtract the full model's scores. Look for a row that gains on one
+# side without losing on the other. The *unclamped* row is ours: it subtracts the adversaries' losses with no cap,
+# as the thesis prints the loss.
+
+# %%
+lu.difference_table(real, lu.REPLICATED_TRANSFER, lu.THESIS_TA_VAE)
+
+# %% [markdown]
+# The figure shows the same runs, with a point for each seed. A hollow marker is the thesis's figure for the row
+# of that shape and colour. Ask of each loss whether it moves a model *towards the upper right*, or only along
+# the trade-off. Loom has a setting, `strength`, that chooses its place on the trade-off, so it draws a line.
+
+# %%
+experiments.keep_figure(settings, "transfer", lu.plot_trade_off(real, rows=lu.REPLICATED_TRANSFER))
+
+# %% [markdown]
 # ### All rows, on our own scores
 #
-# Two rows are ours. *Unclamped* subtracts the adversaries' losses with no cap, as the thesis prints it. *No
-# trees* is explained below. The unclamped run shows how fluency is cheated: a figure far *under* 1 means text
-# that is far too easy to predict.
+# The rows that are marked as tuned have no word dropout and KL weights under 0.1, and their TA-VAE reads token
+# states and gives its word adversary 100 times the thesis's weight. *No trees* is explained below. The tuned,
+# unclamped run shows how fluency is cheated: a figure far *under* 1 means text that is far too easy to predict.
 
 # %%
 lu.transfer_table(real, rows=lu.ALL_TRANSFER)
 
 # %% [markdown]
-# What does each change do to TA-VAE? Look for a row that gains on one side without losing on the other.
-
-# %%
-difference_table(real, lu.ALL_TRANSFER, lu.TA_VAE)
-
-# %% [markdown]
-# Here is all of it at once, with a point for each seed. A hollow marker is the thesis's figure for the row of
-# that shape and colour. Ask of each loss whether it moves a model *towards the upper right*, or only along
-# the trade-off. Loom has a dial, `strength`, that chooses its place on the trade-off, so it draws a line.
-
-# %%
-keep_figure(settings, "transfer", plot_trade_off(real, rows=lu.ALL_TRANSFER))
-
-# %% [markdown]
-# The rows that move the most syntax mostly also take on the exemplar's length.
+# The rows that move the most syntax mostly also take on the exemplar's length, as the next table shows.
 
 # %%
 lu.length_table(real, lu.ALL_TRANSFER)
@@ -360,8 +345,9 @@ lu.length_table(real, lu.ALL_TRANSFER)
 # ### The adversarial loss as printed
 #
 # Without the cap, the encoder is paid for making an adversary wrong, however wrong it already is. The table
-# sets each adversary's dev loss beside its loss with no information. One *above* chance has been misled,
-# which is not the same as having nothing to read.
+# sets each adversary's dev loss beside its loss with no information. An adversary that is *above* chance has
+# been misled, which is not the same as having nothing to read. Compare the two unclamped rows, since one has
+# the thesis's small weight for the word adversary and the other has our large one.
 
 # %%
 lu.adversary_table(real)
@@ -374,10 +360,10 @@ lu.adversary_table(real)
 # invented to match the exemplar's length.
 
 # %%
-transfer_examples(shipped_tree_models())
+views.transfer_examples(views.shipped_tree_models())
 
 # %%
-lu.transfer_table(record for record in outside_studies(real) if record.kind != "run")
+lu.transfer_table(record for record in views.outside_studies(real) if record.kind != "run")
 
 # %% [markdown]
 # ## Exactly right
@@ -387,16 +373,16 @@ lu.transfer_table(record for record in outside_studies(real) if record.kind != "
 # sentences happen to share a construction, which gives a floor.
 
 # %%
-assert exact_match(toy_pairs, right_answers(*toy_pairs))["all"] == 100
-f"Copying the content: {exact_match(toy_pairs, toy_pairs.texts()[0])['all']:.1f}%"
+assert evaluation.exact_match(toy_pairs, corpora.right_answers(*toy_pairs))["all"] == 100
+f"Copying the content: {evaluation.exact_match(toy_pairs, toy_pairs.texts()[0])['all']:.1f}%"
 
 # %% [markdown]
 # A minute's training gets almost none right, so these are recorded runs, with the settings and steps of the
-# rows above. They were not tuned for this corpus. Compare the last row, *all*, with that floor, and then with
+# tuned rows above. They were not tuned for this corpus. Compare the last row, *all*, with that floor, and then with
 # the second table: a model can have a high closure and still seldom write the right sentence.
 
 # %%
-recorded = run_study(settings, lu.BUILT_IN) or real
+recorded = experiments.run_study(settings, lu.BUILT_IN) or real
 lu.exact_match_table(recorded)
 
 # %%
@@ -448,37 +434,18 @@ assert_close(merge_row(nodes, parents, torch.tensor([[0.0, 1.0, 0.0]])), spliced
 lu.induction_table(real)
 
 # %% [markdown]
-# ## Settings and cost
-#
-# The models were tuned on the dev pairs alone, mostly by short runs, and each column here is one. In every
-# model the ratio of the two KL weights decides which half carries the sentence, so it moves a model along its
-# own trade-off. Compare columns with about the same exemplar gain: that is the fair test of what the extra
-# losses buy. The rows under the scores are the settings that differ, by their keys in `docs/parameters.md`.
-
-# %%
-lu.tuning_table(tuning_records())
-
-# %% [markdown]
-# This is what the rows of the transfer tables cost to train.
-
-# %%
-lu.cost_table(record for record in real if {*record.rows} & {row.name for row in lu.ALL_TRANSFER})
-
-# %% [markdown]
 # ## Findings and limits
 #
 # The records give these verdicts on the thesis's claims. [19_scoreboard](19_scoreboard.ipynb) has the rules
 # and the grounds.
 
 # %%
-Markdown(claims_summary(real, THESIS, "transfer"))
+Markdown(scoreboard.claims_summary(real, scoreboard.THESIS, "transfer"))
 
 # %% [markdown]
-# - In the recorded SNLI runs of one size, none of the thesis's three models is above the coin toss. DSS-VAE
-#   comes nearest: it moves the tree, and loses many words. TA-VAE keeps more words, and moves the tree
-#   little.
-# - Taking a loss out of TA-VAE mostly slides it along that trade-off. Taking the cap off its adversaries
-#   ruins it at our weight for the word adversary, which is 100 times the thesis's.
+# - The thesis's three models mostly trade syntax against content. Settings move a model far along that
+#   trade-off, so one score alone cannot rank them.
+# - Taking a loss out of TA-VAE also mostly slides it along the trade-off.
 # - With no trees, the composer parses worse than the right-branching tree does, and the output all but
 #   ignores the exemplar.
 # - Random pairs are often unfair. A three-word exemplar has no room for a twenty-word content, so no output
@@ -506,7 +473,7 @@ def bleu_after_a_swap(n: int) -> float | None:
 
 # %% tags=["check"]
 words = [f"w{i}" for i in range(8)]
-by_counting = cumulative_bleu(bleu_counts([words[5:] + words[:5]], [words]))[-1]
+by_counting = metrics.cumulative_bleu(metrics.bleu_counts([words[5:] + words[:5]], [words]))[-1]
 check(bleu_after_a_swap(8), by_counting, hint="How many of the output's k-grams lie across the join?")
 
 # %% [markdown] tags=["solution"]
@@ -537,7 +504,10 @@ def closure_and_gain(p: float, random_distance: float, typical_distance: float) 
 contents, exemplars, others, coins = np.random.default_rng(0).random((4, 200_000))
 outputs = np.where(coins < 0.3, exemplars, 0.5)
 to_own = abs(outputs - exemplars)
-played = closure(to_own, abs(contents - exemplars)), exemplar_gain(to_own, abs(outputs - others))
+played = (
+    metrics.closure(to_own, abs(contents - exemplars)),
+    metrics.exemplar_gain(to_own, abs(outputs - others)),
+)
 check(closure_and_gain(0.3, 1 / 3, 1 / 4), played, tolerance=0.01, hint="A copy is D from another exemplar.")
 
 # %% [markdown] tags=["solution"]

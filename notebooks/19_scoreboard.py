@@ -29,18 +29,53 @@ from IPython.display import Markdown
 
 from synsem.lab.evaluation import difference, from_items, seed_margin
 from synsem.lab.experiments import Settings, real_records
-from synsem.lab.studies.scoreboard import (
-    DECVAE_PAPER,
-    THESIS,
-    claims_summary,
-    claims_table,
-    rerun_table,
-    weigh,
-)
+from synsem.lab.studies import scoreboard, ta_vae as lu
+from synsem.lab.studies.scoreboard import DECVAE_PAPER, THESIS
 from synsem.lab.views import show
 from synsem.training import Record
 
 settings = Settings.from_notebook(globals())
+real = real_records(settings)
+
+# %% [markdown]
+# ## What replicates, and what does not
+#
+# Each claim is in our words, and is followed by the comparison that is least in its favour. The figure after ±
+# is a 95% margin. A claim holds or fails only on three seeds a side, and the rest of this chapter explains the
+# rule. The thesis's claims are tested at its own sizes and weights, except the one about the Penn Treebank.
+
+# %%
+Markdown(scoreboard.claims_summary(real, THESIS))
+
+# %% [markdown]
+# The claims of the DecVAE paper are tested on short runs with settings that we tuned, in which DecVAE has a
+# smaller encoder than VGVAE. Those verdicts say less about the paper than the ones above do about the thesis.
+
+# %%
+Markdown(scoreboard.claims_summary(real, DECVAE_PAPER))
+
+# %% [markdown]
+# A claim can hold although the figures differ. Here are the papers' main figures beside ours. Only the column
+# with the paper's recipe can be compared with the published one.
+
+# %%
+scoreboard.papers_table(real)
+
+# %% [markdown]
+# ## What the papers leave out
+#
+# - **The scale of the Kullback-Leibler (KL) term.** At the thesis's stated weight of 1, with both terms in nats
+#   per sentence, its VAEs keep almost nothing of a sentence. Its reconstruction scores need a weight of about a
+#   quarter ([06_reconstruction](06_reconstruction.ipynb)).
+# - **A control at the same KL weight.** The thesis's plain VAE has twice TA-VAE's weight in the transfer tables,
+#   which explains much of the gap in reconstruction between them ([09_transfer](09_transfer.ipynb)).
+# - **Baselines that need no model.** Copying the content wins BLEU, and one constant sentence closes about a
+#   third of the tree distance. Character $n$-grams with no training are a strong floor for similarity
+#   ([13_similarity](13_similarity.ipynb)).
+# - **Units.** The thesis's BLEU fits the mean of BLEU-1 to BLEU-4, its tree distance a cost of 10 for an edit,
+#   and its reverse perplexity $-\log_{10} p$ per sentence. It states none of these.
+# - **Seeds.** The thesis reports no spread between runs, and several of its differences are smaller than
+#   the spread between our seeds.
 
 # %% [markdown]
 # ## Two kinds of luck
@@ -100,51 +135,61 @@ assert by_items.mean() > 0.7 > 0.15 > by_both.mean()
 # | not testable | It needs people, or a run that we do not have |
 
 # %%
-show(weigh)
+show(scoreboard.weigh)
 
 # %% [markdown]
-# ## The TA-VAE thesis
+# ## Have the runs converged?
 #
-# The comparisons use runs of one size, data and length. [06_reconstruction](06_reconstruction.ipynb) to
-# [09_transfer](09_transfer.ipynb) define the rows and the measures.
-#
-# Each of the grounds names two rows and a measure. Then come the first row's lead, its bootstrap interval in
-# brackets, the seeds' margin after the ±, and the seeds of the row that has fewer. Every measure is turned so
-# that more is better, which is why perplexities stand as $-\ln$.
+# A comparison of unfinished runs may only show which model learns faster. The curves are each seed's dev loss
+# once the KL weight has reached its full value. The learning rate falls to 0 at the last step, which flattens
+# any curve, so the curves alone do not settle the question.
 
 # %%
-real = real_records(settings)
-claims_table(real, THESIS)
+scoreboard.plot_levelling(real, lu.GENERATION, [*lu.THESIS_TRANSFER, lu.CONTROL])
 
 # %% [markdown]
-# ## The DecVAE paper
+# The stronger test is to train for twice as long. Where that moves a score by more than a gap on which a
+# verdict rests, the verdict holds for our budget and might not for a larger one.
+
+# %%
+scoreboard.convergence_table(real)
+
+# %% [markdown]
+# ## Every comparison: the TA-VAE thesis
+#
+# [06_reconstruction](06_reconstruction.ipynb) to [09_transfer](09_transfer.ipynb) define the rows and the
+# measures. Each of the grounds names two rows and a measure. Then come the first row's lead, its bootstrap
+# interval in brackets, the seeds' margin after the ±, and the seeds of the row that has fewer. Every measure is
+# turned so that more is better, which is why perplexities stand as $-\ln$.
+
+# %%
+scoreboard.claims_table(real, THESIS)
+
+# %% [markdown]
+# ## Every comparison: the DecVAE paper
 #
 # [12_decvae](12_decvae.ipynb) to [14_neighbours](14_neighbours.ipynb) define these. The paper has no ablation
 # of total correlation or of attention, so those two comparisons are ours.
 
 # %%
-claims_table(real, DECVAE_PAPER)
+scoreboard.claims_table(real, DECVAE_PAPER)
 
 # %% [markdown]
 # ## To check it yourself
 #
-# Each command trains a table's rows from nothing, scores them, and writes their records. It resumes if it is
-# cut off. Add `-p study.seeds "[0,1,2,3,4]"` for more seeds of the thesis's main rows, or use
-# `params/gpu.yaml` for the papers' own sizes.
+# `synsem replicate params/cpu.yaml "TA-VAE, KL 0.25"` prints what one row will cost, trains its seeds, scores
+# them and writes their records. With no row named, it does every run that has no record yet. The commands below
+# each make a whole table. All of them resume if they are cut off.
 
 # %%
-rerun_table(real)
+scoreboard.rerun_table(real)
 
 # %% [markdown]
-# ## Findings and limits
-
-# %%
-Markdown("\n\n".join(claims_summary(real, paper) for paper in (THESIS, DECVAE_PAPER)))
-
-# %% [markdown]
-# - A verdict is about *our* runs: minutes of training, on less text or on other text, with settings that we
-#   tuned on dev. "Does not hold" means that the claim fails there, not that the paper's figures are wrong.
-# - Most ablations have one seed, so their claims stay open, however large the difference in the grounds.
-# - "Within noise" is no refutation. Many of the published differences are smaller than our seed noise.
-# - The claims are in our words, and we chose the measure for each. `lab/studies/scoreboard/claims.py` has them all.
-# - With over thirty claims, expect a few clear differences by luck alone.
+# ## Limits
+#
+# - A verdict is about *our* runs, which train for minutes, on less text or on other text. "Does not hold" means
+#   that the claim fails there, and not that the paper's figures are wrong.
+# - A claim with too few seeds stays open, however large the difference in its grounds.
+# - "Within noise" is no refutation. It says that three seeds cannot tell the two rows apart.
+# - We chose the measure for each claim. `lab/studies/scoreboard/claims.py` has them all.
+# - With over thirty claims, we should expect a few clear differences by luck alone.
