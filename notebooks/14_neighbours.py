@@ -12,10 +12,11 @@
 # %% [markdown]
 # # Neighbours: parsing with no parser
 #
-# [13_similarity](13_similarity.ipynb) asked whether meaning stayed out of the syntax vector. **Did syntax get
-# in?** VGVAE and DecVAE never saw a tree, so we cannot ask them for one. But if sentences with close syntax
-# vectors are built alike, a sentence can *borrow* the tree of its nearest neighbour. This notebook makes
-# Tables 2 to 4 and Figure 3 of Li et al. (2021).
+# [13_similarity](13_similarity.ipynb) asked whether meaning stayed out of the syntax vector. Now we ask the
+# other question: **did syntax get into it?** [VGVAE](11_vgvae.ipynb) and [DecVAE](12_decvae.ipynb) never saw
+# a parse tree, so we cannot ask them for one. But if sentences with close syntax vectors are built alike,
+# then a sentence can borrow the tree of its nearest neighbour, and we can score the borrowed tree. In this
+# chapter we use that idea to make Tables 2 to 4 and Figure 3 of Li et al. (2021).
 
 # %% tags=["parameters"]
 profile = "quick"  # the file in params/ to start from; "cpu" trains on real paraphrases
@@ -31,189 +32,230 @@ keep_records = None
 output_dir = None
 runs_dir = None
 # %%
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
+import torch
 from IPython.display import Markdown
+from torch import Tensor
+from torch.testing import assert_close
 
 import synsem
+from synsem import metrics, trees
 from synsem.data import Neighbourhood
-from synsem.lab import views
-from synsem.lab.corpora import load_pair_corpus, sentences_of_one_meaning
-from synsem.lab.evaluation import by_length, measures, score_neighbours
-from synsem.lab.experiments import Settings, keep_figure, real_records, run_row, run_study
-from synsem.lab.studies import decvae as li
-from synsem.lab.studies.decvae import (
-    parsing_verdict,
-    planted_table,
-    plot_by_length,
-    score_guest,
-    score_references,
-    sentence_table,
-    word_table,
-)
-from synsem.lab.views import show
-from synsem.metrics import bracket_f1, tag_accuracy
-from synsem.models import PositionalSum
-from synsem.trees import read_tree
+from synsem.lab import corpora, evaluation, experiments, views
+from synsem.lab.studies import decvae as li  # the tables and figures of Li et al.
 
-settings = Settings.from_notebook(globals())
+settings = experiments.Settings.from_notebook(globals())
 
 # %% [markdown]
-# ## Look first
+# ## A first look at the neighbours
 #
 # ### Table 3: nearest words
 #
-# These are the paper's five words, with their neighbours in the shipped DecVAE. Each word is encoded as a
-# sentence of its own. We hope for related meanings under *content*, and for words that could fill the same
-# slot under *syntax*.
+# We begin with the paper's five words, and their neighbours in the DecVAE that ships with the library. Each
+# word is encoded as a sentence of its own. We hope to see related meanings under *content*, and words that
+# could fill the same place in a sentence under *syntax*.
 
 # %%
-ready = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
-word_table(ready["decvae"])
+shipped = {name: synsem.load(name) for name in ("decvae", "vgvae", "ta-vae")}
+li.word_table(shipped["decvae"])
 
 # %% [markdown]
-# That is noise: our short run met those words only a few times, if at all. For commoner words the first
-# content neighbours are mostly good. The syntax neighbours are patchy, and a one-word sentence is unlike
-# anything in training.
+# These neighbours are noise, because the model's short training met those words only a few times, if at all.
+# Let us try some more common words.
 
 # %%
-word_table(ready["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
+li.word_table(shipped["decvae"], ["dog", "walking", "quickly", "under", "bigger", "why", "bought"])
 
 # %% [markdown]
+# Now the first content neighbours are mostly good. The syntax neighbours are right for only some of the
+# words, perhaps because a sentence of one word is unlike anything that the model saw in training.
+#
 # ### Table 4: nearest sentences
 #
-# We wrote ten queries. For each we planted two sentences in a pool: one with its meaning in another shape,
-# and one with its shape and another meaning. The content vector should find the first, and the syntax
-# vector the second.
+# We wrote ten queries, and for each one we put two sentences into a pool. One has the query's meaning in
+# another shape, and the other has its shape with another meaning. The content vector should find the first,
+# and the syntax vector should find the second.
 
 # %%
-sentence_table(ready["decvae"])
+li.sentence_table(shipped["decvae"])
 
 # %% [markdown]
-# Here is how often they do, for three shipped models.
+# In nearly every row, each vector finds the sentence that we wrote for it. The next table counts those
+# successes for three shipped models, among them the TA-VAE of [05_ta_vae](05_ta_vae.ipynb).
 
 # %%
-planted_table(list(ready.values()))
+li.planted_table(list(shipped.values()))
 
 # %% [markdown]
-# A pool of twenty is easy. For a real test we need many sentences, and a score.
+# The two models that learnt from paraphrases do well. TA-VAE learnt only from photo captions, which are
+# unlike most of these sentences. But a pool of twenty is easy, and for a real test we need many sentences and
+# a score.
 #
 # ## Borrowing a tree
 #
-# For each query, find the sentence **of the same length** whose vector is nearest, and lay its tree over the
-# query's words. The equal length makes the tree fit, and takes away the easiest cue.
+# For each query, we find the sentence **of the same length** whose vector is nearest, and lay its tree over
+# the query's words. The equal length makes the tree fit, and it also takes away the easiest cue.
 #
-# A tree is a multiset of *brackets* (label, start, end), leaving out the root and the tags. Say that query
-# $i$ has the brackets $G_i$ and borrows $P_i$, so that $|G_i \cap P_i|$ are right. *Precision* is the share
-# of all borrowed brackets that are right, and *recall* the share of all true ones that were found. Their
-# harmonic mean is
+# We describe a tree by its *brackets*, each of which is a label, a start and an end. We leave out the root
+# and the part-of-speech tags. Suppose that query $i$ has the true brackets $G_i$ and borrows the brackets
+# $P_i$, so that $|G_i \cap P_i|$ of them are right. *Precision* is the share of all borrowed brackets that
+# are right, and *recall* is the share of all true brackets that were found. Their harmonic mean is
 #
 # $$F_1 = \frac{2 \sum_i |G_i \cap P_i|}{\sum_i \big(|G_i| + |P_i|\big)}.$$
 #
-# *Tagging accuracy* is the share of words whose borrowed part-of-speech tag is right. The counts for each
-# query and candidate do not depend on the model, so they are worked out once, and a model only chooses among
-# them. The code's `UNPAIRED` scores bar each query's own paraphrase; we come back to those.
+# The same bracket can occur twice in a tree, so $G_i$ and $P_i$ are multisets, which Python calls `Counter`.
+# We also report *tagging accuracy*, the share of words whose borrowed part-of-speech tag is right.
+
 
 # %%
-show(score_neighbours, measures)
+def f1(G: list[Counter], P: list[Counter]) -> float:
+    right = sum((G_i & P_i).total() for G_i, P_i in zip(G, P, strict=True))
+    return 100 * 2 * right / sum(brackets.total() for brackets in G + P)
+
 
 # %% [markdown]
-# We check those counts against the scorer of [02_trees](02_trees.ipynb), on two constructions of one length.
+# We try it on two constructions of the same length. The library counts the shared brackets of every query and
+# every sentence of the pool once, for all models. Its result should equal ours, and that of the scorer in
+# [02_trees](02_trees.ipynb).
 
 # %%
-couples = combinations(sentences_of_one_meaning(), 2)
+couples = combinations(corpora.sentences_of_one_meaning(), 2)
 *_, (query, other) = ((a, b) for a, b in couples if len(a.tokens) == len(b.tokens))
-[group] = by_length(Neighbourhood([query], [other], {}))
-ours = measures(group.counts[:, 0], np.array([group.tokens]))
-borrowed, own = [read_tree(other.tree)], [read_tree(query.tree)]
-assert np.allclose([ours["f1"], ours["tags"]], [bracket_f1(borrowed, own), tag_accuracy(borrowed, own)])
-query.text, other.text, ours
+own, borrowed = trees.read_tree(query.tree), trees.read_tree(other.tree)
+[group] = evaluation.by_length(Neighbourhood([query], [other], {}))
+scores = evaluation.measures(group.counts[:, 0], np.array([group.tokens]))
+
+assert np.isclose(scores["f1"], f1([Counter(trees.phrases(own))], [Counter(trees.phrases(borrowed))]))
+assert np.isclose(scores["f1"], metrics.bracket_f1([borrowed], [own]))
+assert np.isclose(scores["tags"], metrics.tag_accuracy([borrowed], [own]))
+print(query.text, other.text, f"F1: {scores['f1']:.1f}, tagging accuracy: {scores['tags']:.1f}", sep="\n")
 
 # %% [markdown]
-# Two references frame the result. A *random* neighbour is the floor: sentences of one length share some
-# brackets by chance. The *best* neighbour, picked by looking at the query's tree, is the ceiling for this
-# pool. Both are in the note under the table. The shipped VAE and TA-VAE are guests again.
+# The two sentences differ in only a few words, and yet most of their brackets differ, so this is a strict
+# score.
+#
+# Two references help us to read it. A *random* neighbour is the floor, since sentences of one length share
+# some brackets by chance. The *best* neighbour, which we pick by looking at the query's true tree, is the
+# ceiling for this pool. Both are in the note under the table. As in the last chapter, we add the shipped
+# variational autoencoder (VAE) and TA-VAE for comparison.
 
 # %%
-runs = run_row(settings, li.DECVAE)
-records = run_study(settings, [*li.VGVAE_ROWS, *li.DECVAE_ROWS])
-records = records or [run.record for run in runs + run_row(settings, li.VGVAE)]
-records += [*score_references(settings), *(score_guest(settings, name) for name in ("vae", "ta-vae"))]
+runs = experiments.run_row(settings, li.DECVAE)
+records = experiments.run_study(settings, [*li.VGVAE_ROWS, *li.DECVAE_ROWS])
+records = records or [run.record for run in runs + experiments.run_row(settings, li.VGVAE)]
+records += [
+    *li.score_references(settings),
+    *(li.score_guest(settings, name) for name in ("vae", "ta-vae")),
+]
 li.neighbour_table(records)
 
 # %% [markdown]
-# The built-in corpus has few constructions, so its pool nearly always holds a perfect match. These are the
-# neighbours that our live model finds in the corpus's own pool, here at any length.
+# A model has separated the spaces if its syntax vector is near the ceiling and its content vector is near the
+# floor. The built-in corpus has few constructions, so its pool nearly always holds a perfect match. Here are
+# some of the neighbours that our trained DecVAE finds in the corpus's own pool, this time at any length.
 
 # %%
-queries, pool, _ = load_pair_corpus(settings.paraphrases).benchmarks.neighbours("dev")
-sentence_table(runs[0].model, [s.text for s in queries[:20:2]], [s.text for s in pool])
+queries, pool, _ = corpora.load_pair_corpus(settings.paraphrases).benchmarks.neighbours("dev")
+li.sentence_table(runs[0].model, [s.text for s in queries[:20:2]], [s.text for s in pool])
 
 # %% [markdown]
+# Read along a row. The syntax neighbour should have the query's construction with other words, and the
+# content neighbour should have some of its words in any construction.
+#
 # ## On real data
 #
-# The queries are 2,000 sentences of the ParaNMT sample, of up to 29 tokens, which no model trained on. The
-# pool is the rest of that sample. All trees are automatic parses.
+# The queries are 2,000 sentences of up to 29 tokens from a public sample of the ParaNMT paraphrase corpus,
+# and no model trained on them. The pool is the rest of that sample. All trees come from an automatic parser.
 #
 # ### Table 2
 #
-# Scores rise with the size of the pool, and ours is not the papers'. So compare the *gap* between the two
-# spaces with theirs, and not the levels. The rows are those of Table 1.
+# The rows are those of Table 1 in [13_similarity](13_similarity.ipynb), which explains their names. They are
+# short runs with tuned settings, and a published figure appears only beside a row named "the paper's recipe",
+# if one has been recorded. Scores rise with the size of the pool, and our pool is not the papers'. So when
+# you compare with the papers, look at the gap between the two spaces and not at the levels.
 
 # %%
-recorded = real_records(settings)
+recorded = experiments.real_records(settings)
 li.neighbour_table(recorded)
 
 # %% [markdown]
+# The syntax vector leads clearly only in rows that were trained with the word position loss (WPL), and it
+# leads by more when the syntax encoder can see word order. Loom is far ahead, but its syntax vector is made
+# by a parser.
+#
 # Our pool holds each query's own paraphrase. Where the two are equally long, the content vector finds it, and
-# paraphrases often share much of their tree. The last column shows the gap without that help.
+# paraphrases often share much of their tree. So we score the main models again with that paraphrase taken
+# out.
 
 # %%
-full = [li.VGVAE, li.DECVAE, *li.SHIPPING_ROWS]
-li.summary_table(views.named_systems(recorded, full) + li.other_systems(recorded))
+main = views.named_systems(recorded, [li.VGVAE, li.DECVAE, *li.AS_STATED, *li.SHIPPING_ROWS])
+li.summary_table(main + li.other_systems(recorded))
 
 # %% [markdown]
-# ### The shipped models' syntax encoder
+# The last column shows that the gap is a little wider once the content vector has lost that help. The first
+# two columns repeat the scores on the semantic textual similarity benchmark (STS-B) from the last chapter.
 #
-# The losses ask that $z_s$ *hold* the order of the words, not that its cosines *show* it. Our longer runs
-# reconstructed better but parsed no better, probably because the vector fills up with which word stands
-# where. So the shipped VGVAE and DecVAE train briefly, and swap the BiLSTM for a plain sum that has little
-# room for packing. Each word's embedding $e_t$ passes through one layer, and is multiplied elementwise by a
-# learned vector $p_t$ for its position:
+# ### The syntax encoder of the shipped models
 #
-# $$r = \frac1{\sqrt n} \sum_{t=1}^n \tanh(W e_t) \odot p_t.$$
+# The losses ask the syntax vector to hold the order of the words, but they do not ask its cosines to show
+# that order. A recurrent network is free to pack the information in a way that a cosine cannot read. So the
+# shipped VGVAE and DecVAE replace their recurrent encoder by a plain sum, which has little room for such
+# packing. Each word's embedding $e_t$ passes through one layer, and is then multiplied elementwise by a
+# learned vector $\rho_t$ for its position among the $n$ words:
 #
-# The dot product of two such sums has a term for every two words, one from each sentence. The $p_t$ start
-# out random, so the terms for different positions mostly cancel, and what is left counts like words in like
-# places. In the code, `weights` are DecVAE's masks.
+# $$r = \frac1{\sqrt n} \sum_{t=1}^n \tanh(W e_t + b) \odot \rho_t.$$
+#
+# The dot product of two such sums has a term for every pair of words, with one word from each sentence. The
+# vectors $\rho_t$ start out random, so the terms for different positions mostly cancel. What is left counts
+# the similar words that stand in the same places.
+
 
 # %%
-show(PositionalSum.forward)
+def positional_sum(e: Tensor, W: Tensor, b: Tensor, rho: Tensor) -> Tensor:
+    return ((e @ W.T + b).tanh() * rho).sum(0) / len(e) ** 0.5
+
+
+# %% [markdown]
+# We check this against the shipped VGVAE. Half of its $\rho_t$ counts positions from the start of the
+# sentence, and the other half counts them from the end.
+
+# %%
+reader = shipped["vgvae"].syntax_reader
+x = torch.tensor(shipped["vgvae"].vocabulary.encode(query.tokens))
+from_start, from_end = reader.pooling.positions[:, : len(x)]
+rho = torch.cat([from_start, from_end.flip(0)], dim=-1)
+r = positional_sum(reader.embedding(x), reader.pooling.linear.weight, reader.pooling.linear.bias, rho)
+assert_close(r, reader(x[None]).pooled[0, 0])
 
 # %% [markdown]
 # ### Figure 3
 #
-# The same scores by the length of the query: solid lines are DecVAE, and dashed ones VGVAE. Short sentences
-# come in few shapes, so the pool often holds a perfect match. As sentences grow, even the best neighbour
-# falls, because the pool no longer holds anything like them. The shortest lengths have few queries, and are
-# noisy.
+# Finally, we split the scores of Table 2 by the length of the query. The solid lines are DecVAE, and the
+# dashed lines are VGVAE.
 
 # %%
 compared = views.named_systems(recorded, [li.DECVAE, li.VGVAE])
-keep_figure(settings, "neighbours", plot_by_length(compared, recorded, settings.paraphrases))
+experiments.keep_figure(settings, "neighbours", li.plot_by_length(compared, recorded, settings.paraphrases))
 
 # %% [markdown]
+# Short sentences come in few shapes, so the pool often holds a perfect match for them. As the sentences grow,
+# even the best neighbour gets worse, because the pool no longer holds anything like them. The shortest
+# lengths have few queries, so their scores are noisy.
+#
 # ## Findings and limits
 
 # %%
-Markdown(parsing_verdict(recorded))
+Markdown(li.parsing_verdict(recorded))
 
 # %% [markdown]
-# - Some syntax does get in with no tree, but the syntax vectors stay far under the best neighbour. Their
-#   lead is widest on short sentences.
-# - In Table 2, every row that has a syntax vector but lacks WPL shows no lead worth the name.
-# - A bracket counts only if both its ends are exactly right. One extra adjective early in a sentence shifts
-#   every later bracket, so the score rewards knowing what stands *where* more than knowing the construction.
-# - The recorded runs train on sentences of up to 20 tokens, while queries have up to 29.
-# - The pool's sentences, though not its trees, are in the training set.
+# - Some syntax does get into the syntax vectors without any tree, but they stay far below the best neighbour.
+#   Their lead over the content vectors is widest on short sentences.
+# - In Table 2, no row that was trained without WPL gives its syntax vector a clear lead.
+# - A bracket counts only if both of its ends are exactly right. One extra adjective early in a sentence
+#   shifts every later bracket, so the score rewards knowing what stands where more than it rewards knowing
+#   the construction.
+# - The recorded runs train on sentences of up to 20 tokens, while the queries have up to 29.
+# - The pool's sentences are in the training set, although their trees are not.
