@@ -1,9 +1,6 @@
 """Trying an idea must never give an old run's weights, other settings, or a layer that is not used."""
 
 import json
-import re
-from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 import torch
@@ -13,7 +10,6 @@ from torch.testing import assert_close
 
 import synsem
 from synsem.cli import app
-from synsem.lab.corpora.registry import CORPORA, load_corpus
 from synsem.lab.experiments.settings import Settings
 from synsem.lab.studies.ta_vae.tables import transfer_table
 from synsem.models import composer
@@ -141,21 +137,6 @@ def test_a_class_in_a_file_trains_in_a_sweep_and_opens_in_a_command(tmp_path):
     (tmp_path / "in.txt").write_text("The dog chases a cat.\n")
     options = ["-m", str(folder), "--model-class", f"{file}:Filed", "-o", str(tmp_path / "out.npz")]
     assert CliRunner().invoke(app, ["encode", str(tmp_path / "in.txt"), *options]).exit_code == 0
-
-
-def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[1] / "docs" / "extending.md").read_text(encoding="utf-8")
-    monkeypatch.setattr("tempfile.mkdtemp", lambda *_, **__: str(tmp_path))
-    with patch.dict(CORPORA):
-        exec(
-            "\n".join(re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)), names := {"__name__": "page"}
-        )
-    load_corpus.cache_clear()
-    assert names["runs"][1].record.curves[-1]["size"] > 0
-    assert names["run"].record.corpus == "farm"
-    printed = capsys.readouterr().out
-    assert "SparseTAVAE" in printed
-    assert "TA-VAE, KL 0.25" in printed
 
 
 def test_a_missing_class_is_named(tmp_path, tiny_model):

@@ -20,7 +20,7 @@ A = "A heron waits."
 
 
 def test_the_docs_give_every_limit():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[1] / "docs" / "files.md").read_text(encoding="utf-8")
     stated = {name: int(size.replace(",", "")) for size, name in re.findall(r"\| ([\d,]+) \| `(\w+)`", page)}
     assert stated == {name: size for name, size in vars(limits).items() if name.isupper()}
 
