@@ -39,7 +39,7 @@ from torch.testing import assert_close
 
 from synsem.lab import corpora, experiments, views
 from synsem.lab.studies import speed
-from synsem.models import TAVAE, Composer, TAVAEConfig, merge_loss
+from synsem.models import TAVAE, Composer, SharedSoftmax, TAVAEConfig, log_normalisers, merge_loss
 from synsem.nn import WordSoftmax, joined, unfused
 from synsem.training import Stepper, TrainingConfig, untrained
 
@@ -110,6 +110,50 @@ planned = merge_loss(composer(leaves, batch.plan), batch.plan.leftmost)
 plain = speed.layer_by_layer(composer, leaves, lengths, batch.merges)
 assert_close(planned, plain)
 assert_close(torch.autograd.grad(planned.sum(), leaves), torch.autograd.grad(plain.sum(), leaves))
+
+# %% [markdown]
+# ### The sampled softmax
+#
+# The decoders of [11_vgvae](11_vgvae.ipynb) and [12_decvae](12_decvae.ipynb) use another shortcut. In training,
+# the softmax's denominator is summed over the batch's own words only.
+# With $\ell_v$ the logit of word $v$, and $\pi_v$ its chance of being in a batch,
+#
+# $$\sum_{v \in V} e^{\ell_v} \approx \sum_{v \in \text{batch}} \frac{e^{\ell_v}}{\pi_v}.$$
+#
+# Each term turns up with chance $\pi_v$ and is divided by it, so the sum is right on average, as we can
+# check. Validation and decoding always use the exact one.
+
+# %%
+softmax = SharedSoftmax(8, counts=[10_000 // rank for rank in range(1, 2001)], sampled=True)
+context, ratios = 5 * torch.randn(1, 1, 8).expand(32, 1, 8), []
+for _ in range(100):
+    drawn = torch.multinomial(softmax.frequencies, 320, replacement=True).view(32, 10)
+    sampled, exact = (softmax.train(mode)(None, context, drawn, drawn) for mode in (True, False))
+    ratios.append((exact - sampled).exp().mean().item())  # the sampled denominator over the exact one
+assert abs(sum(ratios) / len(ratios) - 1) < 0.05
+
+# %% [markdown]
+# ### One normaliser for all components
+#
+# Taken literally, DecVAE needs $K$ decoders and $K$ softmaxes for every token, one for each component.
+# We run one LSTM, which reads all of
+# $z_s$, and make component $k$'s logits a sum $a_t + b_k$: one part from the LSTM's state, and one from the
+# component's content. The denominators, which are sums over the words $w$, then factor,
+#
+# $$\sum_w e^{a_{tw} + b_{kw}} = \sum_w e^{a_{tw}}\, e^{b_{kw}},$$
+#
+# and all of them together are one small matrix product.
+
+# %%
+views.show(log_normalisers)
+
+# %% [markdown]
+# The check forms every sum $a_t + b_k$, and normalises each by itself.
+
+# %%
+a, b = torch.randn(2, 7, 1000), torch.randn(2, 5, 1000)  # (B, T, V) and (B, K, V)
+one_by_one = (a[:, :, None] + b[:, None]).logsumexp(-1)
+assert_close(log_normalisers(a.clone(), b.clone()), one_by_one)
 
 # %% [markdown]
 # ## Moving less memory

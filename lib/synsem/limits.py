@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. `docs/limits.md` lists them, and a test holds it to these."""
+"""The sizes past which input is refused. `docs/files.md` lists them, and a test holds it to these."""
 
 # Sentences
 MAX_CHARACTERS = 1_000_000

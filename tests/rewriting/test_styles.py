@@ -16,11 +16,11 @@ pytestmark = pytest.mark.usefixtures("rewriter")
 
 # For each construction, a sentence that has it and a near miss.
 CASES = {
-    "passive": ("I heard that the road was closed.", "The road was narrow."),
+    "passive": ("I heard that the thief was arrested.", "The road was narrow."),
     "active": ("Owls eat voles.", "Owls sleep."),
     "front": ("At dawn, the herons left.", "The herons left at dawn."),
     "back": ("The herons left at dawn.", "At dawn, the herons left."),
-    "question": ("has the glue dried", "I wonder whether the glue has dried."),
+    "question": ("can you lend me a ladder", "I wonder whether the glue has dried."),
     "statement": ("The glue has dried.", "Has the glue dried?"),
     "cleft": ("It was a loose wire that started the fire.", "It was a loose wire."),
     "dative": ("Uma sent a parcel to her aunt.", "Uma sent a parcel."),

@@ -42,6 +42,10 @@ NAMES = tuple(MEANINGS)
 LONGEST = 140  # words; the rewriter itself stops sooner
 AT_ONCE = 256  # sentences
 
+# The parser gives these labels too readily, so they count only above a probability that was chosen on dev.
+_DOUBTFUL = {"compound:prt": 0.6, "acl:relcl": 0.85, "advcl:relcl": 0.85}
+_OF_THE_SPEAKER = ("hope", "like", "love", "wish", "guess", "thank", "want", "need")  # "Hope this helps."
+
 Folder = str | PathLike[str] | None
 
 
@@ -91,6 +95,8 @@ def found_in(state: State) -> frozenset[str]:
     root, nodes = sentence.root, sentence.nodes
     labels, is_cleft, asks = {node.label for node in nodes}, _is_cleft(sentence), _asks(sentence)
     is_order = _is_order(root) and not asks
+    certainty = sentence.tree.certainty
+    sure = {node.label for node in nodes if certainty[node.i] > _DOUBTFUL.get(node.label, 0)}
     has = {
         "passive": bool(labels & {"aux:pass", "nsubj:pass", "csubj:pass"}),
         "active": any(node.child("obj") and node.child("nsubj", "csubj") for node in nodes),
@@ -101,11 +107,11 @@ def found_in(state: State) -> frozenset[str]:
         "cleft": is_cleft,
         "dative": any(node.child("obj") and (node.child("iobj") or _has_recipient(node)) for node in nodes),
         "double-object": any(node.child("obj") and node.child("iobj") for node in nodes),
-        "particle": "compound:prt" in labels,
-        "split-particle": any(map(_is_split, nodes)),
+        "particle": "compound:prt" in sure,
+        "split-particle": "compound:prt" in sure and any(map(_is_split, nodes)),
         "existential": any(node.label == "expl" and node.low == "there" for node in nodes),
         "extraposed": not is_cleft and any(map(_is_extraposed, nodes)),
-        "relative": bool(labels & {"acl:relcl", "advcl:relcl"}) and not is_cleft,
+        "relative": bool(sure & {"acl:relcl", "advcl:relcl"}) and not is_cleft,
         "subordinate": bool(labels & {"advcl", "ccomp", "csubj", "csubj:pass", "csubj:outer"}),
         "joined": any(node.label == "conj" and node.subject for node in nodes),
         "imperative": is_order,
@@ -121,7 +127,8 @@ def _is_clause(head: Node) -> bool:
 def _is_order(head: Node) -> bool:
     first = head.child(*AUXILIARIES) or head
     is_bare = first.tag == "VB" or (first.low == "do" and head.tag == "VB")
-    return is_bare and not head.child(*SUBJECTS, "expl", "mark")
+    is_asked = head.is_marked({"why", "how"})
+    return is_bare and not (head.child(*SUBJECTS, "expl", "mark") or is_asked or head.low in _OF_THE_SPEAKER)
 
 
 def _asks(sentence: Sentence) -> bool:

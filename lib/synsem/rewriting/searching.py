@@ -36,8 +36,8 @@ from synsem.trees.templates import read_template, template as without_words
 
 INDEX_FORMAT = 1  # it is in a cached file's name, so another version's file is never opened
 FEATURES = 2**18
-RULES_SHARE = 0.4  # of a score; the rest is for the constructions
-EXTRA = 0.25  # what a construction that the example lacks costs, against one that it has
+RULES_SHARE = 0.55  # of a score; the rest is for the constructions
+_STRIKING = np.isin(NAMES, ("question", "imperative", "fragment"))  # these count double
 MEANING_MODEL = "loom"
 _TOP = 0x100  # the character for depth 0; the few hundred after it mean nothing in a pattern
 
@@ -194,9 +194,8 @@ def _likeness(index: Index, example: str) -> NDArray[np.float32]:
         raise InputError(f"the example cannot be used: {reason}")
     [wanted], query, _ = Index([example], base_model=index._base_model).syntax
     has, rules, _ = index.syntax
-    rarity = np.log((2 + len(has)) / (1 + has.sum(0))).astype(np.float32)
-    shared, extra = (has @ (rarity * side) for side in (wanted, ~wanted))
-    constructions = shared / ((rarity * wanted).sum() + EXTRA * extra + 1e-9)
+    weights = (np.log((2 + len(has)) / (1 + has.sum(0))) * (1 + _STRIKING) * wanted).astype(np.float32)
+    constructions = has @ weights / (weights.sum() or 1)
     return (1 - RULES_SHARE) * constructions + RULES_SHARE * (rules @ query.toarray()[0])
 
 

@@ -127,7 +127,7 @@ def loom_diagram() -> Figure:
         "bag": Box(1.15, -0.3, "its lemmas,\nin no order", "content"),
         "zc": Box(2.4, -0.3, "their sum:\ncontent $z_c$", "content"),
         "words": Box(2.4, -1.5, "words to copy,\nwith their roles", "content", dashed=True),
-        "writer": Box(3.6, -0.3, "writer"),
+        "writer": Box(3.6, -0.3, "decoder"),
         "drafts": Box(4.5, -0.3, "drafts"),
         "choice": Box(5.55, -0.3, "the draft of\nleast cost"),
     }
