@@ -51,7 +51,13 @@ print(missing or "The parser is ready.")
 # %%
 known = {
     "The nets were closed.": {"passive", "statement"},
-    "When the wind rose, we closed the nets.": {"active", "front", "statement", "subordinate"},
+    "When the wind rose, we closed the nets.": {
+        "active",
+        "front",
+        "front-clause",
+        "statement",
+        "subordinate",
+    },
     "Did you see the heron that lives here?": {"active", "question", "relative"},
     "Let the bird go.": {"imperative"},
     "What a climb!": {"fragment"},
@@ -118,7 +124,7 @@ if not missing:
 
 # %% [markdown]
 # The report has far more passives than the diary, and it more often opens a sentence with a phrase. Most of
-# the other intervals overlap, since fifty sentences are few. `compare` gives the differences with intervals of
+# the other intervals overlap, since the texts are short. `compare` gives the differences with intervals of
 # their own, and we keep those that leave out 0.
 
 # %%
@@ -142,7 +148,7 @@ if not missing:
 # %%
 both = diary + report
 if not missing:
-    display(Table(synsem.search(both, has=["passive", "front", "subordinate"])))
+    display(Table(synsem.search(both, has=["passive", "front-clause"])))
     display(Table(synsem.search(both, template="(S SBAR , NP VP .)")))
 
 # %% [markdown]
@@ -254,8 +260,8 @@ style_study.accurate_parser_table(experiments.real_records(settings))
 style_study.search_table(records)
 
 # %% [markdown]
-# Questions are easy for most of the vectors, since a question differs from its first word on. A passive is a
-# small change in the middle of a sentence, and the vectors hardly notice it. Last, we restyle real text. Our
+# They would not. The vectors do better than chance on questions, which differ from their first word on. A
+# passive is a small change in the middle of a sentence, and the vectors do not notice it. Last, we restyle real text. Our
 # own detectors both steer the rewriting and measure the gap, so a classifier that shares nothing with them
 # gives a second opinion.
 
@@ -266,8 +272,10 @@ style_study.restyling_table(records)
 # ## Findings and limits
 #
 # - The rates of a few constructions tell genres apart, and unlike a vector they say *how* the genres differ.
-# - Restyling moves only those rates. The classifier moves much less than the gap does, because most of what
-#   marks a style is its length, its clauses and its words, which a faithful rewrite has to keep.
+# - On real prose, restyling closes only a small part of the gap. Accepting every draft does not close it either,
+#   because most sentences have no faithful rewrite: a passive names no agent, or a verb has no object.
+# - The classifier hardly moves. Most of what marks a style is its length, its clauses and its punctuation, which
+#   a faithful rewrite has to keep.
 # - The intervals treat sentences as independent. Sentences of one document are alike, so for a corpus of few
 #   documents the intervals are too narrow.
 # - Each sentence is rewritten alone. A passive that is right by itself may still break the flow of its

@@ -19,6 +19,7 @@ CASES = {
     "passive": ("I heard that the thief was arrested.", "The road was narrow."),
     "active": ("Owls eat voles.", "Owls sleep."),
     "front": ("At dawn, the herons left.", "The herons left at dawn."),
+    "front-clause": ("When the tide is in, we swim.", "At high tide, we swim."),
     "back": ("The herons left at dawn.", "At dawn, the herons left."),
     "question": ("can you lend me a ladder", "I wonder whether the glue has dried."),
     "statement": ("The glue has dried.", "Has the glue dried?"),

@@ -22,6 +22,7 @@ MEANINGS = {
     "passive": "Some clause has a passive auxiliary, with or without an agent.",
     "active": "Some clause has a subject and a direct object.",
     "front": "An adverb, a phrase or a clause stands before the main clause's subject and verb.",
+    "front-clause": "An adverbial clause stands before the main clause's subject and verb.",
     "back": "An adverbial phrase or clause follows the main verb.",
     "question": "It asks a direct question.",
     "statement": "Its main clause has a subject, and it asks nothing.",
@@ -95,12 +96,14 @@ def found_in(state: State) -> frozenset[str]:
     root, nodes = sentence.root, sentence.nodes
     labels, is_cleft, asks = {node.label for node in nodes}, _is_cleft(sentence), _asks(sentence)
     is_order = _is_order(root) and not asks
+    openers = sentence.openers(root) if _is_clause(root) else []
     certainty = sentence.tree.certainty
     sure = {node.label for node in nodes if certainty[node.i] > _DOUBTFUL.get(node.label, 0)}
     has = {
         "passive": bool(labels & {"aux:pass", "nsubj:pass", "csubj:pass"}),
         "active": any(node.child("obj") and node.child("nsubj", "csubj") for node in nodes),
-        "front": bool(_is_clause(root) and sentence.openers(root)),
+        "front": bool(openers),
+        "front-clause": any(node.label == "advcl" for node in openers),
         "back": any(node.i > root.i for node in root.having("obl", "obl:unmarked", "advcl")),
         "question": asks,
         "statement": bool(root.subject) and not (asks or is_order),

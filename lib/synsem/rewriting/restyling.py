@@ -28,9 +28,18 @@ FIXED, SHORT = "no rewrite is aimed at it", "too few sentences could be rewritte
 
 
 def restyle(
-    rewriter: Rewriter, sentences: Sequence[str], style: Style, at_least: float, *, progress: bool = False
+    rewriter: Rewriter,
+    sentences: Sequence[str],
+    style: Style,
+    at_least: float,
+    *,
+    stilted: bool = False,
+    progress: bool = False,
 ) -> tuple[list[State], pd.DataFrame]:
-    """Each sentence, changed once at most; and by construction, the rates before and after."""
+    """Each sentence, changed once at most; and by construction, the rates before and after.
+
+    `stilted` admits such rewrites as a passive that ends in "by me", to measure what leaving them out costs.
+    """
     states = [state for state, _ in read_all(rewriter, sentences, progress=progress)]
     has = {i: found_in(state) for i, state in enumerate(states) if state.sentence}
     before = Counter(name for own in has.values() for name in own)
@@ -56,7 +65,11 @@ def restyle(
                 [states[i] for i in tried], [adding if is_lacking else removing] * len(tried), at_least
             )
             for i, state in sorted(zip(tried, done, strict=True), key=lambda pair: -pair[1].confidence):
-                if state.applied and not state.is_stilted and helps(name, has[i], new := found_in(state)):
+                if (
+                    state.applied
+                    and (stilted or not state.is_stilted)
+                    and helps(name, has[i], new := found_in(state))
+                ):
                     counts.subtract(has[i])
                     counts.update(new)
                     states[i], has[i] = state, new

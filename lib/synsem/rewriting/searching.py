@@ -37,7 +37,7 @@ from synsem.trees.templates import read_template, template as without_words
 INDEX_FORMAT = 1  # it is in a cached file's name, so another version's file is never opened
 FEATURES = 2**18
 RULES_SHARE = 0.55  # of a score; the rest is for the constructions
-_STRIKING = np.isin(NAMES, ("question", "imperative", "fragment"))  # these count double
+_STRIKING = np.isin(NAMES, "question")  # it counts double: who gives a question wants questions
 MEANING_MODEL = "loom"
 _TOP = 0x100  # the character for depth 0; the few hundred after it mean nothing in a pattern
 

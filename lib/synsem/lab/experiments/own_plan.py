@@ -145,7 +145,9 @@ def _examples(kind: type[SentenceModel], text: OwnText) -> tuple[Examples, list[
     if kind.learns_from == "rewrites":
         splits, restated = {split: text.rewrites(split) for split in sentences}, _restated(sentences["train"])
         splits["train"] += _parsed_pairs(restated)
-        return _named(text, splits), [f"{len(restated):,} clauses were restated by rule, as further examples."]
+        return _named(text, splits), [
+            f"{len(restated):,} clauses were restated by rule, as further examples."
+        ]
     if text.is_paired:
         given = {name: [(a.text, b.text) for a, b in pairs] for name, pairs in text.splits.items()}
         return _named(text, {name: paraphrases("own", pairs) for name, pairs in given.items()}), []

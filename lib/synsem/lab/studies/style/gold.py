@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from synsem.data import Sentence
 
-FRONTED_CLAUSE = "fronted clause"
+FRONTED_CLAUSE = "front-clause"
 _NO_OPENERS = ("so", "please", "not", "just", "never", "always", "yet")
 
 

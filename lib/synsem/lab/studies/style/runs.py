@@ -28,7 +28,8 @@ from synsem.models.registry import load, shipped_models
 from synsem.parsing.parse import parse
 from synsem.rewriting.calls import rewrite
 from synsem.rewriting.detection import NAMES
-from synsem.rewriting.restyling import MOVES
+from synsem.rewriting.restyling import MOVES, restyle
+from synsem.rewriting.rewriter import shipped_rewriter
 from synsem.rewriting.searching import Index, search
 from synsem.rewriting.styles import style
 from synsem.training.devices import hardware
@@ -111,12 +112,14 @@ def score_restyling(source: str, target: str) -> tuple[dict[str, Any], list[Outp
     document, wanted = ours[:SAMPLE], style(theirs[:SAMPLE], name=target, markdown=False)
     done = rewrite(document, like=wanted, markdown=False)
     rates = done[0].rates.loc[[*MOVES]]
+    unchecked = restyle(shipped_rewriter(), document, wanted, 0, stilted=True)[1].loc[[*MOVES]]
     changed = [each for each in done if each.changed]
     judge = syntax_judge(ours[SAMPLE:], theirs[SAMPLE:])
     before, after, real = map(judge, (document, [each.text for each in done], theirs[:SAMPLE]))
     scores = {
         "sentences": len(document),
         **{f"gap_{when}": float((rates[when] - rates["style"]).abs().sum()) for when in ("before", "after")},
+        "gap_unchecked": float((unchecked["after"] - unchecked["style"]).abs().sum()),
         "rates": rates[["before", "after", "style"]].round(4).to_dict("index"),
         "judge_auc": roc_auc_score([0] * len(before) + [1] * len(real), [*before, *real]),
         **{

@@ -62,6 +62,7 @@ def restyling_table(records: Sequence[Record]) -> Table:
         name: {
             "gap, points": f"{100 * s['gap_before']:.1f}",
             "closed %": f"{100 * (1 - s['gap_after'] / s['gap_before']):.0f}",
+            "closed % at any confidence": f"{100 * (1 - s['gap_unchecked'] / s['gap_before']):.0f}",
             "rewrites": str(s["changed"]),
             "right": str(s["right"]),
             "classifier: before, after, real": ", ".join(
@@ -76,8 +77,10 @@ def restyling_table(records: Sequence[Record]) -> Table:
     )
     note = (
         f"In all, {1 - after / before:.0%} of the gap is closed, and {right / changed:.1%} of {changed} "
-        "rewrites are right (model-labelled). The gap is the sum of the differences in the seven rates that "
-        f"rewriting can move, for {next(iter(pairs.values()))['sentences']} sentences a side. The classifier "
+        "rewrites are right (model-labelled; some of GUM's also served to fit the confidence). "
+        "The gap is the sum of the differences in the seven rates that "
+        f"rewriting can move, for {next(iter(pairs.values()))['sentences']} sentences a side. At any "
+        "confidence, stilted rewrites are taken too. The classifier "
         "reads word-free grammar rules from the quick parser, and learnt from other sentences of both "
         "corpora. It gives the mean chance, in percent, that a sentence is the target's; it finds "
         f"{nearer / changed:.0%} of the rewrites more like the target than their sources."
