@@ -450,7 +450,9 @@ thesis.transfer_table([each.record for each in runs])
 # %% [markdown]
 # A model should move the syntax *and* keep the content. *Closure* is how much of the distance between the two
 # sentences' trees the output has covered, and BLEU measures the runs of words that it shares with the content
-# sentence. [09_transfer](09_transfer.ipynb) explains every column, and sets the model beside a plain VAE.
+# sentence. Closure is negative if the output has moved away from the exemplar, and even one constant sentence
+# earns some. [09_transfer](09_transfer.ipynb) explains every column and its floors, and sets the model beside a
+# plain VAE.
 #
 # ## On real data
 #
@@ -464,7 +466,8 @@ thesis.transfer_table(real, rows=rows)
 
 # %% [markdown]
 # A row named for the thesis's Table 4.8 has that table's sizes and weights, and `leaves: latent`, so the
-# published figures stand beside it. The tuned row has weights that we chose on the dev set, and `leaves:
+# published figures stand beside it. Our run moves the tree much further than the published one, and keeps
+# fewer words; [09_transfer](09_transfer.ipynb) looks at that trade-off. The tuned row has weights that we chose on the dev set, and `leaves:
 # states`. The last three rows are ways to cheat, which show that no column should be read alone.
 # [19_scoreboard](19_scoreboard.ipynb) says which of the thesis's claims about this model hold in our runs.
 #
@@ -656,3 +659,7 @@ views.transfer_examples({"TA-VAE": both[0].model, "variant": both[1].model}, pai
 # mine = synsem.train(MyTAVAE, sparsity=0.05, keep_records=False, **budget)
 # synsem.compare(*both, mine)
 # ```
+#
+# A term may also be a single number for the whole batch. The mean of every term is logged, so
+# `pandas.DataFrame(mine.record.curves).plot(x="step", y="size")` draws yours. The "dev loss" in the progress bar,
+# which picks the weights that are kept, is only the weighted negative ELBO, and leaves your term out.

@@ -101,6 +101,7 @@ def test_evaluate_reads_what_transfer_writes(shell):
         (["transfer", "table.csv", "-t", "(S (NP)"], "bracket"),
         (["paraphrase", "table.csv", "-m", "lom"], "did you mean 'loom'"),
         (["encode", "table.csv", "-o", "z.npy"], "pass --space"),
+        (["evaluate", "stsb", "z.npy"], "did you mean 'sts-b'"),
         (["evaluate", "pairs.tsv"], "nothing to score"),
         (["evaluate", "pairs.tsv", "-"], "1 outputs for 2 pairs"),
         (["train", "table.csv"], "only 2 usable rows"),

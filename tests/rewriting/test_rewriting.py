@@ -36,6 +36,9 @@ RIGHT = [
 ]
 REFUSED = [
     ("passive", "The baby slept.", "no object"),
+    ("active", "Rents were raised by five per cent.", "amount"),
+    ("active", "Costs were cut by 10 per cent.", "amount"),
+    ("active", "Not all of the fences were painted by the scouts.", "negation"),
     ("passive", "The coat cost ninety pounds.", "no passive"),
     ("passive", "The cook cut himself.", "reflexive"),
     ("passive", "The gate was locked by a porter.", "already"),

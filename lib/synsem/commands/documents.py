@@ -59,7 +59,10 @@ class Job:
             table = self.rates.loc[[*MOVES]].rename_axis(None).to_string(float_format="{:.1%}".format)
             return f"{self.changed:,} sentence(s) changed; rewriting can move only these rates\n{table}"
         lines = [f"{self.changed:,} sentence(s) changed, {self.reasons.total():,} refused"]
-        return "\n".join(lines + [f"{count:8,}  {reason}" for reason, count in self.reasons.most_common(3)])
+        shown = self.reasons.most_common(3)
+        if rest := self.reasons.total() - sum(count for _, count in shown):
+            shown.append(("for other reasons", rest))
+        return "\n".join(lines + [f"{count:8,}  {reason}" for reason, count in shown])
 
 
 def is_table(data: bytes, suffix: str, given: Input) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from synsem.commands.filters import check_entry
 from synsem.commands.options import Input
+from synsem.config import unknown
 from synsem.data import Corpus, Sentence
 from synsem.errors import InputError
 from synsem.files.encodings import decode_bytes
@@ -104,6 +105,9 @@ def _gathered(
         corpus = load_corpus(pairs_from)
         pairs = transfer_pairs(corpus, "test")
     else:
+        if pairs_from != "-" and not (Path(pairs_from).suffix or Path(pairs_from).exists()):
+            hint = unknown("protocol", pairs_from, [*outside.PROTOCOLS, *CORPORA])
+            raise InputError(f"{pairs_from}: no such file, and {hint}")
         source = open_source(pairs_from, 2, reading, suffix=suffix)
         entries = [entry for block in source.blocks for entry in block]
         pairs = _pairs_of(entries)

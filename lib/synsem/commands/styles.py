@@ -1,5 +1,6 @@
 """The commands that describe and search a body of text."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -125,8 +126,10 @@ def sentences_under(body: str, given: Input) -> list[tuple[str, str]]:
     for file in map(str, files_under(Path(body)) if Path(body).is_dir() else [body]):
         data, suffix = read_whole(file), given.suffix or suffix_of(file)
         if is_table(data, suffix, given):
-            source = given._replace(keep_empty=True).open(file, 1, data=data)
-            texts = [entry.texts[0] for block in source.blocks for entry in block]
+            with warnings.catch_warnings():  # the cells are cut into sentences below
+                warnings.filterwarnings("ignore", ".*several sentences are read as one")
+                source = given._replace(keep_empty=True).open(file, 1, data=data)
+                texts = [entry.texts[0] for block in source.blocks for entry in block]
         else:
             texts = [decode_as_saved(name_of(file), data, encoding=given.reading.encoding)]
         found += [(name_of(file), s) for text in texts for s in sentences_in(text, markdown=suffix != ".txt")]

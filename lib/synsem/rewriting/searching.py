@@ -1,6 +1,7 @@
 """`search`: the sentences that are built like an example, have a construction, or fit a template."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -146,7 +147,7 @@ def search(
     index = sentences if isinstance(sentences, Index) else _prepared(tuple(as_texts(as_list(sentences))))
     scores, fits = np.ones(len(index), np.float32), np.ones(len(index), bool)
     if like is not None and by == "meaning":
-        model = _loaded(model) if isinstance(model, str | PathLike) else model
+        model = _loaded(os.fspath(model)) if isinstance(model, str | PathLike) else model
         scores = index.meanings(model) @ _meanings(model, [like])[0]
     elif like is not None:
         scores = _likeness(index, like)

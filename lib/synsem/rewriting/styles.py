@@ -135,11 +135,11 @@ def style_of_sentences(sentences: Sequence[str], name: str, base_model: Folder, 
     counts, shapes, examples, sizes = Counter[str](), Counter[str](), dict[str, tuple[int, str]](), []
     for state, tree in read_all(shipped_rewriter(base_model), sentences, brackets=True, progress=progress):
         if state.sentence and tree:
-            length, shape = sum(any(map(str.isalnum, word)) for word in tree.leaves()), shape_in(tree)
-            sizes.append((length, tree.height() - 3))
+            words, shape = sum(any(map(str.isalnum, word)) for word in tree.leaves()), shape_in(tree)
+            sizes.append((words, tree.height() - 3))
             counts.update(found_in(state))
             shapes[shape] += 1
-            example = abs(length - 9), state.sentence.text  # one that is read at a glance
+            example = abs(words - 9), state.sentence.text  # one that is read at a glance
             examples[shape] = min(examples.get(shape, example), example)
     if not sizes:
         raise InputError(f"none of the {len(sentences):,} sentence(s) could be read")

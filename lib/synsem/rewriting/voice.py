@@ -217,6 +217,7 @@ def _object_to_active(draft: Draft, verb: Node, agent: Node) -> None:
     )
     is_place = agent.lemma in classes.SPOTS and lemma in classes.PLACING
     is_amount = agent.tag in ("CD", "$", "SYM") and not agent.child("nmod")
+    is_amount |= agent.holds({"cent"}) and not agent.holds({"of"})  # by five per cent
     draft.object_if(
         agent.is_time or is_means or is_place or is_amount or agent.is_verb,
         '"by" gives a time, a place, a means or an amount here, so no agent is named',
@@ -298,6 +299,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         (verb.is_marked(classes.NEGATIVE) and any(counted + sweeping))
         or all(sweeping)
         or verb.is_marked({"only"})
+        or subject.phrase[0].low == "not"
         or (sweeping[0] and counted[1])
         or other.holds(classes.NEEDS_NEGATION)
         or (sweeping[0] and verb.holds(classes.NEEDS_NEGATION)),

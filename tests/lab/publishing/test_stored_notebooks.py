@@ -47,7 +47,9 @@ def test_no_stored_output_needs_trust_or_a_kernel(path):
     for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
         data = output.get("data", {})
         assert not {WIDGET, "image/svg+xml", "application/javascript"} & {*data}
-        assert not re.search("<(svg|script|style|iframe)", data.get("text/html", ""))
+        assert not re.search(
+            "<(svg|script|style(?! scoped)|iframe)", data.get("text/html", "")
+        )  # pandas's only aligns
     page = notebook_page(notebook, path.stem)
     assert NO_STILL not in page
     assert page.count(CAPTION) == len(cells_with(WIDGETS, path))

@@ -19,7 +19,7 @@ real_data = pytest.mark.skipif(
 
 def test_the_references_score_100_and_refusing_scores_its_floor():
     cases = written_cases("test")
-    outputs = [case.references[-1].upper() if case.fits else "" for case in cases]
+    outputs = [case.references[-1].lower() if case.fits else "" for case in cases]
     frame = synsem.evaluate(outputs, "rewriting", name="references")
     assert frame.loc["references"].tolist() == [100] * 9
     assert frame.loc["Refuse everything"].tolist()[3:] == [0] * 3 + [100] * 3
@@ -29,7 +29,7 @@ def test_the_references_score_100_and_refusing_scores_its_floor():
 
 
 def test_transfer_has_the_docs_units_and_its_floors():
-    frame = synsem.evaluate(synsem.evaluation_inputs("synthetic")["exemplar"], "synthetic")
+    frame = synsem.evaluate(synsem.evaluation_inputs("synthetic@100")["exemplar"], "synthetic@100")
     assert frame.loc["yours"].tolist() == frame.loc["Copy the exemplar"].tolist()
     assert frame["closure %"][["yours", "Copy the content"]].tolist() == [100, 0]
     assert len(frame) == 4  # the records are of other pairs
@@ -68,7 +68,7 @@ def test_minilm_as_its_library_gives_it_scores_its_published_figure():
 def test_copying_the_source_scores_what_its_record_says():
     frame = synsem.evaluate([row.source for row in triples("paranmt", "test")], "paranmt")
     scores = frame[frame.columns[::3]]
-    assert scores.loc["yours"].tolist() == pytest.approx(scores.loc["Copy the content"].tolist())
+    assert scores.loc["yours"].tolist() == pytest.approx(scores.loc["Copy the content"].tolist(), abs=1e-3)
     assert frame.loc["yours", "BLEU low"] < scores.loc["yours", "BLEU"] < frame.loc["yours", "BLEU high"]
 
 

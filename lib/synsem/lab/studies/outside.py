@@ -15,7 +15,7 @@ from synsem.errors import InputError
 from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS, benchmark, sts, triples
 from synsem.lab.corpora.pair_corpora import REAL_BENCHMARKS
 from synsem.lab.corpora.prose import written_cases
-from synsem.lab.corpora.registry import CORPORA, load_corpus
+from synsem.lab.corpora.registry import CORPORA, load_corpus, whole_name
 from synsem.lab.corpora.sentence_corpora import evaluation_split
 from synsem.lab.evaluation import neighbours, spaces, transfer
 from synsem.lab.evaluation.controlled import controlled_items
@@ -72,7 +72,7 @@ def evaluation_inputs(protocol: str) -> pd.DataFrame:
 
 def protocol_of(name: str) -> Protocol:
     """One of `PROTOCOLS`, or transfer on a named corpus."""
-    if name in [*CORPORA]:
+    if whole_name(str(name)) in CORPORA:
         corpus = load_corpus(name)
         return transfer_protocol(corpus, transfer.transfer_pairs(corpus, "test"))
     if name not in [*PROTOCOLS]:
@@ -214,8 +214,8 @@ def transfer_protocol(corpus: Corpus, pairs: transfer.Pairs, backend: str = "syn
         }
 
     is_recorded = corpus.name in transfer.FROZEN and bool(corpus.test) and backend == "synsem"
-    inputs = partial(dict, content=content, exemplar=exemplars)
-    return Protocol("transfer/test" * is_recorded, inputs, score, _transfer_figures, floors)
+    inputs = {"content": content, "exemplar": exemplars}
+    return Protocol("transfer/test" * is_recorded, inputs.copy, score, _transfer_figures, floors)
 
 
 def _transfer_figures(scored: Scored) -> dict[str, Figures]:

@@ -226,7 +226,7 @@ def papers_table(records: Sequence[Record]) -> Table:
         cells = ours.cell(key, line.measure), loom.cell(loom_key, line.measure)
         alike = named_systems(records, [line.recipe], key) if line.recipe else []
         recipe = alike[0].cell(key, line.measure) if alike else "not run"
-        rows[line.label] = (title, number_cell(theirs), recipe, *cells)
+        rows[line.label] = (title, number_cell(theirs) if alike else "no like run", recipe, *cells)
         seeds.add(str(len(ours.records)))
     headings = ("the paper's model", "published", "ours, the paper's recipe", "ours, tuned", "Loom")
     note = (
