@@ -49,7 +49,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 import synsem
 from synsem.lab.experiments import Settings
 from synsem.lab.views import Table, draw_trees
-from synsem.lab.widgets import missing_rewriter, rewrite_widget, transfer_widget
+from synsem.lab.widgets import Shelf, missing_rewriter, rewrite_widget, transfer_panel
 
 settings = Settings.from_notebook(globals())  # this checks the parameters
 
@@ -202,11 +202,11 @@ marked({"Loom, from the two vectors": alone, "Loom, with the words": copying})
 # the tense, and it adds a *the*. In row 6 it writes a passive that is not English, because it has no way to
 # refuse.
 #
-# Try two sentences of your own. The slider moves from the first sentence's vectors towards the second's, in
-# the syntax, the content or both. The widget responds only after you have run the cells.
+# Try a sentence of your own, and pick a shape or type an exemplar. *Strength* says how closely Loom follows the
+# exemplar, and TA-VAE answers beside it. The widget responds only after you have run the cells.
 
 # %%
-transfer_widget(loom, contents[3], exemplars[3])
+transfer_panel(Shelf(), contents[3])
 
 # %% [markdown]
 # ## 4. A rewriter that checks its work

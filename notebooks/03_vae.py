@@ -602,7 +602,8 @@ Table(pd.concat([samples.head(4), pd.DataFrame(counts).T]))
 #
 # The library's training loop is `fit` with a schedule for the learning rate, checkpoints and a warning when a
 # space collapses, which it takes to mean no active unit or under half a nat of information. Early in a run, the
-# warning may only mean that the space has not started to learn. We now use this loop on the corpus that the `profile` names. By default that is the built-in
+# warning may only mean that the space has not started to learn. We now use this loop on the corpus that the
+# `profile` names. By default that is the built-in
 # corpus of [01_data](01_data.ipynb), which has far more words and constructions than the toy language. The
 # `quick` and `cpu` profiles use annealing and a small $\lambda$, with no word dropout.
 

@@ -147,9 +147,9 @@ real = real_records(settings)
 lu.kl_table(real)
 
 # %% [markdown]
-# At the stated weight, our VAEs are far under the published figures. Is that a bug? The DAE shares their
-# encoder, decoder and scoring, and it is much nearer to its own figure. What differs is the price of
-# information. The next table shows how few nats TA-VAE's vector keeps at that price, which are far too few to
+# At the stated weight, all our VAEs are under the published figures. Part of that is our smaller corpus and short
+# training, since the DAE falls short too. The rest is the price of information.
+# The next table shows how few nats TA-VAE's vector keeps at that price, which are far too few to
 # name a sentence's words. As the weight falls, the vector keeps more. The thesis does not say how it scales
 # the NLL against the KL term, and its figures suggest a lower price than the one that it states.
 

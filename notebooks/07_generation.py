@@ -201,8 +201,8 @@ real = real_records(settings)
 lu.generation_table(real)
 
 # %% [markdown]
-# No model's samples are as fluent as real sentences, and the three models are much nearer to one another than
-# any of them is to the first row.
+# None of the three writes samples as fluent as real sentences, and DSS-VAE's are the least fluent. They cover the
+# corpus about equally well.
 #
 # ### Table 4.5: the KL weight
 #

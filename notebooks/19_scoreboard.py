@@ -65,8 +65,8 @@ scoreboard.papers_table(real)
 # ## What the papers leave out
 #
 # - **The scale of the Kullback-Leibler (KL) term.** At the thesis's stated weight of 1, with both terms in nats
-#   per sentence, its VAEs keep almost nothing of a sentence. Its reconstruction scores need a weight of about a
-#   quarter ([06_reconstruction](06_reconstruction.ipynb)).
+#   per sentence, each of its VAEs keeps too little of a sentence to reach its published score. They need a
+#   lower weight ([06_reconstruction](06_reconstruction.ipynb)).
 # - **A control at the same KL weight.** The thesis's plain VAE has twice TA-VAE's weight in the transfer tables,
 #   which explains much of the gap in reconstruction between them ([09_transfer](09_transfer.ipynb)).
 # - **Baselines that need no model.** Copying the content wins BLEU, and one constant sentence closes about a

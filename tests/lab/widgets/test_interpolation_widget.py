@@ -1,8 +1,8 @@
 import pytest
 
 import synsem
+from synsem._released.widgets import between, interpolation_widget
 from synsem.lab.views.examples import ENGLISH_PAIRS
-from synsem.lab.widgets.interpolation import between
 
 A, B = ENGLISH_PAIRS[0]
 
@@ -44,15 +44,10 @@ def test_vary_explains_a_wrong_space(model):
         model.vary(A, space="both")
 
 
-def test_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
-    page, expect = in_jupyterlab(
-        "import synsem\nfrom synsem.lab.widgets.interpolation import interpolation_widget\n"
-        f"interpolation_widget(synsem.load('ta-vae'), {A!r}, {B!r})"
-    )
-    answer = page.locator(".widget-html-content").first
-    expect(answer).to_have_text(model.reconstruct([A])[0])
-    page.locator(".noUi-handle").nth(0).press("End")
-    expect(answer).to_have_text(model.transfer(content=[A], syntax=[B])[0])
-    page.locator(".noUi-handle").nth(1).press("End")
-    expect(answer).to_have_text(model.reconstruct([B])[0])
-    page.locator(".widget-vbox").screenshot(path=tmp_path / "widget.png")
+def test_the_widget_follows_its_sliders(model):
+    *_, syntax, content, answer, _ = interpolation_widget(model, A, B).children
+    assert model.reconstruct([A])[0] in answer.value
+    syntax.value = 1
+    assert model.transfer(content=[A], syntax=[B])[0] in answer.value
+    content.value = 1
+    assert model.reconstruct([B])[0] in answer.value

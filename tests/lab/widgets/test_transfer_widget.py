@@ -1,11 +1,8 @@
-import nbformat
 import pytest
 
 import synsem
-from synsem.lab.experiments.project import project_root
+from synsem._released.widgets import STEPS, transfer_view, transfer_widget
 from synsem.lab.views.examples import ENGLISH_PAIRS
-from synsem.lab.widgets.shell import STEPS
-from synsem.lab.widgets.transfer import transfer_view
 
 
 @pytest.fixture(scope="module")
@@ -40,26 +37,12 @@ def test_an_unchanged_transfer_and_an_end_that_was_not_typed_are_explained(model
     assert f"ends at “{view.between}”" in view.notice
 
 
-def test_typing_and_sliding_in_jupyterlab(model, in_jupyterlab, tmp_path):
+def test_the_widget_follows_its_controls_and_shows_text_as_text(model):
     content, exemplar = ENGLISH_PAIRS[1]
-    [transfer] = model.transfer(content=[content], syntax=[exemplar])
-    page, expect = in_jupyterlab(nbformat.read(project_root() / "notebooks" / "00_tour.ipynb", 4))
-    widget = page.locator(".widget-vbox").filter(has=page.locator(".widget-text input"))  # not the rewriter's
-    boxes, answers = widget.locator(".widget-text input"), widget.locator(".widget-html-content")
-    boxes.nth(0).fill(content)
-    boxes.nth(1).fill(exemplar)
-    expect(answers.nth(0)).to_contain_text(transfer)
-    expect(answers.nth(1)).to_contain_text(model.reconstruct([content])[0])
-    page.get_by_role("button", name="both").click()
-    widget.locator(".noUi-handle").press("End")
-    expect(answers.nth(1)).to_contain_text(model.reconstruct([exemplar])[0])
-    widget.screenshot(path=tmp_path / "widget.png")
-    typed = "<marquee> A dog </marquee>"
-    [copied] = model.transfer(content=[typed], syntax=[typed])
-    assert "<" in copied
-    boxes.nth(0).fill(typed)
-    boxes.nth(1).fill(typed)
-    expect(answers.nth(0)).to_contain_text(copied)
-    assert page.locator("marquee").count() == 0
-    expect(answers.nth(2)).to_contain_text("already has this shape")
-    widget.screenshot(path=tmp_path / "notice.png")
+    first, second, transfer, space, slider, there, notice = transfer_widget(model, content, exemplar).children
+    assert model.transfer(content=[content], syntax=[exemplar])[0] in transfer.value
+    space.value, slider.value = "both", 1
+    assert model.reconstruct([exemplar])[0] in there.value
+    first.value = second.value = "<marquee> A dog </marquee>"
+    assert "&lt;" in transfer.value
+    assert "<marquee" not in transfer.value + there.value + notice.value

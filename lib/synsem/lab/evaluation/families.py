@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import product
 from typing import Any, NamedTuple
 
 from synsem.data import Benchmarks, Corpus, PairCorpus, RewriteCorpus, fingerprint, stable_shuffle
@@ -39,18 +40,33 @@ def add_scores(record: Record, key: str, scored: Scored) -> None:
         record.items[key] = items_to_json(scored.items)
 
 
+def add_missing(record: Record, key: str, score: Callable[[], Scored], **current: Any) -> None:
+    """Score a protocol, unless the record has it already, with these values among its scores."""
+    if key not in record.scores or any(record.scores[key].get(k) != value for k, value in current.items()):
+        add_scores(record, key, score())
+
+
 def score_outputs(
     write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
 ) -> None:
     """Add the transfer scores that the record lacks, or that an earlier parser gave."""
+
+    @cache
+    def written(split: str) -> tuple[Pairs, Outputs]:
+        return (pairs := transfer_pairs(corpus, split)), write(pairs)
+
+    def transfer(split: str) -> Scored:
+        return score_transfer(*written(split))
+
+    def fluent() -> Scored:
+        pairs, outputs = written("test")
+        return score_fluency(outputs.trans, pairs.texts()[0])
+
     for split in splits:
-        if record.scores.get(key := f"transfer/{split}", {}).get("parser") != parser_version():
-            pairs = transfer_pairs(corpus, split)
-            add_scores(record, key, score_transfer(pairs, write(pairs)))
-    if fluency and "test" in splits and "fluency/test" not in record.scores:
-        pairs = transfer_pairs(corpus, "test")
+        add_missing(record, f"transfer/{split}", partial(transfer, split), parser=parser_version())
+    if fluency and "test" in splits:
         try:
-            add_scores(record, "fluency/test", score_fluency(write(pairs).trans, pairs.texts()[0]))
+            add_missing(record, "fluency/test", fluent)
         except NoJudgeError as error:
             sys.stderr.write(f"Fluency is not computed: {error}.\n")
 
@@ -59,11 +75,12 @@ def score_vectors(
     model: SentenceModel, record: Record, benchmarks: Benchmarks, splits: Sequence[str]
 ) -> None:
     """Add the similarity and neighbour scores that the record lacks. Any model will do."""
-    for split in splits:
-        if (key := f"similarity/{split}") not in record.scores:
-            add_scores(record, key, score_similarity(model, benchmarks.similarity(split)))
-        if (key := f"neighbours/{split}") not in record.scores:
-            add_scores(record, key, score_neighbours(model, lengths_of(benchmarks, split)))
+    protocols = {
+        "similarity": lambda split: score_similarity(model, benchmarks.similarity(split)),
+        "neighbours": lambda split: score_neighbours(model, lengths_of(benchmarks, split)),
+    }
+    for split, name in product(splits, protocols):
+        add_missing(record, f"{name}/{split}", partial(protocols[name], split))
 
 
 # All that a Loom is scored on.
@@ -101,9 +118,9 @@ def score_loom(
                 if not corpus.synthetic
             }
         for name, score in protocols.items():
-            scores = record.scores.get(key := f"{name}/{split}")
-            if scores is None or (name in BENCHMARKS and scores.get("revision") != REVISION):
-                add_scores(record, key, score())
+            add_missing(
+                record, f"{name}/{split}", score, **{"revision": REVISION} if name in BENCHMARKS else {}
+            )
     score_vectors(model, record, corpus.benchmarks, splits)
 
 
@@ -161,8 +178,9 @@ def _score_writing(
     model: SentenceModel, record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
 ) -> None:
     for split in splits:
-        if (key := f"reconstruction/{split}") not in record.scores:
-            add_scores(record, key, score_reconstruction(model, corpus.splits[split]))
+        add_missing(
+            record, f"reconstruction/{split}", partial(score_reconstruction, model, corpus.splits[split])
+        )
     score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from synsem.data import Corpus
 from synsem.lab.corpora.registry import load_corpus, sliced_like
-from synsem.lab.evaluation.families import SPLITS, add_scores
+from synsem.lab.evaluation.families import SPLITS, add_missing, add_scores
 from synsem.lab.evaluation.generation import (
     REAL,
     NoJudgeError,
@@ -121,8 +121,7 @@ def add_protocols(
     if GENERATION in protocols:
         _add_generation(settings, record, partial(_score_prior, model, corpus))
     for name in filter(PROTOCOLS.__contains__, protocols):
-        if f"{name}/test" not in record.scores:
-            add_scores(record, f"{name}/test", PROTOCOLS[name](model, corpus))
+        add_missing(record, f"{name}/test", partial(PROTOCOLS[name], model, corpus))
 
 
 def run_study(
@@ -158,5 +157,4 @@ def _add_generation(settings: Settings, record: Record, score: Callable[..., Sco
             add_scores(record, key, score(forward=True))
         except NoJudgeError as error:
             sys.stderr.write(f"Forward perplexity is not computed: {error}.\n")
-    if key not in record.scores:
-        add_scores(record, key, score(forward=False))
+    add_missing(record, key, partial(score, forward=False))

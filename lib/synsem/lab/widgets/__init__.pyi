@@ -9,4 +9,4 @@ from .interpolation import blends as blends, interpolation_panel as interpolatio
 from .ranking import RankingForm as RankingForm, ranking_table as ranking_table
 from .rewriting import missing_rewriter as missing_rewriter, rewrite_widget as rewrite_widget
 from .shell import Shelf as Shelf
-from .transfer import say as say, transfer_panel as transfer_panel, transfer_widget as transfer_widget
+from .transfer import say as say, transfer_panel as transfer_panel

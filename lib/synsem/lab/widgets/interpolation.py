@@ -5,24 +5,16 @@ from functools import lru_cache
 from html import escape
 from itertools import product
 
-import ipywidgets as widgets
 import numpy as np
 
-from synsem.errors import InputError
 from synsem.lab.views.table import COLOURS
 from synsem.lab.widgets import shell
 from synsem.lab.widgets.shell import (
     Shelf,
-    StillBox,
-    as_text,
-    empty_notice,
-    share_slider,
-    unknown_notice,
     why_unmoved,
-    wide,
     wrong_ends,
 )
-from synsem.models.base import SPACES, SentenceModel
+from synsem.models.base import SentenceModel
 
 
 def blends(model: SentenceModel, a: str, b: str, shares: Sequence[tuple[float, float]]) -> list[str]:
@@ -76,35 +68,3 @@ def interpolation_panel(shelf: Shelf, a: str, b: str, name: str = "Loom") -> she
         {space: shell.slider(space.capitalize(), 0, space) for space in COLOURS},
     ]
     return shell.Panel(lambda **values: interpolation_html(shelf, **values), rows, "interpolation")
-
-
-# Walking between two sentences, with a slider for each space.
-
-
-def between(model: SentenceModel, a: str, b: str, syntax: float, content: float) -> tuple[str, str]:
-    """The sentence that lies these shares of the way from `a` to `b`, and a notice if anything is amiss."""
-    if notice := empty_notice({"first sentence": a, "second sentence": b}):
-        return "", notice
-    try:
-        ends = model.encode([a, b])
-    except InputError as error:
-        return "", f"The model cannot read this: {error}."
-    here, start, end = model.decode(ends.between([(syntax, content), (0, 0), (1, 1)]))
-    lines = [why_unmoved(start, here, (syntax, content)), *wrong_ends((a, b), (start, end))]
-    return here, " ".join(filter(None, [*lines, unknown_notice(model, a, b)]))
-
-
-def interpolation_widget(model: SentenceModel, a: str, b: str) -> StillBox:
-    """Two sentences to type, two sliders, and what lies there."""
-    boxes = [widgets.Text(text, description=name, **wide()) for name, text in (("From", a), ("To", b))]
-    sliders = [share_slider(space.capitalize(), handle_color=COLOURS[space]) for space in SPACES]
-    answer, notice = (widgets.HTML(description=name, **wide()) for name in ("There", " "))
-
-    def update(_change: object = None) -> None:
-        text, trouble = between(model, *(control.value for control in boxes + sliders))
-        answer.value, notice.value = as_text(text, "b"), as_text(trouble, "i")
-
-    for control in boxes + sliders:
-        control.observe(update, "value")
-    update()
-    return StillBox([*boxes, *sliders, answer, notice])

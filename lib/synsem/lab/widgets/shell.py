@@ -20,21 +20,12 @@ from synsem.text.tokens import tokenise
 # The parts that the widgets share.
 
 
-STEPS = 11  # of a slider, ends included
-
-
 def wide(**style: str) -> dict[str, Any]:
     """Options that line a control up with the others."""
     return {
         "layout": widgets.Layout(width="42em", max_width="95%"),
         "style": {"description_width": "6em", **style},
     }
-
-
-def share_slider(description: str, **style: str) -> widgets.FloatSlider:
-    """From 0% to 100%."""
-    options = {"min": 0, "max": 1, "step": 1 / (STEPS - 1), "readout_format": ".0%"}
-    return widgets.FloatSlider(0, description=description, **options, **wide(**style))
 
 
 def as_text(text: str, tag: str = "span") -> str:
