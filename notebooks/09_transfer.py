@@ -112,8 +112,8 @@ ours.round(1)
 show(metrics.content_stems, metrics.content_overlap)
 
 # %% [markdown]
-# "Chases" and "chasing" share a stem, and "there is" holds no content word, so the ideal answer now scores
-# 1. The exemplar, which shares no content word, scores 0.
+# "Chases" and "chasing" share a stem, and "there is" holds no content word, so the ideal answer now
+# scores 1. The exemplar, which shares no content word, scores 0.
 
 # %%
 assert metrics.content_overlap(ideal_tree, content_tree) == (1, 1, 1)

@@ -211,8 +211,8 @@ assert_close(copy_distribution(g, c, s, size=5), counted, atol=0.01, rtol=0)
 copy_distribution(g, c, s, size=5)
 
 # %% [markdown]
-# Lemmas 3 and 4 are both rare. Lemma 4 is in the source and can be written, while lemma 3 has the probability
-# 0. That is why Loom can keep a new name but cannot make one up.
+# Lemmas 3 and 4 are both rare. Lemma 4 is in the source and can be written, while lemma 3 has the
+# probability 0. That is why Loom can keep a new name but cannot make one up.
 #
 # Now we run the shipped decoder on a real example, an active sentence that is to become a passive one. As in
 # training, the decoder is given the true words so far. It is also told which source words have been used up,

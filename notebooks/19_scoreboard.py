@@ -141,14 +141,14 @@ show(scoreboard.weigh)
 # ## Have the runs converged?
 #
 # A comparison of unfinished runs may only show which model learns faster. The curves are each seed's dev loss
-# once the KL weight has reached its full value. The learning rate falls to 0 at the last step, which flattens
-# any curve, so the curves alone do not settle the question.
+# once the KL weight has reached its full value. The learning rate falls to 0 at the last step.
 
 # %%
 scoreboard.plot_levelling(real, lu.GENERATION, [*lu.THESIS_TRANSFER, lu.CONTROL])
 
 # %% [markdown]
-# The stronger test is to train for twice as long. Where that moves a score by more than a gap on which a
+# The curves are still falling, so these runs have not converged. To see what that costs, we train the first seed
+# for twice as long. Where that moves a score by more than a gap on which a
 # verdict rests, the verdict holds for our budget and might not for a larger one.
 
 # %%

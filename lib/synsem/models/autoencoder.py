@@ -124,7 +124,7 @@ class VariationalConfig(AutoencoderConfig):
 
 
 def annealing(progress: float, midpoint: float) -> float:
-    """The factor a on the KL terms: a sigmoid from 0 to 1 that passes 1/2 at `midpoint`.
+    """The factor β on the KL terms: a sigmoid from 0 to 1 that passes 1/2 at `midpoint`.
 
     With the midpoint at step 5,000 it is Bao et al.'s sigmoid(0.0025 (step - 5000)).
     """
@@ -146,11 +146,11 @@ class VariationalAutoencoder(Autoencoder):
     def elbo_terms(
         self, batch: WordBatch, q: Mapping[str, Gaussian], z: Mapping[str, Tensor], progress: float
     ) -> dict[str, Tensor]:
-        """J_vae = NLL + a (λ_s KL_s + λ_c KL_c) as "loss", and its parts; nats per sentence, each (B,)."""
+        """J_vae = NLL + β (λ_s KL_s + λ_c KL_c) as "loss", and its parts; nats per sentence, each (B,)."""
         nll = self.nll(torch.cat([z["syntax"], z["content"]], dim=-1), batch)
         kl_syntax, kl_content = kl_to_standard_normal(q["syntax"]), kl_to_standard_normal(q["content"])
-        a = annealing(progress, self.config.anneal_midpoint) if self.training else 1.0
-        loss = nll + a * (self.config.kl_syntax * kl_syntax + self.config.kl_content * kl_content)
+        beta = annealing(progress, self.config.anneal_midpoint) if self.training else 1.0
+        loss = nll + beta * (self.config.kl_syntax * kl_syntax + self.config.kl_content * kl_content)
         return {"loss": loss, "nll": nll, "kl_syntax": kl_syntax, "kl_content": kl_content}
 
     def _prior(self, n: int, generator: torch.Generator) -> Latents:

@@ -42,7 +42,7 @@ def trees_html(trees: Mapping[str, Tree]) -> str:
         f"<div><b>{escape(caption)}</b></div>{_tree_picture(tree.freeze())}</div>"
         for caption, tree in trees.items()
     )
-    style = "display:flex;flex-wrap:wrap;background:white;color:black"
+    style = "display:flex;flex-wrap:wrap;background:white;color:black;padding:0 0.5em"
     return f'<div class="{NO_MATHS}" style="{style}">{"".join(figures)}</div>'
 
 

@@ -7,7 +7,7 @@ from html import escape
 import ipywidgets as widgets
 
 from synsem.errors import InputError, MissingModelError
-from synsem.lab.views.table import GREY, NO_MATHS
+from synsem.lab.views.table import NO_MATHS
 from synsem.lab.widgets.shell import StillBox, as_text, wide
 from synsem.rewriting.calls import MIN_CONFIDENCE, Rewrite, rewrite
 from synsem.rewriting.constructions import CONSTRUCTIONS
@@ -58,9 +58,9 @@ def rewrite_html(done: Rewrite) -> str:
             if sentence.changed
             else f"left alone: {sentence.reason}"
         )
-        colour = "inherit" if sentence.changed else GREY
+        look = "normal" if sentence.changed else "italic"  # a grey would fade into one theme or the other
         cells = "".join(f"<td {_CELL}>{escape(text)}</td>" for text in (sentence.source, note))
-        rows.append(f'<tr style="color:{colour}">{cells}</tr>')
+        rows.append(f'<tr style="font-style:{look}">{cells}</tr>')
     text = f'<p style="white-space:pre-wrap">{"".join(parts)}{escape(done.source[at:])}</p>'
     table = f"<table>{''.join(rows)}</table>" if rows else as_text(f"Nothing changed: {done.reason}.", "i")
     return f'<div class="{NO_MATHS}" style="line-height:1.5;max-width:60em">{text}{table}</div>'

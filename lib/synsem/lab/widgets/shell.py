@@ -167,6 +167,7 @@ class Clicks(widgets.Button, widgets.ValueWidget):
 def sentence_box(description: str, text: str, colour: str = "") -> widgets.Text:
     """A box with type large enough for a projector."""
     style = {"description_width": "6.5em", "font_size": "17px", "text_color": COLOURS.get(colour)}
+    style["background"] = "white" if colour else None  # the blue is too dim on a dark theme
     return widgets.Text(text, description=description, style=style, layout=widgets.Layout(width="95%"))
 
 
