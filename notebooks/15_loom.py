@@ -588,7 +588,8 @@ loom_study.search_table(recorded)
 # numbers, repeats itself, and reads far worse.
 #
 # To take out a kind of training example we have to train again, so the next runs are short. Compare them with
-# their own first row.
+# their own first row. They were scored before Loom kept literals, such as addresses, whole, so they do not compare
+# with the tables above.
 
 # %%
 loom_study.lesson_table(recorded)

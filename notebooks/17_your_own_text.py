@@ -160,7 +160,8 @@ folder.name, sorted(path.name for path in folder.iterdir())
 # ## Findings and limits
 #
 # The scores above are the finding for your text. For comparison, here are the recorded scores of fine-tuning
-# Loom on real text, a sample of the Australian Broadcasting Corporation's rural news.
+# Loom on real text, a sample of the Australian Broadcasting Corporation's rural news. They were scored before
+# Loom kept literals, such as addresses, whole, so compare them only with one another.
 
 # %%
 studies.recorded_scores(*read_records([committed_records() / "own"]))

@@ -125,6 +125,7 @@ pre { font-size: 13px; line-height: 1.4; margin: 0.7em 0; padding: 0.7em 0.9em; 
 .output { margin: 0.7em 0; overflow-x: auto } .output > pre { margin: 0; white-space: pre-wrap }
 .stderr, .no-still { color: #6b6b6b } .error { background: #fdecea }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; margin: 0.6em 0 }
+@media screen and (max-width: 700px) { .output > img { max-width: 44em } }
 .prose table { display: block; overflow-x: auto }
 th, td { padding: 0.25em 0.7em; border-bottom: 1px solid #ddd; text-align: left }
 thead { background: #f3f5f7 }
