@@ -149,3 +149,12 @@ def test_a_missing_class_is_named(tmp_path, tiny_model):
     for name, message in [("my_file.py:Mien", "did you mean 'Mine'"), ("none.py:Mine", "no such file")]:
         with pytest.raises(synsem.InputError, match=message):
             model_class(str(tmp_path / name))
+
+
+def test_a_variable_that_only_shares_an_attributes_name_is_not_part_of_the_code():
+    def digest(**variables):
+        scope = {"__name__": "__main__", **variables}
+        exec("class Mine:\n    def size(self, x):\n        return scale * x.shape", scope)
+        return code_digest(scope["Mine"])
+
+    assert digest(scale=1, shape=1) == digest(scale=1, shape=2) != digest(scale=2, shape=1)

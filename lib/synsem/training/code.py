@@ -1,5 +1,6 @@
 """A hash of a user's model class, so that an edited model never gets the old one's weights."""
 
+import dis
 import inspect
 import sys
 import sysconfig
@@ -55,8 +56,10 @@ def _contents(value: Any, packages: set[str]) -> list[Any]:
         }
         return [value.__name__, *value.__bases__, members]
     if isinstance(value, FunctionType):
-        names = [*dict.fromkeys(_names(value.__code__))]
-        used = [value.__globals__[name] for name in names if name in value.__globals__]
+        names = [*dict.fromkeys(_names(value.__code__, ("LOAD_ATTR", "LOAD_METHOD")))]
+        # An attribute such as `x.shape` must not bring in a notebook's variable of that name.
+        read = dict.fromkeys(_names(value.__code__, ("LOAD_GLOBAL", "LOAD_NAME")))
+        used = [value.__globals__[name] for name in read if name in value.__globals__]
         used += inspect.getclosurevars(value).nonlocals.values()
         modules = [vars(m) for m in used if isinstance(m, ModuleType) and _is_users(m.__name__, packages)]
         used += [members[name] for members in modules for name in names if name in members]
@@ -73,8 +76,8 @@ def _contents(value: Any, packages: set[str]) -> list[Any]:
     return [value.tolist()] if hasattr(value, "tolist") else [getattr(value, "__wrapped__", None)]
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _names(code: CodeType, operations: tuple[str, ...]) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in operations)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _names(inner)
+            yield from _names(inner, operations)

@@ -30,7 +30,7 @@ from synsem.lab.experiments.workers import WHOLE, Shard, job_pool, threads_for
 from synsem.lab.publishing.reading import notebook_page
 from synsem.lab.studies.decvae.tables import neighbour_table, similarity_table
 from synsem.lab.studies.ta_vae.findings import verdict
-from synsem.lab.studies.ta_vae.rows import RECONSTRUCTION
+from synsem.lab.studies.ta_vae.rows import LEAVES, RECONSTRUCTION, THESIS_TRANSFER
 from synsem.lab.studies.ta_vae.tables import reconstruction_table, thesis_table, transfer_table
 from synsem.lab.views.examples import transfer_examples
 from synsem.lab.views.table import page
@@ -104,7 +104,8 @@ def _vectors(records: list[Record]) -> list[str]:
 
 
 def _transfer(records: list[Record]) -> list[str]:
-    records = [record for record in records if {*record.rows} <= {row.name for row in RECONSTRUCTION}]
+    shown = {LEAVES, *(row.name for row in (*RECONSTRUCTION, *THESIS_TRANSFER))}
+    records = [record for record in records if {*record.rows} <= shown and record.rows != [LEAVES]]
     if not any("transfer/test" in record.scores for record in records):
         return []
     return [
