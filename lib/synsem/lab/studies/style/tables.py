@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from synsem.lab.views.runs import TITLES, machine_note
+from synsem.lab.views.runs import TITLES
 from synsem.lab.views.table import Table
 from synsem.training.records import Record
 
@@ -102,7 +102,7 @@ def search_speed_table(records: Sequence[Record]) -> Table:
     rate = record.scores["preparing"]["sentences_per_second"]
     note = (
         f"Preparing reads {rate:.0f} sentences a second, once. The rows of about a thousand real sentences "
-        f"are repeated to each size. {machine_note(record)}"
+        f"are repeated to each size. One thread of an {record.hardware['cpu']}."
     )
     return _table(rows, note)
 
