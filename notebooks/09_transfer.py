@@ -267,8 +267,8 @@ stated = [*lu.THESIS_TRANSFER, lu.CONTROL]
 lu.thesis_table(real, "bleu", rows=stated)
 
 # %% [markdown]
-# Our models lose far more of the content in a transfer than the published ones do. The next table shows what
-# they get for it in tree distance.
+# Our TA-VAE and VAE lose far more of the content in a transfer than the published ones do, while our DSS-VAE
+# keeps more. The next table shows the other side, the tree distance.
 #
 # The thesis's unrelated sentences are about 150 apart, which no two ten-word trees can be at one unit per
 # edit. The scorer of the paper that it follows charges 10 per edit, so the tables beside its figures do the
@@ -443,9 +443,10 @@ lu.induction_table(real)
 Markdown(scoreboard.claims_summary(real, scoreboard.THESIS, "transfer"))
 
 # %% [markdown]
-# - The thesis's three models mostly trade syntax against content. Settings move a model far along that
-#   trade-off, so one score alone cannot rank them.
-# - Taking a loss out of TA-VAE also mostly slides it along the trade-off.
+# - Settings move a model far along the trade-off between syntax and content, so one score alone cannot rank the
+#   models. Taking a loss out of TA-VAE also mostly slides it along that trade-off.
+# - The adversarial loss as printed, with no cap, trains well at the thesis's own weights. It ruins the model only
+#   at the much larger weight of the tuned rows.
 # - With no trees, the composer parses worse than the right-branching tree does, and the output all but
 #   ignores the exemplar.
 # - Random pairs are often unfair. A three-word exemplar has no room for a twenty-word content, so no output
