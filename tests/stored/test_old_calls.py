@@ -47,7 +47,11 @@ def is_kept(owner, line):
         return False
     if rest.startswith("{"):
         return {*re.findall(r"\w+", rest)} <= {*getattr(owner, name).model_fields}
-    return not rest or takes_every_call(rest, LISTING["parameters"](getattr(owner, name)))
+    value = getattr(owner, name)
+    now = LISTING["parameters"](value)
+    if inspect.isclass(value) and now == "(*args,**kwargs)" != rest:  # early 3.11 reports a base's __new__
+        now = LISTING["parameters"](value.__init__)
+    return not rest or takes_every_call(rest, now)
 
 
 def losses(lines):
