@@ -19,7 +19,8 @@ from synsem.files.streams import Entry, Part, Source
 from synsem.files.tables import has_csv_header
 from synsem.files.workbooks import is_workbook
 from synsem.lab.corpora.own import text_files
-from synsem.rewriting.calls import AT_ONCE, NO_PARAPHRASE, Rewrite, paraphrase, rewrite
+from synsem.rewriting.calls import NO_PARAPHRASE, Rewrite, paraphrase, rewrite
+from synsem.rewriting.detection import AT_ONCE
 from synsem.rewriting.restyling import MOVES
 from synsem.rewriting.styles import Style
 from synsem.text.documents import sentences_in

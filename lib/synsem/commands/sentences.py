@@ -57,8 +57,9 @@ def rewrite(
     synsem rewrite reviews.csv --column text -n 2 -o more.csv
     """
     from synsem.commands import documents as rewriting
-    from synsem.rewriting.calls import AT_ONCE, MIN_CONFIDENCE, check_request
+    from synsem.rewriting.calls import MIN_CONFIDENCE, check_request
     from synsem.rewriting.constructions import CONSTRUCTIONS
+    from synsem.rewriting.detection import AT_ONCE
     from synsem.rewriting.rewriter import shipped_rewriter
 
     if (

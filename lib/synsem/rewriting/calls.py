@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from os import PathLike
 from typing import Any, overload
 
 from tqdm import tqdm
 
 from synsem.errors import InputError
 from synsem.rewriting.constructions import CONSTRUCTIONS, shape_of
+from synsem.rewriting.detection import AT_ONCE, Folder
 from synsem.rewriting.restyling import restyle
 from synsem.rewriting.rewriter import Rewriter, State, shipped_rewriter
 from synsem.rewriting.styles import Style
@@ -17,9 +17,6 @@ from synsem.rewriting.syntax import RefusalError
 from synsem.text.documents import as_texts, sentence_spans
 
 MIN_CONFIDENCE = 0.9
-AT_ONCE = 256  # sentences
-
-Folder = str | PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -167,6 +164,11 @@ def _shape_of_exemplar(rewriter: Rewriter, exemplar: str) -> dict[str, bool]:
         raise InputError(f"the exemplar cannot be used: {refusal}") from None
 
 
+def _spans(texts: list[str], markdown: bool) -> list[tuple[int, int, int]]:
+    """Each sentence's text, start and end."""
+    return [(i, *span) for i, text in enumerate(texts) for span in sentence_spans(text, markdown=markdown)]
+
+
 def _by_sentence(
     rewriter: Rewriter,
     texts: list[str],
@@ -175,7 +177,7 @@ def _by_sentence(
     progress: bool,
 ) -> list[list[list[Rewrite]]]:
     """For each text and each of its sentences, what `change` makes of it. Trees are dropped as it goes."""
-    spans = [(i, *span) for i, text in enumerate(texts) for span in sentence_spans(text, markdown=markdown)]
+    spans = _spans(texts, markdown)
     found: list[list[list[Rewrite]]] = [[] for _ in texts]
     with tqdm(total=len(spans), unit=" sentences", delay=2, mininterval=1, disable=not progress) as bar:
         for at in range(0, len(spans), AT_ONCE):
@@ -190,7 +192,7 @@ def _by_sentence(
 def _restyled(
     rewriter: Rewriter, texts: list[str], style: Style, at_least: float, markdown: bool, progress: bool
 ) -> list[Rewrite]:
-    spans = [(i, *span) for i, text in enumerate(texts) for span in sentence_spans(text, markdown=markdown)]
+    spans = _spans(texts, markdown)
     sources = [texts[i][start:end] for i, start, end in spans]
     states, rates = restyle(rewriter, sources, style, at_least, progress=progress)
     found: list[list[Rewrite]] = [[] for _ in texts]

@@ -69,11 +69,8 @@ class Index:
     @cached_property
     def syntax(self) -> tuple[NDArray[np.bool_], csr_matrix, list[str]]:
         """Each sentence's constructions (N, C), its hashed grammar rules at length 1 (N, F), and its tree."""
-        models = (
-            shipped_rewriter(self._base_model).parser.fingerprint(),
-            shipped_accurate_parser().fingerprint(),
-        )
-        found = self._cached(models, self._parsed)
+        parsers = shipped_rewriter(self._base_model).parser, shipped_accurate_parser()
+        found = self._cached((parser.fingerprint() for parser in parsers), self._parsed)
         rules = csr_matrix((found["weights"], found["columns"], found["starts"]), (len(self), FEATURES))
         return found["constructions"], rules, found["trees"].tobytes().decode().split("\n")
 
@@ -112,7 +109,7 @@ class Index:
         }
 
     def _cached(
-        self, models: Sequence[str], compute: Callable[[], dict[str, NDArray[Any]]]
+        self, models: Iterable[str], compute: Callable[[], dict[str, NDArray[Any]]]
     ) -> dict[str, NDArray[Any]]:
         if self._cache is None:
             return compute()

@@ -112,7 +112,7 @@ def with_intervals(frame: pd.DataFrame) -> Table:
         columns[heading] = [
             "undefined"
             if np.isnan(x)
-            else f"{x:.{digits}f}" + f" ({low:.{digits}f} to {high:.{digits}f})" * bool(low == low)
+            else f"{x:.{digits}f}" + f" ({low:.{digits}f} to {high:.{digits}f})" * (not np.isnan(low))
             for x, low, high in frame[[heading, *(f"{heading} {end}" for end in ENDS)]].to_numpy()
         ]
     return Table.of(
