@@ -31,16 +31,17 @@ from synsem.lab.studies.speed.training import (
     profile_training,
     race,
     time_pair_training,
+    time_steps,
     time_to_loss,
     time_training,
 )
 from synsem.models.base import Latents
 from synsem.models.decvae import DecVAE, DecVAEConfig
-from synsem.models.registry import load
+from synsem.models.registry import load, model_class
 from synsem.models.ta_vae import TAVAE, TAVAEConfig
 from synsem.parsing.parse import bllip_available, parse, parse_with_bllip
 from synsem.training.config import TrainingConfig
-from synsem.training.devices import hardware, limit_kernel_caches, uses_bfloat16
+from synsem.training.devices import hardware, limit_kernel_caches, pick_device, uses_bfloat16
 from synsem.training.records import Record
 from synsem.training.runs import training_sentences, untrained
 from synsem.trees.brackets import read_tree
@@ -276,6 +277,28 @@ def _time_pair_training(settings: Settings) -> dict[str, float]:
     config, training = settings.configs(DecVAE.name)
     pairs = training_sentences(corpus_for(settings, DecVAE.name), config)
     return time_pair_training(pairs, cast(DecVAEConfig, config), training)
+
+
+TIMED_MODELS = ("vae", "dss-vae", "ta-vae", "vgvae", "decvae")
+TIMED_EXAMPLES = 10_000  # the vocabulary still comes from all of them
+
+
+def benchmark_steps(settings: Settings) -> Record:
+    """Time a training step of each of the papers' models, at the settings' sizes and on their device."""
+    torch.set_num_threads(1)
+    corpus, device = load_corpus(settings.corpus), pick_device(settings.device)
+    record = Record(f"steps_{settings.profile}_{device.type}", "benchmark", "", corpus.name, corpus.digest)
+    record.hardware = hardware(device) | {"bfloat16": uses_bfloat16(settings.precision, device)}
+    for name in TIMED_MODELS:
+        config, training = settings.configs(name)
+        examples = training_sentences(corpus_for(settings, name), config)
+        model = untrained(model_class(name), config, examples).to(device)
+        some = examples[:: max(1, len(examples) // TIMED_EXAMPLES)]
+        record.scores[f"steps/{name}"] = time_steps(model, some, training) | {
+            "batch_size": training.batch_size
+        }
+    keep(settings, record)
+    return record
 
 
 def benchmark_growth(settings: Settings, sizes: Sequence[int] = SIZES) -> Record:

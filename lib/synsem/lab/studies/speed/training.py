@@ -24,7 +24,7 @@ from synsem.models.ta_vae import TAVAE, TAVAEConfig, TreeHead
 from synsem.nn.decoder import drop_words, inputs_and_targets
 from synsem.nn.examples import Indices, Ragged
 from synsem.nn.gaussian import kl_to_standard_normal, reparameterise
-from synsem.nn.hardware import unfused
+from synsem.nn.hardware import sent, unfused
 from synsem.text.vocabulary import PAD
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import return_free_memory, uses_bfloat16
@@ -151,7 +151,7 @@ def race(label: str, entrants: Mapping[str, Work]) -> dict[str, float]:
 
 
 CPU = torch.device("cpu")
-PLAIN_STEPS, FAST_STEPS = 6, 60  # per round
+PLAIN_STEPS, FAST_STEPS, DEVICE_STEPS = 6, 60, 30  # per round
 LONGER = (1.0, 1.25, 1.5, 2.0)  # our steps over the plain run's: the schedules tried, in turn
 OPERATIONS = {  # a kind of work, by what the profiler's names hold
     "matrix products": ("mm", "mv", "rnn_layer"),
@@ -171,7 +171,18 @@ def fast_steps(
     encoded, stepper = model.prepare(examples), Stepper(model, training)
     even = endless_batches(encoded.lengths, np.ones(len(examples)), training.batch_size, training.seed)
     batches = _random_batches(len(examples), training) if padded else even
-    return _stepping(lambda indices, step: stepper(encoded.batch(indices, CPU), step), batches)
+    return _stepping(lambda rows, step: stepper(sent(encoded.batch(rows, CPU), model.device), step), batches)
+
+
+def time_steps(model: SentenceModel, examples: Sequence[Any], training: TrainingConfig) -> dict[str, float]:
+    """Milliseconds a step on the model's device, in the median, the slowest and the fastest round."""
+    steps, laps = fast_steps(model, examples, training), []
+    for _ in range(1 + ROUNDS):  # the first round chooses kernels, and is not counted
+        start = time.perf_counter()
+        sum(islice(steps, DEVICE_STEPS))
+        next(model.parameters()).sum().item()  # waits for the device to finish its queue
+        laps.append(round(1000 * (time.perf_counter() - start) / DEVICE_STEPS, 2))
+    return {"median": float(np.median(laps[1:])), "slowest": max(laps[1:]), "fastest": min(laps[1:])}
 
 
 def plain_steps(model: TAVAE, sentences: Sequence[Sentence], training: TrainingConfig) -> Steps:
