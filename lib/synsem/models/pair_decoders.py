@@ -26,9 +26,14 @@ def log_normalisers(a: Tensor, b: Tensor) -> Tensor:
     return totals.clamp(min=1e-30).log() + a_peak + b_peak.mT
 
 
+# Dropping repeats makes the host wait for a GPU, but keeping them costs the square of the batch in memory.
+MOST_WITH_REPEATS = 4096
+
+
 def _distinct(tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The words in order, each token's place among them, and which are repeats. Only a GPU keeps those."""
-    words = tokens.flatten().sort().values if needs_fixed_shapes(tokens) else tokens.unique()
+    keeps_repeats = needs_fixed_shapes(tokens) and tokens.numel() <= MOST_WITH_REPEATS
+    words = tokens.flatten().sort().values if keeps_repeats else tokens.unique()
     return words, torch.searchsorted(words, tokens.contiguous()), pad(words[1:] == words[:-1], (1, 0))
 
 
