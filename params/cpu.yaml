@@ -47,8 +47,8 @@ models:
     composer_size: 32
   paraphrases:
     seeds: [0, 1, 2]
-    steps: 1500 # short, since the study has over 40 runs
-    batch_size: 64
+    steps: 1700 # two epochs
+    batch_size: 256
     learning_rate: 0.01
     validations: 4
     precision: float32
@@ -58,12 +58,15 @@ models:
     pooling: positions
     concentration_scale: 100.0
     negatives: semi-hard
-    mega_batch: 640
-    kl_syntax: 0.003
+    mega_batch: 1280
+    kl_syntax: 0.02
+    syntax_rate: 80.0 # so that every model's syntax vector may hold as much
     dpl: 25.0
     wpl: 5.0
   decvae:
-    encoder_size: 16 # for each of five components, against VGVAE's one of 50
+    estimator: fit
+    mask_sees_word: false
+    beta: 2.0
     gamma: 1.0
     balance: 1.0
   loom: # the one run that takes more than 30 core-minutes
@@ -88,9 +91,6 @@ replication: # for the rows that have a paper's own sizes and weights: our budge
     validations: 8
   ta-vae:
     leaves: latent
-  paraphrases:
-    steps: 6700 # two epochs
-    validations: 8
 study: # for the tuned rows beside them
   seeds: [0, 1, 2]
   steps: 3000
@@ -101,17 +101,18 @@ shipped:
   dss-vae:
     hidden_size: 192 # keeps it under 5 MB
     steps: 6000 # and within 30 core-minutes
-  vgvae:
+  vgvae: &vectors
     encoder: positional
     steps: 900
+    batch_size: 64
+    mega_batch: 640
     kl_syntax: 0.008
+    syntax_rate: 0.0
     extra_pairs: 512
     margin: 0.8
   decvae:
-    encoder: positional
-    steps: 900
-    kl_syntax: 0.008
-    extra_pairs: 512
-    margin: 0.8
+    <<: *vectors
     encoder_size: 32
+    estimator: split
+    mask_sees_word: true
     beta: 3.0

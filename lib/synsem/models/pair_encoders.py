@@ -1,6 +1,7 @@
 """The encoders of VGVAE and DecVAE: attention masks, pooling, and the heads that give posteriors."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import torch
@@ -247,7 +248,8 @@ class NormalHead(nn.Module):
 
 def content_vector(directions: Tensor) -> Tensor:
     """Unit vectors (B, S, K, m) to (B, K m): local ⊙ global, scaled so that an entry is about 1."""
-    return (directions * math.sqrt(directions.shape[-1])).prod(1).flatten(1)
+    scopes = (directions * math.sqrt(directions.shape[-1])).unbind(1)
+    return reduce(torch.mul, scopes).flatten(1)  # the gradient of `prod` would make the host wait for a GPU
 
 
 def syntax_vector(values: Tensor) -> Tensor:

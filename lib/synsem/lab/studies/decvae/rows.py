@@ -15,13 +15,11 @@ from synsem.models.registry import load
 from synsem.training.records import Record
 from synsem.training.runs import training_sentences, untrained
 
-# The systems in Li et al.'s tables, and those that we add, each as changes to a model's settings.
-
-
 AVERAGES = {"encoder": "average", "decoder": "bag"}
 LSTM_ENCODER = {"encoder": "lstm", "decoder": "bag"}
 LSTMS = {"encoder": "lstm", "decoder": "lstm"}
 LOSSES = ("prl", "dpl", "wpl")
+COMPONENTS = ("components",)
 
 
 def only(*losses: str) -> dict[str, Any]:
@@ -29,13 +27,13 @@ def only(*losses: str) -> dict[str, Any]:
     return AVERAGES | {loss: 0.0 for loss in LOSSES if loss not in losses}
 
 
-VGVAE = Row("VGVAE ALL, LSTM e&d", "vgvae", LSTMS, headline=True)
-DECVAE = Row("DecVAE ALL, LSTM e&d", "decvae", LSTMS, headline=True)
+VGVAE = Row("VGVAE ALL, LSTM e&d", "vgvae", LSTMS, headline=True, protocols=COMPONENTS)
+DECVAE = Row("DecVAE ALL, LSTM e&d", "decvae", LSTMS, headline=True, protocols=COMPONENTS)
 VGVAE_AVERAGES = Row("VGVAE ALL, WordAvg e&d", "vgvae", AVERAGES)
-DECVAE_AVERAGES = Row("DecVAE ALL, WordAvg e&d", "decvae", AVERAGES, headline=True)
+DECVAE_AVERAGES = Row("DecVAE ALL, WordAvg e&d", "decvae", AVERAGES, headline=True, protocols=COMPONENTS)
 
 VGVAE_ROWS = (
-    Row("VGVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 1}),
+    Row("VGVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 1}, headline=True),
     Row("VGVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 1}),
     VGVAE_AVERAGES,
     Row("VGVAE ALL, LSTM enc", "vgvae", LSTM_ENCODER),
@@ -44,23 +42,26 @@ VGVAE_ROWS = (
 LOSS_ROWS = (
     Row("DecVAE, no auxiliary loss", "decvae", only()),
     *(
-        Row("+".join(["DecVAE", *map(str.upper, losses)]), "decvae", only(*losses))
+        Row("+".join(["DecVAE", *map(str.upper, losses)]), "decvae", only(*losses), headline=len(losses) == 2)
         for losses in map(str.split, ("wpl", "dpl", "prl", "prl wpl", "prl dpl", "dpl wpl"))
     ),
     DECVAE_AVERAGES,
 )
 DECVAE_ROWS = (
-    Row("DecVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 5}),
+    Row("DecVAE WordAvg", "lone-encoder", {"encoder": "average", "components": 5}, headline=True),
     Row("DecVAE BLSTMAvg", "lone-encoder", {"encoder": "lstm", "components": 5}),
     *LOSS_ROWS,
-    Row("DecVAE ALL, LSTM enc", "decvae", LSTM_ENCODER, headline=True),
+    Row("DecVAE ALL, LSTM enc", "decvae", LSTM_ENCODER),
     DECVAE,
 )
 ABLATIONS = (
-    Row("without total correlation", "decvae", LSTMS | {"beta": 1.0}),
-    Row("without attention", "decvae", LSTMS | {"attention": False}),
-    Row("without the convolution", "decvae", LSTMS | {"convolution": False}),
+    Row("without total correlation", "decvae", LSTMS | {"beta": 1.0}, headline=True, protocols=COMPONENTS),
+    Row("without attention", "decvae", LSTMS | {"attention": False}, headline=True, protocols=COMPONENTS),
+    Row("without the convolution", "decvae", LSTMS | {"convolution": False}, protocols=COMPONENTS),
 )
+# The tuned γ keeps the masks almost flat. At the paper's own, the components take different words.
+SPECIALISED = DECVAE._replace(name="DecVAE at γ 0.2", changes=LSTMS | {"gamma": 0.2})
+DOUBLED = (VGVAE, DECVAE)
 
 # All that Li et al. state, and Chen et al.'s code where they are silent. The other rows are tuned.
 STATED = {
@@ -68,20 +69,43 @@ STATED = {
     "encoder_size": 50,
     "concentration_scale": 1.0,
     "negatives": "nearest",
+    "mega_batch": 600,
     "kl_syntax": 1e-3,
+    "syntax_rate": 0.0,
     **dict.fromkeys(LOSSES, 1.0),
 }
+STATED_FOR_DECVAE = {"gamma": 0.2, "balance": 0.0, "beta": 5.0, "estimator": "split"}
 AS_STATED = tuple(
     Row(
         f"{name}, the paper's recipe",
         row.model,
         LSTMS | STATED | more,
-        protocols=("components",),
+        headline=True,
+        protocols=COMPONENTS,
         published=row.name,
         replicates=True,
         like=("similarity", "neighbours"),
     )
-    for name, row, more in (("VGVAE", VGVAE, {}), ("DecVAE", DECVAE, {"gamma": 0.2, "balance": 0.0}))
+    for name, row, more in (("VGVAE", VGVAE, {}), ("DecVAE", DECVAE, STATED_FOR_DECVAE))
+)
+# The nearest recipe that works, where the nearest negatives collapse the content vector.
+SEMI_HARD = tuple(
+    row._replace(
+        name=f"{row.name}, semi-hard negatives",
+        changes={**row.changes, "negatives": "semi-hard"},
+        headline=False,
+        like=(),
+    )
+    for row in AS_STATED
+)
+ROWS = (
+    *AS_STATED,
+    *SEMI_HARD,
+    *VGVAE_ROWS,
+    *DECVAE_ROWS,
+    *ABLATIONS,
+    SPECIALISED,
+    *(row.doubled() for row in DOUBLED),
 )
 RANDOM = Row("A random neighbour", "random", {})
 

@@ -33,16 +33,7 @@ from synsem.training.runs import Run
 # Running single rows of the papers' tables, and saying first what that will cost.
 
 
-ROWS = {
-    row.name: row
-    for row in (
-        *lu_rows.ROWS,
-        *li_rows.AS_STATED,
-        *li_rows.VGVAE_ROWS,
-        *li_rows.DECVAE_ROWS,
-        *li_rows.ABLATIONS,
-    )
-}
+ROWS = {row.name: row for row in (*lu_rows.ROWS, *li_rows.ROWS)}
 
 
 class Planned(NamedTuple):
