@@ -132,11 +132,17 @@ LEAF_CHOICES = tuple(
     for leaves in ("states", "latent")
 )
 DOUBLED = (SNLI_DAE, *GENERATION, THESIS_TA_VAE)
+# What the main comparisons come to with more training than all the rows can be given.
+LONG = tuple(
+    row._replace(name=f"{row.name}, four times as long", headline=row in GENERATION, protocols=(), length=4)
+    for row in (*GENERATION, CONTROL, THESIS_DSS_VAE, THESIS_TA_VAE)
+)
 
 ROWS = (
     *SNLI,
     *REPLICATED_TRANSFER,
     *(row.doubled() for row in DOUBLED),
+    *LONG,
     *THESIS_PTB,
     *RECONSTRUCTION,
     *VARIANTS,
