@@ -29,13 +29,17 @@ models:
     kl_syntax: 0.25
     kl_content: 0.25
   decvae:
+    estimator: fit
+    mask_sees_word: false
+    beta: 2.0
     gamma: 1.0
     balance: 1.0
   paraphrases: # Chen et al.'s sizes and optimiser, with the weights of cpu.yaml
     pooling: positions
     concentration_scale: 100.0
     negatives: semi-hard
-    kl_syntax: 0.003
+    kl_syntax: 0.02
+    syntax_rate: 80.0
     dpl: 25.0
     wpl: 5.0
     steps: 830000 # about 50 epochs

@@ -120,16 +120,23 @@ def replicate(settings: "Settings", rows: tuple[str, ...], cost: bool, shard: st
 @click.option("--playground", is_flag=True, help="Time the playground's answers instead.")
 @click.option("--only", multiple=True, metavar="RACE", help="Run this race alone, such as beam-search.")
 @click.option("--growth", is_flag=True, help="Measure 150,000 and 1.5 million sentences instead.")
+@click.option("--steps", is_flag=True, help="Time each model's training step on the device instead.")
 def benchmark(
-    settings: "Settings", playground: bool = False, only: tuple[str, ...] = (), growth: bool = False
+    settings: "Settings",
+    playground: bool = False,
+    only: tuple[str, ...] = (),
+    growth: bool = False,
+    steps: bool = False,
 ) -> None:
     """Time training, decoding, parsing and more, each beside its baseline."""
-    from synsem.lab.studies.speed.races import benchmark, benchmark_growth
-    from synsem.lab.studies.speed.tables import growth_table, playground_table, speed_table
+    from synsem.lab.studies.speed.races import benchmark, benchmark_growth, benchmark_steps
+    from synsem.lab.studies.speed.tables import growth_table, playground_table, speed_table, step_table
     from synsem.lab.widgets.timing import benchmark_playground
 
     if playground:
         click.echo(playground_table([benchmark_playground(settings)]))
+    elif steps:
+        click.echo(step_table([benchmark_steps(settings)]))
     elif growth:
         click.echo(growth_table([benchmark_growth(settings)]))
     else:

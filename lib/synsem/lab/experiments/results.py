@@ -29,7 +29,8 @@ def results(*folders: str | PathLike[str]) -> pd.DataFrame:
         if not folder.is_dir():
             raise InputError(f"{folder}: there is no such folder of records")
         # A run's folder also holds its model's JSON files.
-        for path in sorted(folder.rglob("record.json")) or sorted(folder.rglob("*.json")):
+        paths = sorted(folder.rglob("record.json")) or sorted(folder.rglob("*.json"))
+        for path in sorted(paths, key=lambda path: -len(path.parts)):  # a run counts over its own pilot
             record = Record.read(path)
             records[record.name] = record
     lines = [line for record in records.values() for line in _lines(record)]

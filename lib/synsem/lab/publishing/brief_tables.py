@@ -14,7 +14,7 @@ from synsem.lab.evaluation.differences import (
 )
 from synsem.lab.studies.decvae import rows as li_rows
 from synsem.lab.studies.decvae.tables import other_systems
-from synsem.lab.studies.published import published_by_lu
+from synsem.lab.studies.published import published_by_li, published_by_lu
 from synsem.lab.studies.scoreboard.claims import SPOKEN
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.tables import published_closure
@@ -142,11 +142,47 @@ def tuned(records: Sequence[Record]) -> Table:
 
 def ablations(records: Sequence[Record]) -> Table:
     """Does the tuned DecVAE beat VGVAE, or itself with one part taken out?"""
-    vgvae, decvae, parts = (
-        named_systems(records, rows) for rows in ([li_rows.VGVAE], [li_rows.DECVAE], li_rows.ABLATIONS)
-    )
-    found = _by_title(vgvae + decvae) + parts
+    found = _by_title(named_systems(records, [li_rows.VGVAE, li_rows.DECVAE]))
+    found += named_systems(records, [*li_rows.ABLATIONS, li_rows.SPECIALISED])
     return table_of(found, _cells(found, HELD), about(found, "test"))
+
+
+def components(records: Sequence[Record]) -> Table:
+    """Do DecVAE's penalty and masks do what they are meant to?"""
+    found = _by_title(named_systems(records, [li_rows.VGVAE, li_rows.DECVAE]))
+    found += named_systems(records, [li_rows.ABLATIONS[0], li_rows.SPECIALISED])
+    columns = {
+        "rate": Column("components/test", "rate", 0),
+        "total correlation": Column("components/test", "total_correlation"),
+        "I(component; token)": Column("components/test", "syntax_token", 2),
+        "I(component; tag)": Column("components/test", "syntax_tag", 2),
+    }
+    note = (
+        "Nats in the syntax space, on test. Total correlation is a Gaussian fit's, within each component. "
+        "The choice among five components can hold at most 1.61."
+    )
+    return table_of(found, _cells(found, columns), note)
+
+
+def recipe(records: Sequence[Record]) -> Table:
+    """What do Li et al.'s own weights score, beside their figures?"""
+    found = named_systems(records, [*li_rows.AS_STATED, *li_rows.SEMI_HARD])
+    theirs = [published_by_li("similarity", row.records[0]) for row in found]
+    columns = _cells(found, dict([*HELD.items()][:2])) | {
+        f"published {space}": [number_cell(s.get(f"{space}_benchmark")) for s in theirs]
+        for space in ("content", "syntax")
+    }
+    return table_of(found, columns, about(found, "test"))
+
+
+def ptb(records: Sequence[Record]) -> Table:
+    """How well is the Penn Treebank reconstructed at the thesis's sizes?"""
+    found = named_systems(records, lu_rows.THESIS_PTB, RECONSTRUCTION.key)
+    theirs = [published_by_lu("reconstruction", row.records[0]).get("bleu") for row in found]
+    columns = _cells(found, {"reconstruction BLEU": RECONSTRUCTION}) | {
+        "published": [*map(number_cell, theirs)]
+    }
+    return table_of(found, columns, about(found, "test"))
 
 
 def bllip_sentence(records: Sequence[Record]) -> str:

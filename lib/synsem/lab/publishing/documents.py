@@ -9,8 +9,13 @@ from synsem.lab.publishing import brief_tables as brief
 from synsem.lab.studies.loom.tables import strength_table
 from synsem.lab.studies.rewriter import tables as rewriter_tables
 from synsem.lab.studies.scoreboard.claims import DECVAE_PAPER, THESIS, verdict_table
-from synsem.lab.studies.scoreboard.replication import convergence_table, estimate_table, papers_table
-from synsem.lab.studies.speed.tables import playground_table, speed_table
+from synsem.lab.studies.scoreboard.replication import (
+    convergence_table,
+    estimate_table,
+    longer_table,
+    papers_table,
+)
+from synsem.lab.studies.speed.tables import playground_table, speed_table, step_table
 from synsem.lab.studies.style import tables as style_tables
 from synsem.lab.studies.ta_vae.tables import kl_table, leaves_table
 from synsem.lab.views.examples import corpus_table
@@ -61,11 +66,16 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "transfer": _block(brief.thesis_transfer),
     "differences": _block(brief.differences),
     "convergence": _block(convergence_table),
+    "longer": _block(longer_table),
+    "ptb": _block(brief.ptb),
+    "recipe": _block(brief.recipe),
+    "components": _block(brief.components),
     "tuned": _block(brief.tuned),
     "ablations": _block(brief.ablations),
     "thesis-claims": _block(lambda records: verdict_table(records, THESIS)),
     "decvae-claims": _block(lambda records: verdict_table(records, DECVAE_PAPER)),
     "speed": _block(speed_table),
+    "steps": _block(step_table),
     "playground": _block(playground_table),
     "estimates": _block(estimate_table),
     "corpora": _block(corpus_table),

@@ -246,6 +246,11 @@ def heads_verdict(records: Iterable[Record], row: Row) -> str:
     return "\n\n".join(sentences) or "There are no records of its heads."
 
 
+def on_cpu(record: Record) -> bool:
+    """Only then do its `cpu_seconds` say what a run costs."""
+    return record.hardware.get("device", "cpu") == "cpu"
+
+
 def machine_note(record: Record) -> str:
     """The hardware behind a timing."""
     machine = record.hardware

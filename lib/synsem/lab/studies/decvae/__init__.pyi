@@ -16,8 +16,11 @@ from .rows import (
     DECVAE as DECVAE,
     DECVAE_ROWS as DECVAE_ROWS,
     LOSS_ROWS as LOSS_ROWS,
+    ROWS as ROWS,
+    SEMI_HARD as SEMI_HARD,
     SHIPPING_ROWS as SHIPPING_ROWS,
     SWEEP_ROWS as SWEEP_ROWS,
+    TABLE_ROWS as TABLE_ROWS,
     VGVAE as VGVAE,
     VGVAE_ROWS as VGVAE_ROWS,
     describe_pairs as describe_pairs,
@@ -28,6 +31,7 @@ from .rows import (
 )
 from .tables import (
     ablation_table as ablation_table,
+    component_table as component_table,
     cosine_table as cosine_table,
     neighbour_table as neighbour_table,
     other_systems as other_systems,

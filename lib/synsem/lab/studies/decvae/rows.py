@@ -98,15 +98,9 @@ SEMI_HARD = tuple(
     )
     for row in AS_STATED
 )
-ROWS = (
-    *AS_STATED,
-    *SEMI_HARD,
-    *VGVAE_ROWS,
-    *DECVAE_ROWS,
-    *ABLATIONS,
-    SPECIALISED,
-    *(row.doubled() for row in DOUBLED),
-)
+TABLE_ROWS = (*AS_STATED, *SEMI_HARD, *VGVAE_ROWS, *DECVAE_ROWS)
+COMPONENT_ROWS = (VGVAE, DECVAE, *ABLATIONS, SPECIALISED, *AS_STATED, SEMI_HARD[1])
+ROWS = (*TABLE_ROWS, *ABLATIONS, SPECIALISED, *(row.doubled() for row in DOUBLED))
 RANDOM = Row("A random neighbour", "random", {})
 
 SHIPPING_ROWS = (Row("VGVAE, before shipping", "vgvae", {}), Row("DecVAE, before shipping", "decvae", {}))

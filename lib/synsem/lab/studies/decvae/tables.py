@@ -14,12 +14,12 @@ from synsem.lab.evaluation.similarity import AVERAGE, FLOORS, pair_cosines
 from synsem.lab.experiments.rows import Row
 from synsem.lab.studies.decvae.rows import (
     ABLATIONS,
-    AS_STATED,
+    COMPONENT_ROWS,
     DECVAE,
-    DECVAE_ROWS,
     SHIPPING_ROWS,
+    SPECIALISED,
+    TABLE_ROWS,
     VGVAE,
-    VGVAE_ROWS,
 )
 from synsem.lab.studies.published import published_by_li
 from synsem.lab.views.runs import System, about, machine_note, named_systems, systems, table_of
@@ -28,7 +28,7 @@ from synsem.models.base import SPACES, SentenceModel
 from synsem.training.records import Record
 
 PUBLISHED = "published (Li et al. 2021)"
-ROWS = (*AS_STATED, *VGVAE_ROWS, *DECVAE_ROWS, *SHIPPING_ROWS)
+ROWS = (*TABLE_ROWS, *SHIPPING_ROWS)
 SIMILARITY_COLUMNS = {
     "content_benchmark": ("content", "STS-B"),
     "content_average": ("content", "2012-16"),
@@ -95,7 +95,7 @@ def summary_table(found: Sequence[System]) -> Table:
 
 def ablation_table(records: Sequence[Record]) -> Table:
     """The full DecVAE, the same with one part taken out, and VGVAE."""
-    return summary_table(named_systems(records, (DECVAE, *ABLATIONS, VGVAE)))
+    return summary_table(named_systems(records, (DECVAE, *ABLATIONS, SPECIALISED, VGVAE)))
 
 
 def subset_table(found: Sequence[System]) -> Table:
@@ -133,10 +133,9 @@ def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
 
 
 def component_table(records: Sequence[Record], split: str = "test") -> Table:
-    """What the syntax latent costs, and how much a token's mask says, for each run that was scored so."""
+    """What the syntax latent costs, and how much a token's mask says, for each row that was scored so."""
     key = f"components/{split}"
-    found = [System(record.rows[0], [record]) for record in records if key in record.scores]
-    found.sort(key=lambda row: row.label)
+    found = named_systems(records, COMPONENT_ROWS, key)
     columns = {
         "STS-B: content": [row.cell(f"similarity/{split}", "content_benchmark") for row in found],
         "F1 gap": [row.cell(f"neighbours/{split}", f1_gap) for row in found],
@@ -174,8 +173,9 @@ def study_cost_table(records: Sequence[Record]) -> Table:
         "core-minutes": [
             f"{np.mean([r.cost['cpu_seconds'] for r in row.records]) / 60:.1f}" for row in found
         ],
+        "device": [record.hardware["device"] for record in first],
     }
-    return table_of(found, columns, machine_note(first[0]) if first else "")
+    return table_of(found, columns, " ".join(sorted({*map(machine_note, first)})))
 
 
 def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:

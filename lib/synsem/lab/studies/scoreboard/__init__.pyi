@@ -9,6 +9,7 @@ from .claims import (
 )
 from .replication import (
     convergence_table as convergence_table,
+    longer_table as longer_table,
     papers_table as papers_table,
     plot_levelling as plot_levelling,
 )

@@ -10,7 +10,7 @@ from synsem.lab.evaluation.differences import FEWEST_SEEDS, Criterion, Differenc
 from synsem.lab.experiments.rows import Row
 from synsem.lab.studies.decvae import rows as li
 from synsem.lab.studies.ta_vae import rows as lu
-from synsem.lab.views.runs import TITLES, machine_note, named_systems
+from synsem.lab.views.runs import TITLES, machine_note, named_systems, on_cpu
 from synsem.lab.views.table import Table
 from synsem.training.records import Record
 
@@ -50,6 +50,7 @@ _TRANSFER = (by.CONTENT_BLEU, by.CLOSURE)  # the thesis's own two measures
 _HEAVY, _LIGHT = lu.KL_SWEEP[0], lu.KL_SWEEP[-1]
 _SEPARATION = (by.NO_MEANING, by.PARSING_GAP)
 _VAE, _DSS_VAE, _TA_VAE = lu.THESIS_TRANSFER
+*_PTB_RIVALS, _ON_PTB = lu.PTB_AT_CHOSEN_KL
 
 # How a verdict's sentence names a row, where its model's name does not say enough.
 SPOKEN = {
@@ -62,6 +63,7 @@ SPOKEN = {
     lu.NO_WORD_LOSS.name: "TA-VAE without the bag-of-words loss",
     lu.NO_TREE_LOSS.name: "TA-VAE without the tree loss",
     li.DECVAE_AVERAGES.name: "DecVAE with word averages",
+    li.SPECIALISED.name: "DecVAE with sharp masks",
     li.RANDOM.name: "a random neighbour",
     "DecVAE WordAvg": "the word average with components",
     "VGVAE WordAvg": "the plain word average",
@@ -74,7 +76,7 @@ SPOKEN = {
 LU = (
     _ahead("The DAE reconstructs best", [by.RECONSTRUCTION], lu.SNLI_DAE, *lu.GENERATION),
     _ahead("Of the VAEs, TA-VAE reconstructs SNLI best", [by.RECONSTRUCTION], _LIGHT, *lu.GENERATION[:-1]),
-    _ahead("Of the VAEs, TA-VAE reconstructs PTB best", [by.RECONSTRUCTION], lu.PTB[-1], *lu.PTB[1:-1]),
+    _ahead("Of the VAEs, TA-VAE reconstructs PTB best", [by.RECONSTRUCTION], _ON_PTB, *_PTB_RIVALS),
     _ahead("TA-VAE's samples are the most fluent", [by.FLUENT_SAMPLES], _LIGHT, *lu.GENERATION[:-1]),
     _ahead("TA-VAE's samples cover the corpus best", [by.COVERAGE], _LIGHT, *lu.GENERATION[:-1]),
     _ahead("More KL weight, more fluency", [by.FLUENT_SAMPLES], _HEAVY, _LIGHT),
@@ -108,7 +110,8 @@ LI = (
     _ahead("WPL helps to keep the spaces apart", [by.PARSING_GAP], li.DECVAE_AVERAGES, _li("DecVAE+PRL+DPL")),
     _ahead("LSTMs keep the spaces further apart than averages", _SEPARATION, li.DECVAE, li.DECVAE_AVERAGES),
     _ahead("Total correlation helps to keep the spaces apart", _SEPARATION, li.DECVAE, li.ABLATIONS[0]),
-    _ahead("Attention helps to keep the spaces apart", _SEPARATION, li.DECVAE, li.ABLATIONS[1]),
+    # Flat masks do nothing, so attention is tested where they are sharp.
+    _ahead("Attention helps to keep the spaces apart", _SEPARATION, li.SPECIALISED, li.ABLATIONS[1]),
     _controlled("DecVAE is especially good at parsing short sentences", by.SHORT_LEAD, li.DECVAE, li.RANDOM),
     Claim(
         "Trained on ParaNMT, DecVAE reaches the published scores",
@@ -140,14 +143,17 @@ FEW_SEEDS = "A row that it needs has fewer than three seeds."  # a released name
 TABLES: dict[str, tuple[str, Sequence[Row]]] = {
     "Lu 4.1, 4.2: reconstruction": (
         "06_reconstruction",
-        (*lu.SNLI, *lu.RECONSTRUCTION, *lu.PTB),
+        (*lu.SNLI, *lu.RECONSTRUCTION, *lu.THESIS_PTB, *lu.PTB),
     ),
     "Lu 4.4, 4.5: generation": ("07_generation", (*lu.GENERATION, *lu.KL_SWEEP, *lu.TRANSFER)),
     "Lu Figure 4.1, and probes": ("08_latent_spaces", lu.PROBED),
     "Lu 4.9 to 4.12: transfer": ("09_transfer", (*lu.ALL_TRANSFER, *lu.BUILT_IN)),
-    "Li 1: similarity": ("13_similarity", (*li.VGVAE_ROWS, *li.DECVAE_ROWS)),
-    "Li 2, Figure 3: neighbours": ("14_neighbours", (*li.VGVAE_ROWS, *li.DECVAE_ROWS)),
-    "DecVAE's ablations and sweeps": ("12_decvae", (li.DECVAE, *li.ABLATIONS, *li.SWEEP_ROWS)),
+    "Li 1: similarity": ("13_similarity", li.TABLE_ROWS),
+    "Li 2, Figure 3: neighbours": ("14_neighbours", li.TABLE_ROWS),
+    "DecVAE's ablations and sweeps": (
+        "12_decvae",
+        (li.DECVAE, *li.ABLATIONS, li.SPECIALISED, *li.SWEEP_ROWS),
+    ),
 }
 
 
@@ -251,11 +257,17 @@ def rerun_table(records: Sequence[Record]) -> Table:
     columns = {
         "command": [f"synsem run params/cpu.yaml {notebook}" for notebook, _ in TABLES.values()],
         "runs": [str(len(found)) for found in runs],
-        "core-minutes": [f"{sum(r.cost['cpu_seconds'] for r in found) / 60:.0f}" for found in runs],
+        "core-minutes": [
+            f"{sum(r.cost['cpu_seconds'] for r in found if on_cpu(r)) / 60:.0f}" for found in runs
+        ],
+        "minutes on a GPU": [
+            f"{sum(r.cost['seconds'] for r in found if not on_cpu(r)) / 60:.0f}" for found in runs
+        ],
     }
     machines = " ".join(sorted({machine_note(record) for found in runs for record in found}))
     note = (
-        f"Training alone; scoring adds about a minute a run. Tables share runs, which train once. {machines}"
+        "Training alone; scoring adds about a minute a run. Tables share runs, which train once. A run "
+        f"counts under the device that it used, and several may have shared a GPU. {machines}"
     )
     return Table.of(columns, index=list(TABLES), note=note)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from statistics import median
 from typing import Any, NamedTuple
@@ -23,7 +24,7 @@ from synsem.lab.studies.scoreboard.claims import THESIS, evidence_for
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.rows import KL_SWEEP, TA_VAE, THESIS_TA_VAE
 from synsem.lab.studies.ta_vae.tables import published_closure
-from synsem.lab.views.runs import OURS, named_systems, systems
+from synsem.lab.views.runs import OURS, about, named_systems, on_cpu, systems, table_of
 from synsem.lab.views.table import SYSTEM_COLOURS, Table, number_cell, panels
 from synsem.models.base import SentenceModel
 from synsem.training.config import TrainingConfig
@@ -68,12 +69,13 @@ def is_record_of(settings: Settings, planned: Planned, record: Record) -> bool:
 
 def cost_table(settings: Settings, planned: Sequence[Planned]) -> Table:
     """Core-minutes at the recorded rate of each row, or failing that of its model on its corpus."""
-    runs, counts = [r for r in real_records(settings) if r.kind == "run"], Counter(r.name for r, _ in planned)
+    runs = [record for record in real_records(settings) if record.kind == "run" and on_cpu(record)]
+    counts = Counter(row.name for row, _ in planned)
     steps, minutes = [], []
     for name, count in counts.items():
         row, local = ROWS[name], row_settings(settings, ROWS[name])
         training = local.configs(row.model, **row_changes(settings, row))[1]
-        of_model = [r for r in runs if r.model == row.model]
+        of_model = [r for r in runs if r.model == row.model] or runs
         on_corpus = [r for r in of_model if r.corpus == local.corpus_of(row.model)]
         alike = [r for r in runs if name in r.rows] or on_corpus or of_model
         rate = median([r.cost["cpu_seconds"] / r.cost["sentences_seen"] for r in alike] or [float("nan")])
@@ -100,15 +102,18 @@ def run_planned(settings: Settings, planned: Planned) -> Run[SentenceModel]:
 # An estimate of what a profile's whole study would cost, before anyone pays for it.
 
 
-GPU_STEP = (0.01, 0.05)  # seconds; a guess for steps that are hundreds of small kernels, not a measurement
+GPU_STEP = (0.01, 0.05)  # seconds; assumed for a model whose step has not been timed
+Planning = Iterator[tuple[str, TrainingConfig]]  # each run's model, and its training
 
 
 def estimate_table(records: Sequence[Record], profiles: Iterable[str] = ("gpu", "paper")) -> Table:
-    """Runs and steps as the profile asks for them, and their hours at a measured and at an assumed rate."""
+    """Runs and steps as the profile asks for them, and their hours at the recorded rates."""
     speed = next(record.scores for record in records if "speed/pair-training" in record.scores)
     loom = next(r.cost for r in records if (r.model, r.kind, r.rows) == ("loom", "run", []))
-    parts = {
-        "the thesis": (_thesis_runs, speed["speed/training"]["baseline"]),
+    timed = next((r.scores for r in records if r.name == "steps_gpu_cuda"), {})
+    gpu_step = {key.removeprefix("steps/"): figures["median"] / 1000 for key, figures in timed.items()}
+    parts: dict[str, tuple[Callable[[Settings], Planning], float]] = {
+        "the thesis": (partial(_runs_of, lu_rows.ROWS), speed["speed/training"]["baseline"]),
         "Li et al.": (_paraphrase_runs, speed["speed/pair-training"]["shared"]),
         "Loom": (_loom_runs, loom["sentences_seen"] / loom["cpu_seconds"]),
     }
@@ -117,39 +122,38 @@ def estimate_table(records: Sequence[Record], profiles: Iterable[str] = ("gpu", 
         settings = Settings.of(profile=profile)
         for part, (planned, rate) in parts.items():
             runs = list(planned(settings))
-            steps, seen = sum(run.steps for run in runs), sum(run.steps * run.batch_size for run in runs)
-            low, high = (steps * seconds / 3600 for seconds in GPU_STEP)
-            hours = f"{seen / rate / 3600:,.0f}", f"{low:,.1f} to {high:,.1f}"
+            steps, seen = sum(t.steps for _, t in runs), sum(t.steps * t.batch_size for _, t in runs)
+            on_gpu = sum(training.steps * gpu_step.get(model, GPU_STEP[1]) for model, training in runs)
+            hours = f"{seen / rate / 3600:,.0f}", f"{on_gpu / 3600:,.0f}"
             rows[f"{profile}: {part}"] = (str(len(runs)), f"{steps:,}", *hours)
     headings = ("runs", "steps in all", "core-hours, estimated", "GPU hours, estimated")
     note = (
         "Estimates of training alone; none of these runs has been made. Core-hours are at the recorded rates "
         "of the `cpu` profile's sizes: TA-VAE's plain step, DecVAE's exact one, and the shipped Loom's. GPU "
-        f"hours assume {1000 * GPU_STEP[0]:.0f} to {1000 * GPU_STEP[1]:.0f} ms a step, which no run has "
-        "confirmed."
+        f"hours are for one run at a time, at the timed steps, or {1000 * GPU_STEP[1]:.0f} ms for a model "
+        "that was not timed."
     )
     return Table.of(
         dict(zip(headings, zip(*rows.values(), strict=True), strict=True)), index=[*rows], note=note
     )
 
 
-def _thesis_runs(settings: Settings) -> Iterator[TrainingConfig]:
-    for row in lu_rows.ROWS:
+def _runs_of(rows: Iterable[Row], settings: Settings) -> Planning:
+    for row in rows:
         training = row_settings(settings, row).configs(row.model, **row_changes(settings, row))[1]
-        yield from [training] * len(row_seeds(settings, row))
+        yield from [(row.model, training)] * len(row_seeds(settings, row))
 
 
-def _paraphrase_runs(settings: Settings) -> Iterator[TrainingConfig]:
+def _paraphrase_runs(settings: Settings) -> Planning:
     short = [li_rows.shortened(row, settings.configs("decvae")[1].steps) for row in li_rows.SWEEP_ROWS]
-    for row in (*li_rows.VGVAE_ROWS, *li_rows.DECVAE_ROWS, *li_rows.ABLATIONS, *short):
-        seeds = len(settings.seeds_of(row.model)) if row.headline else 1
-        yield from [settings.configs(row.model, **row.changes)[1]] * seeds
+    return _runs_of((*li_rows.ROWS, *short), settings)
 
 
-def _loom_runs(settings: Settings) -> Iterator[TrainingConfig]:
+def _loom_runs(settings: Settings) -> Planning:
     whole = settings.configs("loom")[1]
-    yield from [whole] * len(settings.seeds_of("loom"))
-    yield from [whole.replace(steps=max(1, round(loom_rows.SHORT * whole.steps)))] * len(loom_rows.LESSONS)
+    short = whole.replace(steps=max(1, round(loom_rows.SHORT * whole.steps)))
+    yield from [("loom", whole)] * len(settings.seeds_of("loom"))
+    yield from [("loom", short)] * len(loom_rows.LESSONS)
 
 
 # The papers' main figures as published, as we reproduce them, and for Loom.
@@ -239,6 +243,7 @@ KEY = by.RECONSTRUCTION.key
 HEADLINES = (
     *((row, by.RECONSTRUCTION) for row in lu_rows.DOUBLED[:-1]),
     *((lu_rows.THESIS_TA_VAE, criterion) for criterion in (by.CONTENT_BLEU, by.CLOSURE)),
+    *((row, criterion) for row in li_rows.DOUBLED for criterion in (by.MEANING, by.PARSING_GAP)),
 )
 
 
@@ -260,6 +265,18 @@ def convergence_table(records: Sequence[Record]) -> Table:
     headings = ("as in the tables", "twice the steps", "smallest gap in a verdict", "moves by more than that")
     columns = {heading: [row[i] for row in cells.values()] for i, heading in enumerate(headings)}
     return Table.of(columns, index=[*cells], note="The first seed, on test.")
+
+
+def longer_table(records: Sequence[Record]) -> Table:
+    """The thesis's three models with four times the steps of the other tables."""
+    found = named_systems(records, lu_rows.LONG, KEY)
+    columns = {
+        "reconstruction BLEU": [row.cell(KEY, "bleu") for row in found],
+        "closure %": [row.cell(by.TRANSFER, "closure", scale=100) for row in found],
+        "BLEU to the content": [row.cell(by.TRANSFER, "bleu_trans_content") for row in found],
+    }
+    short = [row._replace(label=row.label.replace(", four times as long", "")) for row in found]
+    return table_of(short, columns, about(found, "test"))
 
 
 def plot_levelling(records: Sequence[Record], *tables: Iterable[Row]) -> Figure:

@@ -226,6 +226,7 @@ def _peak_memory() -> dict[str, float]:
 
 PLAIN_RUN = 300  # steps; the whole run would take the plain step hours
 BRIEF_TEST = 200
+MOST_PLAIN_PAIRS = 64  # in a batch: the baseline holds ten whole softmaxes for each token
 
 
 def benchmark(settings: Settings, *, brief: bool = False, only: Sequence[str] = ()) -> Record:
@@ -275,6 +276,7 @@ def benchmark(settings: Settings, *, brief: bool = False, only: Sequence[str] = 
 
 def _time_pair_training(settings: Settings) -> dict[str, float]:
     config, training = settings.configs(DecVAE.name)
+    training = training.replace(batch_size=min(training.batch_size, MOST_PLAIN_PAIRS))
     pairs = training_sentences(corpus_for(settings, DecVAE.name), config)
     return time_pair_training(pairs, cast(DecVAEConfig, config), training)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from synsem.lab.views.runs import NOT_COMPUTED, machine_note
+from synsem.lab.views.runs import NOT_COMPUTED, TITLES, machine_note
 from synsem.lab.views.table import Table, number_cell
 from synsem.training.records import Record
 
@@ -65,6 +65,21 @@ def speed_table(records: Iterable[Record]) -> Table:
     note = f"On {record.corpus}: the median of the rounds, and their range. {machine_note(record)}"
     note += " A model with no float32 row was in float32 already." * record.hardware["bfloat16"]
     return Table(pd.DataFrame.from_dict(rows, "index", columns=columns), note)
+
+
+def step_table(records: Iterable[Record]) -> Table:
+    """A training step of each model, from one run of that benchmark."""
+    if (record := next((r for r in records if r.name.startswith("steps_")), None)) is None:
+        return Table(pd.DataFrame())
+    timed = {TITLES[key.removeprefix("steps/")]: figures for key, figures in record.scores.items()}
+    columns = {
+        "batch": [str(figures["batch_size"]) for figures in timed.values()],
+        "ms a step": [
+            "{median:.1f} ({fastest:.1f} to {slowest:.1f})".format(**each) for each in timed.values()
+        ],
+    }
+    note = f"The median of the rounds, and their range. {machine_note(record)}"
+    return Table.of(columns, index=[*timed], note=note)
 
 
 def loss_table(records: Iterable[Record]) -> Table:

@@ -97,6 +97,7 @@ THESIS_PTB = (
         for row in (*GENERATION, *AS_STATED)
     ),
 )
+PTB_AT_CHOSEN_KL = THESIS_PTB[1:4]
 
 # Tables 4.9 to 4.12.
 THESIS_TRANSFER = THESIS_VAE, THESIS_DSS_VAE, THESIS_TA_VAE = tuple(
@@ -134,7 +135,9 @@ LEAF_CHOICES = tuple(
 DOUBLED = (SNLI_DAE, *GENERATION, THESIS_TA_VAE)
 # What the main comparisons come to with more training than all the rows can be given.
 LONG = tuple(
-    row._replace(name=f"{row.name}, four times as long", headline=row in GENERATION, protocols=(), length=4)
+    row._replace(
+        name=f"{row.name}, four times as long", headline=row in GENERATION, protocols=(), like=(), length=4
+    )
     for row in (*GENERATION, CONTROL, THESIS_DSS_VAE, THESIS_TA_VAE)
 )
 
