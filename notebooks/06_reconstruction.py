@@ -189,9 +189,9 @@ lu.reconstruction_table(record for record in views.outside_studies(real) if reco
 # ### Table 4.2: the Penn Treebank
 #
 # The Penn Treebank (PTB) is newspaper text. Its sentences are twice as long as SNLI's, and there are far fewer
-# of them. Rare words are already `<unk>` in the corpus, so writing `<unk>` there counts as right. The rows that
-# are marked as tuned have half of the thesis's hidden size, and see each sentence under five times. A row at
-# the thesis's own settings is shown, with its published figure, only if it has a record.
+# of them. Rare words are already `<unk>` in the corpus, so writing `<unk>` there counts as right. The first
+# rows have the thesis's sizes, and those marked as tuned have half of its hidden size. Each run sees every
+# sentence under five times.
 
 # %%
 lu.reconstruction_table(real, rows=[*lu.THESIS_PTB, *lu.PTB])

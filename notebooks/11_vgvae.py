@@ -564,17 +564,17 @@ views.pair_table(recorded)
 
 # %% [markdown]
 # The mix has photo captions, questions, simplified sentences and scientific text, and no one source
-# dominates. The scores below come from short runs with tuned settings. A published figure appears only beside
-# a run at the paper's own settings, in a row named "the paper's recipe", and only if such a run has been
-# recorded.
+# dominates. Each run below lasts two epochs. The first row has the paper's own weights, so it alone has a
+# published figure beside it, and the others have settings that we tuned.
 
 # %%
 li.similarity_table(recorded, [li.AS_STATED[0], *li.VGVAE_ROWS])
 
 # %% [markdown]
-# Compare the row *VGVAE WordAvg* with the full model. To capture meaning, a word average trained with DPL is
-# all that it takes. What the rest of VGVAE adds is a second vector, which
-# [14_neighbours](14_neighbours.ipynb) puts to work.
+# With the paper's recipe, the content vector comes close to its published score, while the syntax vector keeps
+# more meaning than was published. Now compare the row *VGVAE WordAvg* with the full model. To capture
+# meaning, a word average trained with DPL is all that it takes. What the rest of VGVAE adds is a second vector,
+# which [14_neighbours](14_neighbours.ipynb) puts to work.
 #
 # ## Where we depart from Chen et al.
 #

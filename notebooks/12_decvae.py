@@ -453,7 +453,7 @@ pd.DataFrame({"ours": ours, "library": theirs}).map(Tensor.item).round(3)
 # ## Three faults, and the options that answer them
 #
 # The model as we have built it has three faults that stand in the way of a fair test. Each has an option in
-# the library, and all three options are off by default.
+# the library. The options are off by default, and the profiles for real data turn all three on.
 #
 # ### The estimate of the total correlation saturates: `estimator: fit`
 #
@@ -509,7 +509,7 @@ pd.DataFrame(estimates).map(Tensor.item).T.rename_axis("correlation").round(1)
 # ## Training
 #
 # DecVAE gets the same data, steps and loss weights as VGVAE. Its BiLSTM runs once for each component, so the
-# profiles for a CPU make it narrower (`encoder_size`). These are the settings in which this run differs from
+# `quick` profile makes it narrower (`encoder_size`). These are the settings in which this run differs from
 # the library's defaults.
 
 # %%
@@ -540,11 +540,11 @@ li.plot_masks(runs[0].model, sentence)
 # Each column adds up to 1. A dark cell is a token that one component has claimed, and a pale column is a
 # token that is shared evenly.
 #
-# The next cell trains VGVAE for comparison. With `full_study`, it also trains every DecVAE row of the paper
-# and all the experiments below, which takes a few hours on one core.
+# The next cell trains VGVAE for comparison. With `full_study`, it also trains every row of the paper
+# and all the experiments below, which takes many hours on one core.
 
 # %%
-records = experiments.run_study(settings, [li.VGVAE, *li.DECVAE_ROWS, *li.ABLATIONS])
+records = experiments.run_study(settings, li.ROWS)
 records = records or [run.record for run in runs + experiments.run_row(settings, li.VGVAE)]
 li.run_short(settings, li.SWEEP_ROWS)
 li.ablation_table(records)
@@ -557,53 +557,42 @@ li.ablation_table(records)
 #
 # ## On real data
 #
-# **The recorded runs are a limited test of DecVAE.** None of them uses `estimator: fit`,
-# `mask_sees_word: false` or `syntax_rate`, so the faults above apply to them. They are short runs with tuned
-# settings, each trains for under half an epoch, and DecVAE's BiLSTM is smaller than VGVAE's.
+# The recorded runs give DecVAE a fair test. Both models have BiLSTMs of the same width, are pulled towards the
+# same rate, and train for two epochs. DecVAE has the fitted estimator, and its masks cannot see the target
+# word. Only the rows named "the paper's recipe" keep the paper's own weights and mean pooling.
 #
-# A longer run at the paper's own sizes and weights is named "the paper's recipe". Such a row appears only if
-# it has been recorded, and no other kind of row has a published figure beside it.
+# ### Do the new parts do what they are meant to?
+#
+# The paper never removes its own new parts, so it cannot say which of them matter. We take them out one at a
+# time. Without attention, every component gets an equal share of every token. Without total correlation,
+# $\beta = 1$. To see whether the components specialise, we measure the mutual information $I$ between a token
+# and the component that takes it, and the same for the token's part-of-speech tag.
 
 # %%
 recorded = experiments.real_records(settings)
-compared = [li.VGVAE, li.DECVAE, *li.AS_STATED]
-sizes = {
-    label: {
-        "epochs": first.cost["sentences_seen"] / first.cost["training_sentences"],
-        "BiLSTM units in each direction": first.config["encoder_size"],
-        "rate on the development set, nats": views.kept_row(first)["dev_kl_syntax"],
-    }
-    for label, (first, *_) in views.named_systems(recorded, compared)
-}
-pd.DataFrame.from_dict(sizes, orient="index").round(2)
+li.component_table(recorded)
 
 # %% [markdown]
-# The table gives the length, the encoder's size and the rate of each model's first seed. Keep it in mind for
-# all the comparisons below.
+# The penalty works: it removes most of the total correlation, at about the same rate. The masks depend on
+# $\gamma$. At the tuned $\gamma = 1$ they are nearly flat, and attention does almost nothing. At the paper's
+# $\gamma = 0.2$ the components do specialise. They divide the vocabulary among them, only partly by part of
+# speech, and the content vector pays for it.
 #
-# ### Do the components specialise?
+# With all of the paper's weights, our DecVAE's content vector collapses, although VGVAE's survives them. The
+# cause is that each sentence is pushed away from its *nearest* negative, for semi-hard negatives alone prevent
+# the collapse, as the last row shows. We use a higher learning rate and looser paraphrases than the paper does,
+# so this need not have happened to its authors.
 #
-# Here are the masks of the DecVAE that ships with the library, which learnt from real paraphrases, and then
-# their mean entropy on the development set.
+# Here are the masks of the DecVAE that ships with the library. They are flat too, so that model is in effect a
+# VGVAE with a penalty added.
 
 # %%
 li.plot_masks(synsem.load("decvae"), sentence)
 
-# %%
-shipped = next(record for record in recorded if (record.kind, record.model) == ("shipped", "decvae"))
-entropies = {space: views.kept_row(shipped)[f"dev_mask_entropy_{space}"] for space in ("syntax", "content")}
-entropies["an even split"] = np.log(shipped.config["components"])
-pd.DataFrame(entropies, index=["mask entropy, nats"]).round(2)
-
 # %% [markdown]
-# The masks are nearly flat, and their entropy is almost that of an even split. All components are in use, but
-# attention does almost nothing, so this model is in effect a VGVAE with a penalty added.
-#
 # ### Does DecVAE beat VGVAE?
 #
-# The paper never removes its own new parts, so it cannot say which of them matter. We take them out one at a
-# time. Without attention, every component gets an equal share of every token. Without total correlation,
-# $\beta = 1$.
+# That a part does its job does not show that the job is worth doing. Here are the scores of the same rows.
 
 # %%
 li.ablation_table(recorded)
@@ -627,7 +616,7 @@ li.similarity_table(recorded, li.LOSS_ROWS)
 #
 # ### Do $K$, $\beta$ and $\gamma$ matter?
 #
-# Each point below is a still shorter run, with one seed, that changes one setting. It is scored on the
+# Each point below is a shorter run, with one seed, that changes one setting. It is scored on the
 # development set.
 
 # %%
@@ -651,9 +640,7 @@ _ = grid.set_axis_labels("value of the setting", "neighbour F1, %").set_titles("
 
 # %% [markdown]
 # The number of components and $\gamma$ make little difference, even at $K = 1$, where there is no attention
-# left. A large $\beta$ does harm: the syntax vector falls to the level of the content vector. That is what we
-# would expect from a saturated estimate, which empties the syntax vector instead of making its dimensions
-# independent.
+# left. A very large $\beta$ does harm, and no value of it clearly helps.
 #
 # ## Findings and limits
 
@@ -664,8 +651,8 @@ Markdown(li.decvae_verdict(recorded))
 Markdown(li.loss_verdict(recorded))
 
 # %% [markdown]
-# - These verdicts are about the short runs described above, while the papers train for many epochs. We would
-#   miss a part that pays off late, or only at full size, or only once the three faults are mended.
+# - These runs last two epochs, while the papers train for many. In one run of twice the steps, DecVAE's content
+#   vector makes up most of its gap to VGVAE's ([19_scoreboard](19_scoreboard.ipynb)), so it may only be slower.
 # - Total correlation makes the syntax dimensions independent of each other. Nothing in it keeps meaning out
 #   of the syntax vector.
 # - Our batches hold pairs of one length, so we estimate the dependence among sentences of that length only.

@@ -145,7 +145,7 @@ li.plot_similarity(runs[0].model, rated)
 # photo captions and never saw a paraphrase.
 
 # %%
-records = experiments.run_study(settings, [*li.VGVAE_ROWS, *li.DECVAE_ROWS])
+records = experiments.run_study(settings, li.TABLE_ROWS)
 records = records or [run.record for run in runs + experiments.run_row(settings, li.VGVAE)]
 records += [*(li.score_guest(settings, name) for name in ("vae", "ta-vae")), *li.score_floors(settings)]
 li.similarity_table(records)
@@ -179,18 +179,20 @@ li.similarity_table(records)
 # | LSTM enc | The syntax encoder is a BiLSTM, and the decoder predicts a bag of words |
 # | LSTM e&d | The decoder is an LSTM as well |
 #
-# These rows are short runs with tuned settings, whose limits [12_decvae](12_decvae.ipynb) describes. A
-# published figure appears only beside a run at the paper's own settings, in a row named "the paper's recipe",
-# and only if such a run has been recorded. Loom is the model of [15_loom](15_loom.ipynb).
+# Each run lasts two epochs. The rows named "the paper's recipe" have the paper's own weights, so they alone have
+# published figures beside them. DecVAE collapses under that recipe, for the reason that
+# [12_decvae](12_decvae.ipynb) gives. The other rows are tuned. Loom is the model of [15_loom](15_loom.ipynb).
 
 # %%
 recorded = experiments.real_records(settings)
 li.similarity_table(recorded)
 
 # %% [markdown]
-# Among the paper's rows, the content scores fall into two groups, and the rows that have DPL make up the
-# higher one. Where the two untrained floors have been recorded, they are the last rows, and a trained model
-# has gained only what it scores above them. Read the syntax columns with care. A vector of pure noise would
+# Among the tuned rows, the content scores fall into two groups, and the rows that have DPL make up the
+# higher one. The two untrained floors are the last rows, and a trained model has gained only what it scores
+# above them. On the yearly sets, character $n$-grams beat every row of the paper.
+#
+# Read the syntax columns with care. A vector of pure noise would
 # score a perfect 0, so a low figure means something only if the vector is also good at syntax, which
 # [14_neighbours](14_neighbours.ipynb) tests. Nor need a perfect syntax vector score 0, since in these data
 # sets two sentences with one meaning often do have one shape.

@@ -144,7 +144,7 @@ print(query.text, other.text, f"F1: {scores['f1']:.1f}, tagging accuracy: {score
 
 # %%
 runs = experiments.run_row(settings, li.DECVAE)
-records = experiments.run_study(settings, [*li.VGVAE_ROWS, *li.DECVAE_ROWS])
+records = experiments.run_study(settings, li.TABLE_ROWS)
 records = records or [run.record for run in runs + experiments.run_row(settings, li.VGVAE)]
 records += [
     *li.score_references(settings),
@@ -172,9 +172,9 @@ li.sentence_table(runs[0].model, [s.text for s in queries[:20:2]], [s.text for s
 #
 # ### Table 2
 #
-# The rows are those of Table 1 in [13_similarity](13_similarity.ipynb), which explains their names. They are
-# short runs with tuned settings, and a published figure appears only beside a row named "the paper's recipe",
-# if one has been recorded. Scores rise with the size of the pool, and our pool is not the papers'. So when
+# The rows are those of Table 1 in [13_similarity](13_similarity.ipynb), which explains their names. A
+# published figure stands only beside a row with the paper's recipe.
+# Scores rise with the size of the pool, and our pool is not the papers'. So when
 # you compare with the papers, look at the gap between the two spaces and not at the levels.
 
 # %%

@@ -42,14 +42,15 @@ real = real_records(settings)
 #
 # Each claim is in our words, and is followed by the comparison that is least in its favour. The figure after ±
 # is a 95% margin. A claim holds or fails only on three seeds a side, and the rest of this chapter explains the
-# rule. The thesis's claims are tested at its own sizes and weights, except the one about the Penn Treebank.
+# rule. The thesis's claims are tested at its own sizes and weights, but at a lower KL weight where the stated
+# one leaves too little in the vector.
 
 # %%
 Markdown(scoreboard.claims_summary(real, THESIS))
 
 # %% [markdown]
-# The claims of the DecVAE paper are tested on short runs with settings that we tuned, in which DecVAE has a
-# smaller encoder than VGVAE. Those verdicts say less about the paper than the ones above do about the thesis.
+# With the weights that its paper states, our DecVAE collapses. So that paper's claims are tested at settings that
+# we tuned, with DecVAE and VGVAE at the same width and about the same rate, for two epochs.
 
 # %%
 Markdown(scoreboard.claims_summary(real, DECVAE_PAPER))
@@ -72,6 +73,10 @@ scoreboard.papers_table(real)
 # - **Baselines that need no model.** Copying the content wins BLEU, and one constant sentence closes about a
 #   third of the tree distance. Character $n$-grams with no training are a strong floor for similarity
 #   ([13_similarity](13_similarity.ipynb)).
+# - **The choice of negatives.** With the nearest sentence as each one's negative, our DecVAE's content vector
+#   collapses, and VGVAE's does not. Semi-hard negatives prevent it ([12_decvae](12_decvae.ipynb)).
+# - **Ablations of DecVAE's own parts.** Its penalty does lower the total correlation, and its components can
+#   specialise, but neither clearly improves a score.
 # - **Units.** The thesis's BLEU fits the mean of BLEU-1 to BLEU-4, its tree distance a cost of 10 for an edit,
 #   and its reverse perplexity $-\log_{10} p$ per sentence. It states none of these.
 # - **Seeds.** The thesis reports no spread between runs, and several of its differences are smaller than
@@ -155,6 +160,15 @@ scoreboard.plot_levelling(real, lu.GENERATION, [*lu.THESIS_TRANSFER, lu.CONTROL]
 scoreboard.convergence_table(real)
 
 # %% [markdown]
+# The thesis's main comparisons deserve more than that, so we also train its three models for four times as long.
+
+# %%
+scoreboard.longer_table(real)
+
+# %%
+scoreboard.plot_levelling(real, lu.LONG[:3], lu.LONG[3:])
+
+# %% [markdown]
 # ## Every comparison: the TA-VAE thesis
 #
 # [06_reconstruction](06_reconstruction.ipynb) to [09_transfer](09_transfer.ipynb) define the rows and the
@@ -187,7 +201,7 @@ scoreboard.rerun_table(real)
 # %% [markdown]
 # ## Limits
 #
-# - A verdict is about *our* runs, which train for minutes, on less text or on other text. "Does not hold" means
+# - A verdict is about *our* runs, which train for a few epochs, on less text or on other text. "Does not hold" means
 #   that the claim fails there, and not that the paper's figures are wrong.
 # - A claim with too few seeds stays open, however large the difference in its grounds.
 # - "Within noise" is no refutation. It says that three seeds cannot tell the two rows apart.

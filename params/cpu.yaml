@@ -1,4 +1,4 @@
-# Real data on a CPU: each run within 30 core-minutes. The committed records and shipped models come from here.
+# Real data on a CPU: most runs within 30 core-minutes. The committed records and shipped models come from here.
 # The settings were chosen on dev; docs/results.md says where they depart from the thesis, and why.
 profile: cpu
 corpus: snli-partial
@@ -69,7 +69,7 @@ models:
     beta: 2.0
     gamma: 1.0
     balance: 1.0
-  loom: # the one run that takes more than 30 core-minutes
+  loom: # the longest run
     steps: 11000
     batch_size: 96
     learning_rate: 0.003
