@@ -47,28 +47,41 @@ class Sentence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Corpus:
-    """Named, split and parsed. `dropped` counts the training candidates left out, by reason."""
+class _Named:
+    """What the three kinds of named corpus share. `terms` are its sources and their licences."""
 
     name: str
     terms: str
-    train: Sequence[Sentence] = field(repr=False)
-    dev: Sequence[Sentence] = field(repr=False)
+    train: Sequence[Any] = field(repr=False)
+    dev: Sequence[Any] = field(repr=False)
+    unit: ClassVar[str]  # what its examples are called
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of every word, tree and source, in order. It is part of a run's name."""
+        return digest(self._lines())
+
+    def _lines(self) -> Iterable[str]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Corpus(_Named):
+    """Named, split and parsed. `dropped` counts the training candidates left out, by reason."""
+
     test: Sequence[Sentence] = field(repr=False)
     dropped: Mapping[str, int] = field(default_factory=dict)
     synthetic: bool = False
-    unit: ClassVar[str] = "sentences"
+    unit = "sentences"
 
     @property
     def splits(self) -> dict[str, Sequence[Sentence]]:
         """Train, dev and test by name."""
         return {"train": self.train, "dev": self.dev, "test": self.test}
 
-    @cached_property
-    def digest(self) -> str:
-        """A hash of every tree, word and source, in order."""
+    def _lines(self) -> Iterable[str]:
         lines = (f"{name} {s.source} {s.tree}" for name, split in self.splits.items() for s in split)
-        return digest(map(with_backslashes, lines))
+        return map(with_backslashes, lines)
 
 
 def digest(lines: Iterable[str]) -> str:
@@ -169,22 +182,16 @@ class Benchmarks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PairCorpus:
+class PairCorpus(_Named):
     """Named pairs. `dev` pairs are for watching the losses; `dropped` counts what training left out."""
 
-    name: str
-    terms: str
-    train: Sequence[Paraphrase] = field(repr=False)
-    dev: Sequence[Paraphrase] = field(repr=False)
     benchmarks: Benchmarks = field(repr=False)
     dropped: Mapping[str, int] = field(default_factory=dict)
     synthetic: bool = False
-    unit: ClassVar[str] = "pairs"
+    unit = "pairs"
 
-    @cached_property
-    def digest(self) -> str:
-        """A hash of every word and source, in order."""
-        return digest("\t".join([pair.source, *pair.texts]) for pair in [*self.train, *self.dev])
+    def _lines(self) -> Iterable[str]:
+        return ("\t".join([pair.source, *pair.texts]) for pair in [*self.train, *self.dev])
 
 
 class AnyCorpus(Protocol):
@@ -260,23 +267,17 @@ class Rewrite(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RewriteCorpus:
+class RewriteCorpus(_Named):
     """Named rewrites. What learns from them is scored on `sentences` and on `benchmarks`."""
 
-    name: str
-    terms: str
-    train: Sequence[Rewrite] = field(repr=False)
-    dev: Sequence[Rewrite] = field(repr=False)
     sentences: Callable[[], Corpus] = field(repr=False)
     benchmarks: Benchmarks = field(repr=False)
     dropped: Mapping[str, int] = field(default_factory=dict)
     synthetic: bool = False
-    unit: ClassVar[str] = "sentences and pairs"
+    unit = "sentences and pairs"
 
-    @cached_property
-    def digest(self) -> str:
-        """A hash of every tree and source, in order."""
-        return digest(with_backslashes("\t".join([r.source, *r.trees])) for r in [*self.train, *self.dev])
+    def _lines(self) -> Iterable[str]:
+        return (with_backslashes("\t".join([r.source, *r.trees])) for r in [*self.train, *self.dev])
 
 
 def alone(sentences: Iterable[Sentence]) -> list[Rewrite]:

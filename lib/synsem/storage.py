@@ -194,3 +194,8 @@ def filled(kind: type[Filled], stored: Mapping[str, Any], complaint: str) -> Fil
             place = ".".join(map(str, [name, *problem["loc"]]))
             raise InputError(f"{complaint}: {place} cannot be {problem['input']!r:.40}") from None
     return kind(**stored)
+
+
+def read_into(form: type[Filled], kind: str, version: int, path: Path) -> Filled:
+    """A document of this kind, checked against a dataclass of its fields."""
+    return filled(form, read_document(kind, version, path), f"{path} is not a whole synsem {kind}")

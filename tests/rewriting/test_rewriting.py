@@ -12,6 +12,8 @@ from hypothesis import given, settings, strategies as st
 import synsem
 from synsem.lab.corpora.prose import written_cases
 from synsem.rewriting.constructions import CONSTRUCTIONS
+from synsem.rewriting.rewriter import Rewriter
+from synsem.storage import dump_document
 
 pytestmark = pytest.mark.usefixtures("rewriter")
 
@@ -214,3 +216,13 @@ def test_a_folder_stands_in_for_the_hub(tmp_path):
         pytest.skip("the base model is not in the hub's cache")
     folder = os.path.dirname(cached)  # noqa: PTH120
     assert synsem.rewrite("A dog barked.", to="question", base_model=folder).text == "Did a dog bark?"
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"), [({"weights": ["x"]}, "weights.0 cannot be 'x'"), ({"verbs": []}, "verbs cannot be")]
+)
+def test_a_damaged_rewriter_is_named(tmp_path, damage, cause):
+    fields = {"weights": [1.0], "words": [], "names": [], "places": [], "verbs": {}}
+    (tmp_path / "rewriter.json").write_text(dump_document("rewriter", 1, fields | damage))
+    with pytest.raises(synsem.InputError, match=f"rewriter.json is not a whole synsem rewriter: {cause}"):
+        Rewriter.load(tmp_path)

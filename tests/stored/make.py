@@ -16,8 +16,8 @@ import torch
 
 import synsem
 from synsem.data import Corpus, PairCorpus, Rewrite, RewriteCorpus, Sentence, alone, paraphrases
-from synsem.lab.evaluation.families import add_scores
 from synsem.lab.evaluation.generation import score_reconstruction
+from synsem.lab.evaluation.protocols import add_scores
 from synsem.lab.evaluation.ranking import Ratings, Study
 from synsem.models.registry import MODELS
 from synsem.text.tokens import detokenise

@@ -80,6 +80,15 @@ def test_fixed_shapes_change_no_loss_and_no_gradient(model_and_batch, monkeypatc
     assert_close([*losses_and_gradients(*model_and_batch)], usual, atol=1e-4, rtol=1e-4)
 
 
+def test_a_large_batch_drops_its_repeats_even_where_shapes_should_be_fixed(monkeypatch):
+    monkeypatch.setattr(shared_softmax, "needs_fixed_shapes", lambda _: True)
+    tokens = torch.randint(5, 30, (shared_softmax.MOST_WITH_REPEATS + 1,))
+    for given, width in ((tokens, 25), (tokens[1:], len(tokens) - 1)):
+        words, places, is_repeat = shared_softmax._distinct(given)
+        assert (len(words), (~is_repeat).sum()) == (width, 25)
+        assert torch.equal(words[places], given)
+
+
 @pytest.mark.parametrize(("size", "kappa"), [(2, 1e4), (3, 5.0), (10, 10.0), (50, 300.0)])
 def test_blind_rounds_draw_from_the_same_sphere(size, kappa, monkeypatch):
     monkeypatch.setattr(von_mises_fisher, "needs_fixed_shapes", lambda _: True)

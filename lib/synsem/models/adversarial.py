@@ -143,17 +143,17 @@ class AdversarialVAE(VariationalAutoencoder):
     def loss(
         self, batch: Any, q: dict[str, Gaussian], sides: dict[str, Side], progress: float
     ) -> dict[str, Tensor]:
-        """J = J_vae + m_s Tree(syntax) + m_c BoW(content) - a_s Tree_adv(content) - a_c BoW_adv(syntax).
+        """J = J_vae + the multitask losses - the adversaries', for a model that states no loss of its own."""
+        terms = self.elbo_terms(batch.sentences, q, {name: side.z for name, side in sides.items()}, progress)
+        multitask, parts = self.multitask(sides, batch)
+        confusion = self.confusion(sides["syntax"], sides["content"], batch)
+        return terms | parts | {"loss": terms["loss"] + multitask - confusion}
 
-        It stands under "loss", beside its parts; each is (B,). To add a term, override this.
-        """
-        terms = self.elbo_terms(
-            batch.sentences, q, {space: side.z for space, side in sides.items()}, progress
-        )
-        terms |= {head.name: self.loss_of(head, sides[head.reads], batch) for head in self.multitask_heads()}
-        multitask = sum(head.weight * terms[head.name] for head in self.multitask_heads())
-        terms["loss"] = terms["loss"] + multitask - self.confusion(sides["syntax"], sides["content"], batch)
-        return terms
+    def multitask(self, sides: dict[str, Side], batch: Any) -> tuple[Tensor | float, dict[str, Tensor]]:
+        """The multitask heads' weighted losses, which the encoder wants low, and each one's own; (B,)."""
+        heads = self.multitask_heads()
+        parts = {head.name: self.loss_of(head, sides[head.reads], batch) for head in heads}
+        return sum(head.weight * parts[head.name] for head in heads), parts
 
     def confusion(self, syntax: Side, content: Side, batch: Any) -> Tensor:
         """The adversaries' weighted losses, which the encoder wants high; (B,)."""

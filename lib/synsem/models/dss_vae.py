@@ -123,6 +123,18 @@ class DSSVAE(AdversarialVAE):
         states = self.decoder.start(torch.cat(z, dim=-1)).chunk(2, dim=-1)
         return q, dict(zip(SPACES, map(Side, states, z), strict=True))
 
+    def loss(
+        self, batch: SymbolBatch, q: dict[str, Gaussian], sides: dict[str, Side], progress: float
+    ) -> dict[str, Tensor]:
+        """J = NLL + β (λ_s KL_s + λ_c KL_c) + m_s Seq(s) + m_c BoW(c) - a_s Seq_adv(c) - a_c BoW_adv(s).
+
+        With `adversary_rebuild`, each space's Rebuild_adv is subtracted too. Each term is (B,).
+        """
+        syntax, content = sides["syntax"], sides["content"]
+        terms = self.elbo_terms(batch.sentences, q, {"syntax": syntax.z, "content": content.z}, progress)
+        multitask, parts = self.multitask(sides, batch)
+        return terms | parts | {"loss": terms["loss"] + multitask - self.confusion(syntax, content, batch)}
+
     def tree_loss(self, head: SequenceHead, side: Side, batch: SymbolBatch) -> Tensor:
         """Seq = -Σ log p(symbol | the symbols before it, the side), in nats per tree."""
         return head(side.states, *batch.trees)

@@ -105,13 +105,29 @@ class TAVAE(AdversarialVAE):
         states, q = self.spaces(sentences)
         return q, {space: Side(states[space], reparameterise(q[space])) for space in SPACES}
 
+    def loss(
+        self, batch: TreeBatch, q: dict[str, Gaussian], sides: dict[str, Side], progress: float
+    ) -> dict[str, Tensor]:
+        """J = NLL + β (λ_s KL_s + λ_c KL_c) + m_s Tree(s) + m_c BoW(c) - a_s Tree_adv(c) - a_c BoW_adv(s).
+
+        It stands under "loss", beside its parts; each is (B,). To add a term, override this.
+        """
+        syntax, content = sides["syntax"], sides["content"]
+        terms = self.elbo_terms(batch.sentences, q, {"syntax": syntax.z, "content": content.z}, progress)
+        multitask, parts = self.multitask(sides, batch)
+        return terms | parts | {"loss": terms["loss"] + multitask - self.confusion(syntax, content, batch)}
+
     def multitask_heads(self) -> list[Head]:
-        """With no trees, the word head alone."""
-        return super().multitask_heads()[0 if self.supervised else 1 :]
+        """m_s Tree(syntax) and m_c BoW(content); with no trees, the second alone."""
+        tree = Head("tree", "syntax", self.config.multitask_syntax, self.tree_loss)
+        words = Head("words", "content", self.config.multitask_content, self.words_loss)
+        return [tree, words] if self.supervised else [words]
 
     def adversaries(self) -> list[Head]:
-        """With no trees, the word adversary alone."""
-        return super().adversaries()[0 if self.supervised else 1 :]
+        """a_s Tree_adv(content) and a_c BoW_adv(syntax); with no trees, the second alone."""
+        tree = Head("tree_adversary", "content", self.config.adversary_syntax, self.tree_loss)
+        words = Head("words_adversary", "syntax", self.config.adversary_content, self.words_loss)
+        return [tree, words] if self.supervised else [words]
 
     def chance(self, batch: TreeBatch) -> tuple[Tensor, ...]:
         """Each adversary's loss with no information: a uniform guess at each merge, and unigram surprise."""

@@ -7,12 +7,13 @@ import warnings
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -21,7 +22,7 @@ from torch.overrides import TorchFunctionMode
 from synsem.config import Config, ParameterError, unknown
 from synsem.errors import InputError
 from synsem.nn.examples import Examples
-from synsem.storage import dump_document, read_document, write_atomically, write_together
+from synsem.storage import dump_document, read_document, read_into, write_atomically, write_together
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 
 # Weights on disk: safetensors, in float32 or with matrices rounded to 8 bits. Never a pickle.
@@ -254,7 +255,7 @@ class Trainable(nn.Module, ABC):
         """Open a model folder on the CPU, ready for inference. `kinds` are the classes that it may hold."""
         fields = read_document("model", MODEL_FORMAT, folder / _CONFIG)
         kind = cls._stored_class(fields, kinds or {cls.name: cls}, folder / _CONFIG)
-        config = _stored_config(kind.config_class, fields.get("config"), folder / _CONFIG)
+        config = stored_config(kind.config_class, fields.get("config"), folder / _CONFIG)
         vocabulary, weights = _stored_vocabulary(folder / _VOCABULARY), read_weights(folder / _WEIGHTS)
         if "checksums" in fields:
             _compare_checksums(fields["checksums"], vocabulary, folder)
@@ -291,7 +292,11 @@ class Trainable(nn.Module, ABC):
         return known[0]
 
 
-def _stored_config(kind: type[ModelConfig], values: object, path: Path) -> ModelConfig:
+Stored = TypeVar("Stored", bound=ModelConfig)
+
+
+def stored_config(kind: type[Stored], values: object, path: Path) -> Stored:
+    """A configuration from what the file at `path` holds, which an error names."""
     if not isinstance(values, dict):
         raise InputError(f"{path} is not a whole synsem model: its config cannot be {values!r:.40}")
     try:
@@ -302,14 +307,16 @@ def _stored_config(kind: type[ModelConfig], values: object, path: Path) -> Model
         raise InputError(f"{path}: {error}{hint}") from None
 
 
+@dataclass
+class _Counted:
+    words: list[str]
+    counts: list[NonNegativeInt]
+
+
 def _stored_vocabulary(path: Path) -> Vocabulary:
-    fields = read_document("vocabulary", MODEL_FORMAT, path)
-    words, counts = fields.get("words"), fields.get("counts")
-    if not isinstance(words, list) or {*map(type, words)} != {str}:
-        cause = "its words are not a list of strings"
-    elif not isinstance(counts, list) or {*map(type, counts)} != {int} or min(counts) < 0:
-        cause = "its counts are not a list of whole numbers"
-    elif len(words) != len(counts):
+    stored = read_into(_Counted, "vocabulary", MODEL_FORMAT, path)
+    words, counts = stored.words, stored.counts
+    if len(words) != len(counts):
         cause = f"its {len(words):,} words and {len(counts):,} counts do not agree"
     elif tuple(words[: len(SPECIALS)]) != SPECIALS:
         cause = f"its words do not start with {', '.join(SPECIALS)}"

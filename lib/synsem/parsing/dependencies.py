@@ -14,7 +14,16 @@ from torch.nn.functional import cross_entropy, one_hot, scaled_dot_product_atten
 
 from synsem.errors import InputError, MissingModelError
 from synsem.nn.examples import Examples, Indices, Ragged
-from synsem.nn.trainable import MODEL_FORMAT, SHIPPED, ModelConfig, Stage, Trainable, misfit, read_weights
+from synsem.nn.trainable import (
+    MODEL_FORMAT,
+    SHIPPED,
+    ModelConfig,
+    Stage,
+    Trainable,
+    misfit,
+    read_weights,
+    stored_config,
+)
 from synsem.storage import read_document
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 
@@ -192,7 +201,8 @@ class DependencyParser(Trainable):
     @classmethod
     def open(cls, folder: Path, base: str | None = None) -> Self:
         """Open what `save` wrote. `base` is a folder with the base model, in the place of its hub."""
-        config = ParserConfig(**read_document("model", MODEL_FORMAT, folder / "config.json")["config"])
+        path = folder / "config.json"
+        config = stored_config(ParserConfig, read_document("model", MODEL_FORMAT, path).get("config"), path)
         weights = read_weights(folder / "weights.safetensors")
         with torch.random.fork_rng(devices=[]):
             parser = cls(config, base)

@@ -14,7 +14,7 @@ from synsem.rewriting.constructions import TWO_WAYS, UNDONE_BY, drafts_for, shap
 from synsem.rewriting.drafts import Draft
 from synsem.rewriting.lexicon import Lexicon
 from synsem.rewriting.syntax import RefusalError, Sentence, find_words
-from synsem.storage import dump_document, read_document, write_atomically
+from synsem.storage import dump_document, read_into, write_atomically
 
 # How far to trust a draft: the parser must be sure of the source, and find the same links in the rewrite.
 
@@ -111,6 +111,15 @@ class State:
 
 
 @dataclass
+class _Stored:
+    weights: list[float]
+    words: list[str]
+    names: list[str]
+    places: list[str]
+    verbs: dict[str, dict[str, int]]
+
+
+@dataclass
 class Rewriter:
     """A parser, the counts of its corpus, and the weights that turn doubts into a confidence."""
 
@@ -129,14 +138,14 @@ class Rewriter:
     @classmethod
     def load(cls, folder: Path, base: str | None = None) -> Self:
         """Open a folder that `save` wrote. `base` is a folder with the base model."""
-        fields = read_document("rewriter", REWRITER_FORMAT, folder / _SETTINGS)
-        words, names, places = (frozenset(fields[key]) for key in ("words", "names", "places"))
-        lexicon = Lexicon(words, names, places, fields["verbs"])
+        stored = read_into(_Stored, "rewriter", REWRITER_FORMAT, folder / _SETTINGS)
+        words, names, places = map(frozenset, (stored.words, stored.names, stored.places))
+        lexicon = Lexicon(words, names, places, stored.verbs)
         if folder == SHIPPED / "rewriter":
-            return cls(shipped_dependency_parser(base), lexicon, fields["weights"])
+            return cls(shipped_dependency_parser(base), lexicon, stored.weights)
         parser = DependencyParser.open(folder, base)
         parser.merge_adapters()
-        return cls(parser, lexicon, fields["weights"])
+        return cls(parser, lexicon, stored.weights)
 
     def read(
         self, texts: Sequence[str], *, longest: int = MAX_WORDS, layers: Sequence[int] = ()

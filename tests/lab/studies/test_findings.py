@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from synsem._released.views import at_equal_closure, loom_verdict
 from synsem.lab.evaluation.similarity import DRAWS
 from synsem.lab.studies.decvae import findings as li_verdicts, rows as li_rows, tables as li_tables
-from synsem.lab.studies.loom.tables import at_equal_closure, loom_verdict
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.training.records import Record
 

@@ -5,7 +5,9 @@ import synsem
 from synsem.cli import app
 from synsem.lab.experiments.project import project_root
 from synsem.lab.experiments.rows import row_changes, row_settings
+from synsem.lab.experiments.runner import real_records
 from synsem.lab.experiments.settings import Settings
+from synsem.lab.studies.decvae import rows as li_rows
 from synsem.lab.studies.scoreboard.replication import planned_runs
 from synsem.lab.studies.ta_vae import rows as lu_rows
 
@@ -59,3 +61,29 @@ def test_an_unknown_row_or_key_gets_the_nearest_one():
         planned_runs(Settings.of(profile="smoke"), ["TA-VAE KL 0.25"])
     with pytest.raises(synsem.InputError, match="did you mean 'leaves'"):
         Settings.of(profile="smoke", replication={"ta-vae": {"leafes": "latent"}})
+
+
+@pytest.mark.parametrize("profile", ["cpu", "gpu", "paper"])
+def test_decvae_meets_vgvae_at_one_width_rate_and_budget(profile):
+    settings = Settings.of(profile=profile)
+
+    def terms(row):
+        config, training = row_settings(settings, row).configs(row.model, **row_changes(settings, row))
+        return config.encoder_size, config.syntax_rate, config.kl_syntax, training
+
+    assert terms(li_rows.DECVAE) == terms(li_rows.VGVAE)
+    assert terms(li_rows.DECVAE)[1] > 0
+    assert [terms(row)[:3] for row in li_rows.AS_STATED] == [(50, 0, 1e-3)] * 2
+    assert terms(li_rows.DECVAE.doubled())[3].steps == 2 * terms(li_rows.DECVAE)[3].steps
+
+
+def test_every_row_has_its_records_at_the_profiles_settings():
+    assert [(row.name, seed) for row, seed in planned_runs(Settings.of(profile="cpu"))] == []
+
+
+@pytest.mark.parametrize("model", ["vgvae", "decvae"])
+def test_the_profile_still_gives_the_shipped_recipe(model):
+    settings = Settings.of(profile="cpu")
+    config, training = settings.configs(model, **settings.shipped[model])
+    [record] = (r for r in real_records(settings) if (r.model, r.kind) == (model, "shipped"))
+    assert (type(config)(**record.config), type(training).pick(record.training)) == (config, training)

@@ -4,8 +4,9 @@ import pytest
 import torch
 
 from synsem.lab.evaluation import neighbours as nearest
+from synsem.lab.experiments.settings import Settings
 from synsem.lab.studies.speed import races as growth, training as racing, training as training_speed
-from synsem.lab.studies.speed.tables import growth_table
+from synsem.lab.studies.speed.tables import growth_table, step_table
 from synsem.models.decvae import DecVAE
 from synsem.models.pair_decoders import SeparateSoftmaxes, SharedSoftmax
 from synsem.models.ta_vae import TAVAE
@@ -58,6 +59,16 @@ def test_the_pair_race_and_the_profile_have_their_parts(monkeypatch, small_corpu
     profile = training_speed.profile_training(tiny_model(TAVAE), small_corpus.train, TRAINING)
     assert sum(profile["shares"].values()) == pytest.approx(1, abs=0.01)
     assert profile["shares"]["matrix products"] > 0
+
+
+def test_the_steps_benchmark_keeps_a_record_of_each_model_on_its_device(monkeypatch, tmp_path):
+    monkeypatch.setattr(training_speed, "DEVICE_STEPS", 1)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+    data = {"corpus": "synthetic@50", "paraphrases": "synthetic@50"}
+    growth.benchmark_steps(Settings.of(profile="smoke", device="cpu", output_dir=str(tmp_path), **data))
+    [record] = map(Record.read, tmp_path.rglob("steps_smoke_cpu.json"))
+    assert [*step_table([record]).frame.index] == ["VAE", "DSS-VAE", "TA-VAE", "VGVAE", "DecVAE"]
+    assert all(0 < ms["fastest"] <= ms["median"] <= ms["slowest"] for ms in record.scores.values())
 
 
 def test_neighbours_do_not_depend_on_how_the_pool_is_cut(monkeypatch, small_corpus, tiny_model):

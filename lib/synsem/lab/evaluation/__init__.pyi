@@ -5,6 +5,7 @@ from .generation import (
     score_samples as score_samples,
 )
 from .neighbours import by_length as by_length, measures as measures, score_neighbours as score_neighbours
+from .protocols import PROTOCOLS as PROTOCOLS, score_missing as score_missing
 from .ranking import (
     PAIRS as PAIRS,
     Ratings as Ratings,
@@ -12,6 +13,7 @@ from .ranking import (
     agreement as agreement,
     standings as standings,
 )
+from .scored import Scored as Scored
 from .similarity import pair_cosines as pair_cosines
 from .spaces import probe as probe
 from .transfer import (

@@ -3,24 +3,21 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from itertools import product
 from typing import Any, NamedTuple
 
-from synsem.data import Benchmarks, Corpus, PairCorpus, RewriteCorpus, fingerprint, stable_shuffle
+from synsem.data import Corpus, PairCorpus, RewriteCorpus, fingerprint, stable_shuffle
 from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS, triples
 from synsem.lab.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus, split_name
 from synsem.lab.evaluation.controlled import (
     REVISION,
     STRENGTHS,
     score_controlled,
-    score_details,
-    score_roles,
     score_strengths,
 )
-from synsem.lab.evaluation.generation import NoJudgeError, score_fluency, score_reconstruction
-from synsem.lab.evaluation.neighbours import lengths_of, score_neighbours
-from synsem.lab.evaluation.scored import Scored, items_to_json
-from synsem.lab.evaluation.similarity import correlations, score_similarity
+from synsem.lab.evaluation.generation import NoJudgeError, score_fluency
+from synsem.lab.evaluation.protocols import TEST, VECTORS, add_missing, score_missing
+from synsem.lab.evaluation.scored import Scored
+from synsem.lab.evaluation.similarity import correlations
 from synsem.lab.evaluation.transfer import Outputs, Pairs, model_outputs, score_transfer, transfer_pairs
 from synsem.models.base import SentenceModel
 from synsem.models.loom.model import STRENGTH, Loom
@@ -30,20 +27,7 @@ from synsem.training.loop import Validation
 from synsem.training.records import Record
 from synsem.training.validation import validate
 
-# Adding the scores of the common protocols to a record.
-
-
-def add_scores(record: Record, key: str, scored: Scored) -> None:
-    """Store a protocol's result under "protocol/split"."""
-    record.scores[key] = {k: round(v, 4) if isinstance(v, float) else v for k, v in scored.scores.items()}
-    if key.endswith("/test"):  # intervals are reported on test alone, and records must stay small
-        record.items[key] = items_to_json(scored.items)
-
-
-def add_missing(record: Record, key: str, score: Callable[[], Scored], **current: Any) -> None:
-    """Score a protocol, unless the record has it already, with these values among its scores."""
-    if key not in record.scores or any(record.scores[key].get(k) != value for k, value in current.items()):
-        add_scores(record, key, score())
+# Transfer, which scores outputs, and so can score the baselines that have no model.
 
 
 def score_outputs(
@@ -71,18 +55,6 @@ def score_outputs(
             sys.stderr.write(f"Fluency is not computed: {error}.\n")
 
 
-def score_vectors(
-    model: SentenceModel, record: Record, benchmarks: Benchmarks, splits: Sequence[str]
-) -> None:
-    """Add the similarity and neighbour scores that the record lacks. Any model will do."""
-    protocols = {
-        "similarity": lambda split: score_similarity(model, benchmarks.similarity(split)),
-        "neighbours": lambda split: score_neighbours(model, lengths_of(benchmarks, split)),
-    }
-    for split, name in product(splits, protocols):
-        add_missing(record, f"{name}/{split}", partial(protocols[name], split))
-
-
 # All that a Loom is scored on.
 
 
@@ -102,26 +74,15 @@ def score_loom(
         pairs = transfer_pairs(sentences, split)
         outputs = cache(partial(_at_each_strength, model, pairs))
         score_outputs(partial(_at_default, model, outputs), record, sentences, fluency, [split])
-        protocols: dict[str, Callable[[], Scored]] = {
-            "strength": partial(lambda pairs, outputs: score_strengths(pairs, outputs()), pairs, outputs),
-            "details": partial(score_details, model.transfer, split),
-            "roles": partial(score_roles, model.transfer, split),
-        }
-        if split == "test":
-            protocols["reconstruction"] = partial(score_reconstruction, model, sentences.test)
-            protocols["reconstruction-vectors"] = partial(
-                score_reconstruction, model, sentences.test, copying=False
-            )
-            protocols |= {
-                name: partial(_controlled, model, record, corpus, name)
-                for name in BENCHMARKS
-                if not corpus.synthetic
-            }
-        for name, score in protocols.items():
-            add_missing(
-                record, f"{name}/{split}", score, **{"revision": REVISION} if name in BENCHMARKS else {}
-            )
-    score_vectors(model, record, corpus.benchmarks, splits)
+        at_strengths = partial(lambda pairs, outputs: score_strengths(pairs, outputs()), pairs, outputs)
+        add_missing(record, f"strength/{split}", at_strengths)
+        score_missing(record, model, sentences, ("details", "roles"), [split])
+    if TEST in splits:
+        score_missing(record, model, sentences, ("reconstruction", "reconstruction-vectors"))
+        for name in () if corpus.synthetic else BENCHMARKS:
+            score = partial(_controlled, model, record, corpus, name)
+            add_missing(record, f"{name}/{TEST}", score, revision=REVISION)
+    score_missing(record, model, corpus, VECTORS, splits)
 
 
 def trained_on(corpus: RewriteCorpus) -> set[str]:
@@ -177,10 +138,7 @@ def _validate_on_loss(corpus: Corpus | RewriteCorpus, model: SentenceModel) -> V
 def _score_writing(
     model: SentenceModel, record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
 ) -> None:
-    for split in splits:
-        add_missing(
-            record, f"reconstruction/{split}", partial(score_reconstruction, model, corpus.splits[split])
-        )
+    score_missing(record, model, corpus, ["reconstruction"], splits)
     score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
 
 
@@ -199,7 +157,7 @@ FAMILIES = {
     "paraphrases": Family(
         load_pair_corpus,
         validate_on_similarity,
-        lambda model, record, corpus, _, splits: score_vectors(model, record, corpus.benchmarks, splits),
+        lambda model, record, corpus, _, splits: score_missing(record, model, corpus, VECTORS, splits),
         _finish_on_pairs,
     ),
     "rewrites": Family(

@@ -20,7 +20,7 @@ from synsem.data import digest
 from synsem.errors import InputError
 from synsem.metrics.statistics import Interval, bootstrap
 from synsem.models.base import SentenceModel
-from synsem.storage import dump_document, read_document, write_atomically
+from synsem.storage import dump_document, read_document, read_into, write_atomically
 
 PAIRS = 25
 Answers = Mapping[int, Mapping[str, float]]  # by the pair's position, then by system: its score
@@ -115,6 +115,13 @@ def rater_id(name: str) -> str:
     return plain
 
 
+@dataclass
+class _RaterFile:
+    rater: str
+    study: str  # its digest
+    answers: dict[str, dict[str, float]]
+
+
 class Ratings:
     """A study's folder. One that is already there counts, so its sentences never change under the raters."""
 
@@ -173,18 +180,18 @@ class Ratings:
         return self.folder / f"rater-{readable}-{digest([rater_id(rater)])[:8]}.json"
 
     def _read(self, path: Path) -> tuple[str, Answers]:
-        fields = read_document("ratings file", RATINGS_FORMAT, path)
-        if fields.get("study") != self.study.digest:
+        stored = read_into(_RaterFile, "ratings file", RATINGS_FORMAT, path)
+        if stored.study != self.study.digest:
             raise InputError(
                 f"{path} rates other sentences than this study's: move it to its own study's folder"
             )
         try:
-            given = fields["answers"].items()
+            given = stored.answers.items()
             answers = {
                 int(pair): {name: float(row[name]) for name in self.study.outputs} for pair, row in given
             }
-            rater = rater_id(fields["rater"])
-        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+            rater = rater_id(stored.rater)
+        except (KeyError, OverflowError, ValueError) as error:
             raise InputError(f"{path} is not a whole synsem ratings file: {error!r}") from None
         for pair, scores in answers.items():
             in_range = all(1 <= score <= len(scores) for score in scores.values())

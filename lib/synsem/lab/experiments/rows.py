@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from synsem.data import Corpus
 from synsem.lab.corpora.registry import load_corpus, sliced_like
-from synsem.lab.evaluation.families import SPLITS, add_missing, add_scores
+from synsem.lab.evaluation.families import SPLITS
 from synsem.lab.evaluation.generation import (
     REAL,
     NoJudgeError,
@@ -15,15 +15,8 @@ from synsem.lab.evaluation.generation import (
     score_real_sentences,
     score_samples,
 )
+from synsem.lab.evaluation.protocols import PROTOCOLS, add_missing, add_scores, score_missing
 from synsem.lab.evaluation.scored import Scored
-from synsem.lab.evaluation.spaces import (
-    map_spaces,
-    score_clusters,
-    score_components,
-    score_induction,
-    score_probes,
-)
-from synsem.lab.evaluation.transfer import score_exact_match
 from synsem.lab.experiments.runner import corpus_for, keep, run_scored, store_scores
 from synsem.lab.experiments.settings import Settings
 from synsem.models.base import SentenceModel
@@ -54,14 +47,6 @@ class Row(NamedTuple):
 
 
 GENERATION = "generation"
-PROTOCOLS: dict[str, Callable[[Any, Any], Scored]] = {
-    "probes": score_probes,
-    "clusters": score_clusters,
-    "map": map_spaces,
-    "exact": score_exact_match,
-    "brackets": lambda model, corpus: score_induction(model.predict_merges, corpus.test),
-    "components": lambda model, corpus: score_components(model, corpus.benchmarks.neighbours("test").queries),
-}
 
 
 def row_settings(settings: Settings, row: Row) -> Settings:
@@ -122,8 +107,7 @@ def add_protocols(
     """Add the test scores of those protocols that the record lacks."""
     if GENERATION in protocols:
         _add_generation(settings, record, partial(_score_prior, model, corpus))
-    for name in filter(PROTOCOLS.__contains__, protocols):
-        add_missing(record, f"{name}/test", partial(PROTOCOLS[name], model, corpus))
+    score_missing(record, model, corpus, filter(PROTOCOLS.__contains__, protocols))
 
 
 def run_study(

@@ -18,8 +18,8 @@ from synsem.files.reading import Reading
 from synsem.files.writing import RowWriter
 from synsem.lab.corpora.own import OwnText, corpus_name, read_own_text
 from synsem.lab.corpora.registry import CORPORA, load_corpus, whole_name
-from synsem.lab.evaluation.families import add_scores
 from synsem.lab.evaluation.generation import NoJudgeError, score_fluency
+from synsem.lab.evaluation.protocols import add_scores
 from synsem.lab.evaluation.scored import Scored, items_from_json
 from synsem.lab.evaluation.transfer import BASELINES, MEASURES, baseline_outputs, compare, score_transfer
 from synsem.lab.experiments.own_plan import HABITS, Plan, make_plan, own_pairs, score_own

@@ -20,7 +20,6 @@ from .examples import (
     LOOM_PAIRS as LOOM_PAIRS,
     RANKING_PAIRS as RANKING_PAIRS,
     corpus_table as corpus_table,
-    dropped_table as dropped_table,
     example_pairs as example_pairs,
     interpolation_table as interpolation_table,
     pair_table as pair_table,
@@ -38,7 +37,6 @@ from .runs import (
     kept_row as kept_row,
     named_systems as named_systems,
     outside_studies as outside_studies,
-    plot_collapse as plot_collapse,
     plot_heads as plot_heads,
     plot_spaces as plot_spaces,
 )

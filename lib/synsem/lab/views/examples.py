@@ -129,14 +129,6 @@ def corpus_table(records: Iterable[Record]) -> Table:
     return Table.of(columns, index=list(corpora))
 
 
-def dropped_table(records: Iterable[Record]) -> Table:
-    """Training candidates left out, by reason."""
-    dropped = {name: scores["corpus/train"]["dropped"] for name, scores in _corpora(records).items()}
-    reasons = sorted({reason for counts in dropped.values() for reason in counts})
-    columns = {reason: [f"{counts.get(reason, 0):,}" for counts in dropped.values()] for reason in reasons}
-    return Table.of(columns, index=list(dropped), note="Each occurrence of a sentence is counted.")
-
-
 def pair_table(records: Iterable[Record]) -> Table:
     """Each paraphrase corpus by source, with what was dropped and the sizes of its evaluation sets."""
     rows, notes = {}, []

@@ -276,23 +276,6 @@ def plot_spaces(record: Record) -> Figure:
     return figure
 
 
-def plot_collapse(records: Mapping[str, Record]) -> Figure:
-    """Several runs side by side, with both spaces added up."""
-    figure, axes = panels(3, width=3.3)
-    headings = {"nll": "NLL, nats per sentence", "kl": "KL, nats per sentence", "active": "active units"}
-    for axis, (name, heading) in zip(axes, headings.items(), strict=True):
-        for label, record in records.items():
-            totals = [
-                sum(v for key, v in row.items() if key.startswith(f"dev_{name}")) for row in record.curves
-            ]
-            axis.plot([row["step"] for row in record.curves], totals, label=label)
-        axis.set(xlabel="step", ylabel=f"dev {heading}")
-    axes[1].set_yscale("symlog", linthresh=1)
-    axes[1].set_ylim(bottom=0)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(records))
-    return figure
-
-
 def plot_heads(record: Record) -> Figure:
     """Each multitask head's accuracy beside its adversary's, coloured by the space that it reads."""
     figure, axes = panels(2, width=4.2)

@@ -38,10 +38,7 @@ from .tables import (
     planted_table as planted_table,
     sentence_table as sentence_table,
     shipped_table as shipped_table,
-    short_run_table as short_run_table,
     similarity_table as similarity_table,
-    study_cost_table as study_cost_table,
-    subset_table as subset_table,
     summary_table as summary_table,
     word_table as word_table,
 )

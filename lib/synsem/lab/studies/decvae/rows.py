@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from synsem.lab.corpora.registry import load_pair_corpus
-from synsem.lab.evaluation.families import add_scores, score_vectors
 from synsem.lab.evaluation.neighbours import REFERENCES, lengths_of, score_reference
+from synsem.lab.evaluation.protocols import VECTORS, add_scores, score_missing
 from synsem.lab.evaluation.similarity import FLOORS, CharacterGrams, score_similarity
 from synsem.lab.experiments.rows import Row, run_row
 from synsem.lab.experiments.runner import keep, pair_statistics
@@ -132,7 +132,7 @@ def score_guest(settings: Settings, name: str) -> Record:
     """A shipped model that learnt from no paraphrases, on the paraphrase corpus's test sets."""
     corpus = load_pair_corpus(settings.paraphrases)
     record = Record(f"{name}_guest_{corpus.name}", "guest", name, corpus.name, corpus.digest)
-    score_vectors(load(name), record, corpus.benchmarks, ["test"])
+    score_missing(record, load(name), corpus, VECTORS)
     keep(settings, record)
     return record
 

@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from synsem.data import Rated
 from synsem.lab.corpora.registry import whole_name
 from synsem.lab.evaluation.differences import NEIGHBOURS, SIMILARITY
 from synsem.lab.evaluation.neighbours import REFERENCES, UNPAIRED, nearest_sentences, nearest_words
-from synsem.lab.evaluation.similarity import AVERAGE, FLOORS, pair_cosines
+from synsem.lab.evaluation.similarity import FLOORS, pair_cosines
 from synsem.lab.experiments.rows import Row
 from synsem.lab.studies.decvae.rows import (
     ABLATIONS,
@@ -22,9 +19,9 @@ from synsem.lab.studies.decvae.rows import (
     VGVAE,
 )
 from synsem.lab.studies.published import published_by_li
-from synsem.lab.views.runs import System, about, machine_note, named_systems, systems, table_of
+from synsem.lab.views.runs import System, about, named_systems, systems, table_of
 from synsem.lab.views.table import Table, number_cell
-from synsem.models.base import SPACES, SentenceModel
+from synsem.models.base import SentenceModel
 from synsem.training.records import Record
 
 PUBLISHED = "published (Li et al. 2021)"
@@ -98,40 +95,6 @@ def ablation_table(records: Sequence[Record]) -> Table:
     return summary_table(named_systems(records, (DECVAE, *ABLATIONS, SPECIALISED, VGVAE)))
 
 
-def subset_table(found: Sequence[System]) -> Table:
-    """The first seed's r on each subset, with its 95% bootstrap interval."""
-    columns = {
-        (row.label, space): {name: "{:.1f} ({:.1f} to {:.1f})".format(*r) for name, r in subsets.items()}
-        for row in found
-        for space, subsets in row.records[0].scores[SIMILARITY]["subsets"].items()
-    }
-    note = "Pearson's r × 100, with 95% bootstrap intervals over the pairs, for each system's first seed."
-    return Table(pd.DataFrame(columns), f"{note} The {AVERAGE} leaves out the first row.")
-
-
-def short_run_table(records: Sequence[Record], rows: Iterable[Row]) -> Table:
-    """The dev scores of short runs, and the terms that their settings are meant to act on."""
-    cells, steps = {}, set()
-    for system in named_systems(records, rows, "similarity/dev"):
-        record = system.records[0]
-        scores, last = record.scores["similarity/dev"] | record.scores["neighbours/dev"], record.curves[-1]
-        steps.add(f"{record.training['steps']:,}")
-        cells[system.label] = {
-            "STS: content": number_cell(scores["content_benchmark"]),
-            "STS: syntax": number_cell(scores["syntax_benchmark"]),
-            "F1: content": number_cell(scores["content_f1"]),
-            "F1: syntax": number_cell(scores["syntax_f1"]),
-            "total correlation": number_cell(last["total_correlation"]),
-            "mask KL": f"{last['mask_kl']:.2f}",
-            "busiest component": f"{max(v for k, v in last.items() if k.startswith('dev_usage_syntax')):.0%}",
-        }
-    note = (
-        f"DecVAE for {' or '.join(sorted(steps))} steps, one seed, on dev. Total correlation and mask KL "
-        "are in nats, at the end of training. The last column is a share of tokens, in the syntax space."
-    )
-    return Table(pd.DataFrame(cells).T, note)
-
-
 def component_table(records: Sequence[Record], split: str = "test") -> Table:
     """What the syntax latent costs, and how much a token's mask says, for each row that was scored so."""
     key = f"components/{split}"
@@ -149,33 +112,6 @@ def component_table(records: Sequence[Record], split: str = "test") -> Table:
         "Flat masks have no information, and five components can have ln 5 = 1.61."
     )
     return table_of(found, columns, f"{about(found, split)} {note}")
-
-
-def candidate_table(records: Sequence[Record]) -> Table:
-    """The DecVAE runs from which the shipped one was chosen: their settings, and their dev scores."""
-    rows = [System("", [record]) for record in records if record.model == DECVAE.model]
-    first = [row.records[0] for row in rows]
-    names = ("encoder", "encoder_size", "max_length", "kl_syntax", "wpl", "beta", "extra_pairs")
-    columns = {name: [str(record.config.get(name, 0)) for record in first] for name in names}
-    columns |= {f"STS: {s}": [row.cell("similarity/dev", f"{s}_benchmark") for row in rows] for s in SPACES}
-    columns["F1 gap"] = [row.cell("neighbours/dev", f1_gap) for row in rows]
-    index = [f"{record.training['steps']:,} steps" for record in first]
-    return Table.of(columns, index=index, note=f"{about(rows, 'dev')} Before whitening.")
-
-
-def study_cost_table(records: Sequence[Record]) -> Table:
-    """What the full models cost to train."""
-    found = named_systems(records, (VGVAE, DECVAE, *SHIPPING_ROWS))
-    first = [row.records[0] for row in found]
-    columns = {
-        "pairs seen": [f"{record.cost['sentences_seen']:,}" for record in first],
-        "parameters": [f"{record.cost['parameters']:,}" for record in first],
-        "core-minutes": [
-            f"{np.mean([r.cost['cpu_seconds'] for r in row.records]) / 60:.1f}" for row in found
-        ],
-        "device": [record.hardware["device"] for record in first],
-    }
-    return table_of(found, columns, " ".join(sorted({*map(machine_note, first)})))
 
 
 def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:

@@ -1,11 +1,8 @@
 from .runs import run_study as run_study
 from .tables import (
     controlled_table as controlled_table,
-    draft_table as draft_table,
     lesson_examples as lesson_examples,
     lesson_table as lesson_table,
-    loom_verdict as loom_verdict,
-    plot_lessons as plot_lessons,
     role_table as role_table,
     search_table as search_table,
     strength_examples as strength_examples,

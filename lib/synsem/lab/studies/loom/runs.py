@@ -12,8 +12,9 @@ from synsem.lab.corpora.benchmarks import BENCHMARKS, triples
 from synsem.lab.corpora.pair_corpora import REAL_BENCHMARKS
 from synsem.lab.corpora.registry import load_corpus, load_rewrite_corpus, split_name
 from synsem.lab.evaluation.controlled import score_briefly, score_controlled, score_details, score_roles
-from synsem.lab.evaluation.families import LIMITS, add_scores, score_loom, trained_on
+from synsem.lab.evaluation.families import LIMITS, score_loom, trained_on
 from synsem.lab.evaluation.generation import score_fluency
+from synsem.lab.evaluation.protocols import add_scores
 from synsem.lab.evaluation.transfer import Pairs, transfer_pairs
 from synsem.lab.experiments.rows import Row, add_protocols
 from synsem.lab.experiments.runner import (

@@ -4,20 +4,13 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from matplotlib.figure import Figure
-
 from synsem.lab.evaluation.controlled import OUTCOMES, REVISION
-from synsem.lab.evaluation.differences import TRANSFER
 from synsem.lab.studies.loom import runs as loom_rows
 from synsem.lab.studies.published import published
-from synsem.lab.studies.ta_vae import rows as lu_rows
-from synsem.lab.views.runs import NOT_COMPUTED, named_systems, systems
-from synsem.lab.views.table import COLOURS, GREY, Table, number_cell, panels
-from synsem.models.base import inference
-from synsem.models.loom import weaving
+from synsem.lab.views.runs import NOT_COMPUTED, systems
+from synsem.lab.views.table import Table, number_cell
 from synsem.models.loom.lessons import Others, from_sentence
-from synsem.models.loom.model import STRENGTH, Loom
+from synsem.models.loom.model import Loom
 from synsem.models.loom.words import readable, spell
 from synsem.parsing.parse import parse
 from synsem.training.records import Record
@@ -122,24 +115,6 @@ def _brief(rows: Mapping[str, Mapping[str, float]], note: str) -> Table:
 # What Loom achieves, in words that the records decide.
 
 
-def loom_verdict(records: Sequence[Record]) -> str:
-    """Markdown: the content that the shipped Loom keeps, beside its rivals."""
-    return at_equal_closure(records) if shipped_scores(records) else "There is no record of a shipped Loom."
-
-
-def at_equal_closure(records: Sequence[Record]) -> str:
-    """Markdown: each of the thesis's models' content F1, and Loom's at the strength that moves as far."""
-    curve = sorted((s["closure"], s["content_f1"]) for s in shipped_scores(records)["strength/test"].values())
-    closures, kept = np.transpose(curve)
-    lines = ["Content F1 at equal closure, where Loom's is interpolated between its strengths:", ""]
-    for rival in named_systems(records, lu_rows.TRANSFER, TRANSFER):
-        closure, theirs = (np.mean(rival.values(TRANSFER, name)) for name in ("closure", "content_f1"))
-        if closures[0] <= closure <= closures[-1]:
-            ours = np.interp(closure, closures, kept)
-            lines.append(f"- At {closure:.0%}, {rival.label} keeps {theirs:.2f} and Loom {ours:.2f}.")
-    return "\n".join(lines)
-
-
 # Looking inside Loom, on sentences of our own.
 
 
@@ -173,37 +148,9 @@ def lesson_examples(model: Loom, sentence: str, near: str, far: str, *, n: int =
     return Table.of(columns)
 
 
-def draft_table(model: Loom, content: str, exemplar: str, *, n: int = 6) -> Table:
-    """The `n` drafts of least cost for one transfer, with what is measured of each."""
-    z = model.encode([content])._replace(syntax=model.encode([exemplar]).syntax)
-    with inference():
-        (options,) = weaving.candidates(model, model.jobs(z), weaving.KEEPING)
-    costs = weaving.costs(options, weaving.KEEPING.weights, STRENGTH)
-    order = np.argsort(costs)[:n]
-    shown = ("distance", "content", "details", "roles", "surprise")
-    columns = {name: [round(getattr(options[i].faults, name), 2) for i in order] for name in shown}
-    drafts = {"draft": [readable(options[i].tokens) for i in order]}
-    return Table.of(
-        drafts | columns | {"cost": costs[order].round(1).tolist()}, note=f"Of {len(options)} drafts."
-    )
-
-
 def strength_examples(model: Loom, content: str, exemplar: str, strengths: Sequence[float]) -> Table:
     """One transfer at each strength."""
     z = model.encode([content])._replace(syntax=model.encode([exemplar]).syntax)
     outputs = [texts[0] for texts in model.decode_along(z, strengths)]
     note = f"By strength. Content sentence: {content} Exemplar: {exemplar}"
     return Table.of({"transfer": outputs}, index=strengths, note=note)
-
-
-def plot_lessons(record: Record) -> Figure:
-    """The three writing losses on dev."""
-    figure, axes = panels(3, width=3.1, height=2.6)
-    terms = {"lemmas": COLOURS["content"], "forms": COLOURS["syntax"], "language": GREY}
-    for axis, (name, colour) in zip(axes, terms.items(), strict=True):
-        steps, values = zip(*((row["step"], row[f"dev_{name}"]) for row in record.curves), strict=True)
-        axis.plot(steps, values, color=colour)
-        title = "the language model" if name == "language" else f"the writer's {name}"
-        axis.set(xlabel="step", ylabel="loss, nats per sentence", title=title)
-    figure.suptitle(f"Loom on {record.corpus} dev")
-    return figure

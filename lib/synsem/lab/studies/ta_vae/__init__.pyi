@@ -18,9 +18,9 @@ from .rows import (
     GENERATION as GENERATION,
     KL_SWEEP as KL_SWEEP,
     LEAF_CHOICES as LEAF_CHOICES,
+    LONG as LONG,
     NO_TREES as NO_TREES,
     PROBED as PROBED,
-    LONG as LONG,
     PTB as PTB,
     RECONSTRUCTION as RECONSTRUCTION,
     REPLICATED_TRANSFER as REPLICATED_TRANSFER,
@@ -50,5 +50,4 @@ from .tables import (
     reconstruction_table as reconstruction_table,
     thesis_table as thesis_table,
     transfer_table as transfer_table,
-    tuning_table as tuning_table,
 )

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from synsem.lab.evaluation.differences import GENERATION, TRANSFER
 from synsem.lab.evaluation.generation import JUDGED, REAL
@@ -23,11 +22,9 @@ from synsem.lab.views.runs import (
     machine_note,
     named_systems,
     outside_studies,
-    recipe,
     spread,
     systems,
     table_of,
-    title_of,
     with_ours,
 )
 from synsem.lab.views.table import Table, number_cell
@@ -122,24 +119,6 @@ def headline_table(records: Iterable[Record]) -> Table:
         "content F1": [row.cell(key, "content_f1", 2) for row in rows],
     }
     return table_of(rows, columns, about(rows, "test") + _copying_note(rows, "test"))
-
-
-def tuning_table(records: Iterable[Record]) -> Table:
-    """A column per run that was scored on dev: its scores, then each setting in which the runs differ."""
-    key = "transfer/dev"
-    rows = systems(records, key)
-    cells = {
-        "reconstruction BLEU": [row.cell("reconstruction/dev", "bleu") for row in rows],
-        "exemplar gain %": [row.cell(key, "exemplar_gain", scale=100) for row in rows],
-        "BLEU to the content": [row.cell(key, "bleu_trans_content") for row in rows],
-        "content F1": [row.cell(key, "content_f1", 2) for row in rows],
-    }
-    recipes = [recipe(row.records[0]) for row in rows]
-    for name in dict.fromkeys(name for settings in recipes for name in settings):
-        if len({str(settings[name]) for settings in recipes if name in settings}) > 1:
-            cells[name] = [str(settings.get(name, "")) for settings in recipes]
-    headings = [f"{number}. {title_of(row.records[0])}" for number, row in enumerate(rows, 1)]
-    return Table(pd.DataFrame(cells, index=headings).T, about(rows, "dev"))
 
 
 def published_closure(scores: dict[str, Any]) -> float:
