@@ -3,9 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -117,8 +119,32 @@ def parse(sentences: Iterable[str | Sequence[str]], *, backend: str = "synsem") 
         for tokens in map(_tokens, as_list(sentences), count())
     ]
     flat = [piece for sentence in pieces for piece in sentence]
-    parsed = map(_printable, BACKENDS[backend](flat), flat)
+    parsed = map(_printable, _trees(backend, flat), flat)
     return [_joined([next(parsed) for _ in sentence]) for sentence in pieces]
+
+
+MOST_REMEMBERED = 4096  # trees
+_remembered: ContextVar[dict[tuple[str, ...], Tree] | None] = ContextVar("remembered", default=None)
+
+
+@contextmanager
+def parsing_once() -> Iterator[None]:
+    """Within this, a sentence that is asked for again gets a copy of its first tree."""
+    token = _remembered.set({})
+    try:
+        yield
+    finally:
+        _remembered.reset(token)
+
+
+def _trees(backend: str, sentences: list[list[str]]) -> list[Tree]:
+    if (known := _remembered.get()) is None:
+        return BACKENDS[backend](sentences)
+    keys = [(backend, *tokens) for tokens in sentences]
+    new = [key for key in dict.fromkeys(keys) if key not in known]
+    found = dict(zip(new, BACKENDS[backend]([key[1:] for key in new]), strict=True)) if new else {}
+    known.update(islice(found.items(), MOST_REMEMBERED - len(known)))
+    return [(found[key] if key in found else known[key]).copy(deep=True) for key in keys]
 
 
 def _tokens(sentence: str | Sequence[str], index: int) -> list[str]:

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import synsem
 from synsem import InputError, Latents
 from synsem.models.loom import model as loom
+from synsem.parsing.parse import BACKENDS
 from synsem.trees.templates import outline
 
 TEXTS = ["A baker sells warm bread in the morning.", "Did the children feed the goats?", "We never saw it."]
@@ -171,3 +172,11 @@ def test_an_open_template_leaves_the_voice_alone(model):
         content=["The mayor opened the library on Friday."], template="(S PP , NP VP .)"
     )
     assert fronted == "On Friday, the mayor opened the library."
+
+
+def test_a_transfer_parses_its_content_once_and_writes_the_same(model, monkeypatch):
+    z, parsed, backend = model.encode(TEXTS), [], BACKENDS["synsem"]
+    expected = model.decode(z._replace(syntax=model.encode([PASSIVE] * 3).syntax))
+    monkeypatch.setitem(BACKENDS, "synsem", lambda rows: parsed.extend(map(tuple, rows)) or backend(rows))
+    assert model.transfer(content=TEXTS, syntax=[PASSIVE] * 3) == expected
+    assert [parsed.count(tuple(tokens)) for tokens in z.words] == [1, 1, 1]

@@ -19,7 +19,7 @@ from synsem.models.loom.paraphrasing import Paraphrased, joined, ranked, shapes_
 from synsem.models.loom.spaces import WIDTH
 from synsem.models.loom.weaving import Job, Recipe, looks_passive
 from synsem.models.loom.words import Word, readable, relabelled, source_words, spell
-from synsem.parsing.parse import parse
+from synsem.parsing.parse import parse, parsing_once
 from synsem.text.layout import cut_into_sentences, layout_of
 from synsem.text.tokens import Tokens, as_list, check_length, text_of, tokenise, tokenise_within
 from synsem.text.vocabulary import BOS, EOS
@@ -113,6 +113,7 @@ class Loom(LoomNetwork):
             written += self._texts(part, strengths, recipe, search)
         return [[row[i] for row in written] for i in range(len(strengths))]
 
+    @parsing_once()
     def transfer(
         self,
         *,
