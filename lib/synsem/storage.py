@@ -20,6 +20,9 @@ from synsem.errors import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _IDLE = 60  # seconds; a writer on another machine may share the folder, and its process cannot be seen
+_checker: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+Filled = TypeVar("Filled")
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -166,14 +169,6 @@ def read_document(kind: str, version: int, path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{path} is missing: it should hold a synsem {kind}")
     return load_document(kind, version, path.read_bytes(), path)
-
-
-# Filling a dataclass from a stored document, whose fields may be missing, unknown or of another type.
-
-
-Filled = TypeVar("Filled")
-
-_checker: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def filled(kind: type[Filled], stored: Mapping[str, Any], complaint: str) -> Filled:

@@ -217,9 +217,6 @@ def docs() -> None:
         click.echo(path)
 
 
-# The commands that lay the book out: as a folder to work in, and as a site to read.
-
-
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:

@@ -23,9 +23,6 @@ from synsem.files.streams import name_of, read_whole
 from synsem.files.writing import ROW_FORMATS, RowWriter
 from synsem.limits import MAX_PARAPHRASES, MAX_PARSED_TOKENS
 
-# The command that rewrites users' documents and tables.
-
-
 DOCUMENTS = ("txt", "md", "markdown", "text")
 
 
@@ -99,9 +96,6 @@ def rewrite(
             )
             target.flush()
     click.echo(f"synsem: {job.summary()}", err=True)
-
-
-# The commands that work on users' sentences.
 
 
 _file = click.argument("file", default="-")

@@ -12,9 +12,6 @@ from synsem.files.encodings import unify_line_ends
 from synsem.limits import MAX_CELLS, MAX_COLUMNS
 from synsem.text.tokens import composed
 
-# A table of text, and which of its columns hold the sentences.
-
-
 Column = str | int
 
 _SENTENCE_NAMES = {"sentence", "sentences", "text", "caption", "utterance"}

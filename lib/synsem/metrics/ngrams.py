@@ -1,4 +1,4 @@
-"""Scores that count n-grams: BLEU, diversity and stutter."""
+"""Scores that count n-grams: BLEU, diversity, and stutter, which is saying a thing twice."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from synsem.metrics.transfer import content_stems
 
-# Corpus BLEU on tokens, unsmoothed, from per-sentence counts that a bootstrap can resample.
-
-
 ORDERS = 4
+LONGEST = 3  # tokens in a run that is said twice
+
+Sentences = Sequence[Sequence[str]]
 
 
-def bleu_counts(outputs: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> NDArray[np.int64]:
+def bleu_counts(outputs: Sentences, references: Sentences) -> NDArray[np.int64]:
     """A row per sentence: its length, its reference's length, and its clipped 1- to 4-gram matches."""
     rows = [
         [len(output), len(reference)]
@@ -26,7 +26,7 @@ def bleu_counts(outputs: Sequence[Sequence[str]], references: Sequence[Sequence[
 
 
 def cumulative_bleu(counts: NDArray[np.int64]) -> NDArray[np.float64]:
-    """BLEU-1 to BLEU-4, × 100. The thesis's "BLEU" is their mean."""
+    """Unsmoothed corpus BLEU-1 to BLEU-4, × 100. The thesis's "BLEU" is their mean."""
     orders = np.arange(1, ORDERS + 1)
     totals = np.einsum("ij->j", counts)  # far quicker than sum on so few columns
     length, reference_length = totals[:2]
@@ -39,12 +39,6 @@ def cumulative_bleu(counts: NDArray[np.int64]) -> NDArray[np.float64]:
 def ngrams(tokens: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
     """How often each run of n tokens occurs."""
     return Counter(zip(*(tokens[i:] for i in range(n)), strict=False))
-
-
-# How varied a set of tokenised sentences is, and how new.
-
-
-Sentences = Sequence[Sequence[str]]
 
 
 def sentence_diversity(sentences: Sentences) -> float:
@@ -67,12 +61,6 @@ def copy_share(sentences: Sentences, known: Sentences) -> float:
     """The share of sentences that stand, token for token, among the known ones."""
     seen = {*map(tuple, known)}
     return sum(tuple(sentence) in seen for sentence in sentences) / len(sentences)
-
-
-# Stutter: saying a thing twice.
-
-
-LONGEST = 3  # tokens in a run that is said twice
 
 
 def repeats_at_once(tokens: Sequence[str]) -> set[tuple[str, ...]]:

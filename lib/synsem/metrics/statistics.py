@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# Percentile bootstrap intervals over items, for any statistic.
-
 
 class Interval(NamedTuple):
     """A statistic with its 95% interval."""
@@ -20,7 +18,7 @@ class Interval(NamedTuple):
 def bootstrap(
     statistic: Callable[[NDArray[np.int64]], float], size: int, *, draws: int = 1000, seed: int = 0
 ) -> Interval:
-    """`statistic` gets the positions of the items drawn. Make it a difference for a paired interval."""
+    """A percentile interval. `statistic` gets the positions drawn; make it a difference for a paired one."""
     values = replicates(statistic, size, draws=draws, seed=seed)
     return Interval(*map(float, (values[0], *np.percentile(values[1:], [2.5, 97.5]))))
 
@@ -33,9 +31,6 @@ def replicates(
     return np.array(
         [statistic(np.arange(size)), *(statistic(rng.integers(size, size=size)) for _ in range(draws))]
     )
-
-
-# Cosine similarity, and Pearson's correlation with its bootstrap replicates.
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""How far syntax moved, and how much content stayed."""
+"""How far syntax moved, how much content stayed, and how well two parses agree."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -58,11 +58,8 @@ def content_overlap(output: Tree, content: Tree) -> tuple[float, float, float]:
     return shared / ours.total(), shared / theirs.total(), 2 * shared / (ours.total() + theirs.total())
 
 
-# Labelled-bracket F1 and tagging accuracy, with counts pooled over sentences.
-
-
 def bracket_f1(predicted: Sequence[Tree], gold: Sequence[Tree]) -> float:
-    """F1 × 100 over multisets of (label, start, end). Punctuation counts; ROOT and tags do not."""
+    """F1 × 100 over (label, start, end), pooled over sentences. Punctuation counts; ROOT and tags do not."""
     matched = total = 0
     for guess, truth in zip(predicted, gold, strict=True):
         ours, theirs = Counter(phrases(guess)), Counter(phrases(truth))

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from enum import IntEnum
 
 # English words that the spelling rules of `inflection` get wrong.
-
-
 # Base, past and, where it differs from the past, participle.
 _VERBS = """
 arise arose arisen, awake awoke awoken, bear bore borne, beat beat beaten, become became become,

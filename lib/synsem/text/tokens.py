@@ -9,20 +9,8 @@ from synsem.errors import InputError
 from synsem.limits import MAX_CHARACTERS
 from synsem.trees.brackets import BACKSLASH, BRACKET_NAMES
 
-# Composing accents (NFC) in time that is linear in the text.
-
-
 # A piece ends before a letter or a space, where nothing composes, unless marks are piled far beyond any word.
 _PIECE = re.compile(r".{1,200}(?:[^\w\s]|[\u1160-\u11ff]){0,200}", re.DOTALL)
-
-
-def composed(text: str) -> str:
-    """The text in NFC. Python sorts a run of marks in quadratic time, so long text goes in pieces."""
-    if len(text) <= 200 or text.isascii():
-        return unicodedata.normalize("NFC", text)
-    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
-
-
 _BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
 _PLAIN_FORMS = str.maketrans(
     {"’": "'", "‘": "'", "“": " `` ", "„": " `` ", "”": " '' ", "…": " ... ", "—": " -- ", "–": " -- "}
@@ -51,6 +39,8 @@ _JOINS_RIGHT = re.compile(r"[$£€#`]|``|-l[rsc]b-", re.IGNORECASE)
 _FREE_STOP = re.compile(r"""\s(?:\.|[!?]+)(?:\s+(?:['")\]]+|-r[rsc]b-))*\s*\Z""", re.IGNORECASE)
 _SURFACE_FORMS = {"``": '"', "''": '"', "`": "'", BACKSLASH: "\\"} | _BRACKETS
 
+Item = TypeVar("Item")
+
 
 class Placed(NamedTuple):
     """A token, and the slice of the source that spells it."""
@@ -66,6 +56,13 @@ class Tokens(list[str]):
     def __init__(self, tokens: Iterable[str] = (), text: str = "") -> None:
         super().__init__(tokens)
         self.text = text
+
+
+def composed(text: str) -> str:
+    """The text in NFC. Python sorts a run of marks in quadratic time, so long text goes in pieces."""
+    if len(text) <= 200 or text.isascii():
+        return unicodedata.normalize("NFC", text)
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
 
 
 def tokenise(text: str) -> list[str]:
@@ -184,12 +181,6 @@ def _split_fused(token: str) -> list[str]:
         end = clitic.start()
     fused = _FUSED.fullmatch(token, 0, end)
     return [*(filter(None, fused.groups()) if fused else [token[:end]]), *reversed(clitics)]
-
-
-# The check that lists of sentences pass on their way into the public API.
-
-
-Item = TypeVar("Item")
 
 
 def as_list(sentences: Iterable[Item], name: str = "sentences") -> list[Item]:

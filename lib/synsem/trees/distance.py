@@ -18,6 +18,8 @@ from synsem.trees.templates import BARE_LABELS, branches, holds_labels
 
 Ints = NDArray[np.int32]
 CHEAP = 10_000  # pairs of nodes: no shape makes two such trees slow to compare
+NEAR_AMONG, FAR_AMONG = 4096, 24  # a tree's partner is the nearest of this many from the same source
+_LABEL = re.compile(r"\(([^ ()]+)")
 
 
 def tree_distance(a: Tree | str, b: Tree | str) -> int:
@@ -150,13 +152,6 @@ def zhang_shasha(label_a: Ints, left_a: Ints, label_b: Ints, left_b: Ints) -> in
                         cost = min(cost, forest[left_a[x], left_b[y]] + tree[x, y])
                     forest[x + 1, y + 1] = cost
     return tree[-1, -1]
-
-
-# Finding, for each of many bracketed trees, others that are like it.
-
-
-NEAR_AMONG, FAR_AMONG = 4096, 24  # a tree's partner is the nearest of this many from the same source
-_LABEL = re.compile(r"\(([^ ()]+)")
 
 
 def nearest_trees(

@@ -1,4 +1,4 @@
-"""Running the book's notebooks with papermill, from their `.py` sources."""
+"""Running the book's notebooks with papermill, from their `.py` sources, and the report that ends a job."""
 
 import logging
 import re
@@ -41,9 +41,7 @@ from synsem.storage import write_atomically
 from synsem.training.devices import gpu_shares
 from synsem.training.records import Record, read_records
 
-# Filling in a notebook's exercises from the solutions that are folded away under them.
-
-
+SUMMARY = "19_scoreboard"  # it reads what the others record
 _CODE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -60,9 +58,6 @@ def solve(notebook: NotebookNode, name: str) -> None:
         raise InputError(f"{name} has {len(exercises)} exercises, but {len(solutions)} solutions")
     for cell, code in zip(exercises, solutions, strict=True):
         cell.source = code.rstrip()
-
-
-# The HTML report that ends a job: its results, the shipped model at work, and links to the notebooks.
 
 
 def write_report(settings: Settings, seconds: Mapping[str, float]) -> Path:
@@ -120,9 +115,6 @@ def _transfer(records: list[Record]) -> list[str]:
         "<h3>Reconstruction</h3>",
         reconstruction_table(records).html(),
     ]
-
-
-SUMMARY = "19_scoreboard"  # it reads what the others record
 
 
 class NotebookError(RuntimeError):

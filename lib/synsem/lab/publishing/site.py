@@ -19,9 +19,9 @@ from synsem.lab.experiments.project import NO_PROJECT, is_project, project_root
 from synsem.lab.publishing.reading import Article, markdown_article, notebook_article, whole_page
 from synsem.storage import write_atomically
 
-# Finding one's way in the site: its contents, the list beside each page, and previous and next.
-
-
+PARTS = {0: "Start", 3: "Learning from trees", 11: "Learning from paraphrases", 15: "Beyond the papers"}
+REFERENCE = "Reference"
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 INDEX = "index.html"
 STYLE = """
 nav a { text-decoration: none } nav a:hover { text-decoration: underline }
@@ -100,11 +100,6 @@ def _section_links(path: str, page: str, article: Article) -> list[str]:
 
 def _link(target: str, page: str, text: str, more: str = "") -> str:
     return f'<a href="{relative(target, page)}" {more}>{escape(text)}</a>'
-
-
-PARTS = {0: "Start", 3: "Learning from trees", 11: "Learning from paraphrases", 15: "Beyond the papers"}
-REFERENCE = "Reference"
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 
 
 def build_site(folder: Path | None = None) -> Path:
