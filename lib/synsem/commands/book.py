@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synsem.commands.options import Output
+from synsem.commands.options import PATH, Output
 from synsem.lab.publishing.workspace import MAIN_JOB, lay_out
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command a parameter file and -p, and hand it the validated settings."""
 
-    @click.argument("parameters", type=click.Path(path_type=Path))
+    @click.argument("parameters", type=PATH)
     @click.option(
         "-p",
         "overrides",
@@ -71,13 +71,12 @@ def run(
         if failures:
             sys.exit(f"synsem: {len(failures)} of the runs failed; the first was {failures[0]}")
         return
+    share = Shard.read(shard)
     try:
-        share = Shard.read(shard)
-        click.echo(
-            run_book(settings, notebooks, refresh=refresh, jobs=jobs, shard=share, solutions=solutions)
-        )
+        report = run_book(settings, notebooks, refresh=refresh, jobs=jobs, shard=share, solutions=solutions)
     except NotebookError as error:
         sys.exit(f"synsem: {error}")
+    click.echo(report)
 
 
 @click.command()
@@ -154,10 +153,8 @@ def ship(settings: "Settings", model: str) -> None:
     from synsem.lab.experiments.shipping import ship_accurate_parser, ship_model, ship_parser
     from synsem.lab.studies.rewriter.runs import ship_rewriter
 
-    own = {"parser": ship_parser, "accurate-parser": ship_accurate_parser, "rewriter": ship_rewriter}.get(
-        model
-    )
-    click.echo((own(settings) if own else ship_model(settings, model)).name)
+    own = {"parser": ship_parser, "accurate-parser": ship_accurate_parser, "rewriter": ship_rewriter}
+    click.echo((own[model](settings) if model in own else ship_model(settings, model)).name)
 
 
 @click.command()
@@ -196,8 +193,8 @@ def measure_style(settings: "Settings", study: str) -> None:
 
 
 @click.command()
-@click.argument("sentences", type=click.Path(path_type=Path))
-@click.argument("output", type=click.Path(path_type=Path))
+@click.argument("sentences", type=PATH)
+@click.argument("output", type=PATH)
 def silver(sentences: Path, output: Path) -> None:
     """Parse a file of SENTENCES with BLLIP, into `sentence TAB tree` lines."""
     from synsem.files.reading import read_sentences
@@ -218,7 +215,7 @@ def docs() -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 def init(folder: Path) -> None:
     """Lay out the notebooks, parameters, records and docs in DIR.
 
@@ -228,15 +225,14 @@ def init(folder: Path) -> None:
     written, kept = lay_out(folder)
     for name in kept:
         click.echo(f"Kept your {folder / name}, which differs from synsem's.", err=True)
-    click.echo(
-        f"Wrote {len(written)} file{'s' * (len(written) != 1)} in {folder.resolve()}. In that folder:\n"
-    )
+    files = "file" if len(written) == 1 else "files"
+    click.echo(f"Wrote {len(written)} {files} in {folder.resolve()}. In that folder:\n")
     click.echo(f"  {MAIN_JOB}\n      trains and scores two models, and prints the path of a report")
     click.echo("  jupyter lab\n      opens the book; start with notebooks/00_tour.ipynb")
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+@click.argument("folder", metavar="[DIR]", required=False, type=PATH)
 def site(folder: Path | None) -> None:
     """Build the book and the docs as a static site, and print the path of its contents.
 

@@ -49,9 +49,8 @@ class Job:
             self.rates = first.rates
             for sentence in first.sentences or [first] * bool(self.n and first.source.strip()):
                 self.changed += sentence.changed
-                self.reasons.update(
-                    [re.sub(r" \(confidence .*?\)", "", sentence.reason)] if sentence.reason else []
-                )
+                if sentence.reason:
+                    self.reasons[re.sub(r" \(confidence .*?\)", "", sentence.reason)] += 1
         return done
 
     def summary(self) -> str:

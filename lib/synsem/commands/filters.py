@@ -123,11 +123,8 @@ def _encode_arrays(
                     spool.flush()
         archive = stack.enter_context(zipfile.ZipFile(file, "w")) if kind == "npz" else None
         for space, spool, width in zip(spaces, spools, widths, strict=True):
-            with (
-                archive.open(f"{space}.npy", "w", force_zip64=True)
-                if archive
-                else nullcontext(file) as target
-            ):
+            member = archive.open(f"{space}.npy", "w", force_zip64=True) if archive else nullcontext(file)
+            with member as target:
                 header = {"descr": "<f4", "fortran_order": False, "shape": (rows, width)}
                 np.lib.format.write_array_header_1_0(target, header)
                 spool.seek(0)

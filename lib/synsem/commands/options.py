@@ -19,6 +19,7 @@ from synsem.files.streams import STANDARD_INPUT, Entry, Source, name_of, open_ch
 from synsem.storage import blaming, discard_leftovers, replacing
 
 Command = Callable[..., None]
+PATH = click.Path(path_type=Path)
 INPUT_FORMATS = ("txt", "csv", "tsv", "jsonl", "trees", "conllu")
 
 
@@ -45,6 +46,7 @@ def model_option(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.option("-m", "--model", default="loom", show_default=True, help=about)(class_option(command))
 
 
+base_option = click.option("--base-model", type=PATH, help="A folder with facebook/bart-base.")
 parser_option = click.option(
     "--parser",
     type=click.Choice(["synsem", "accurate", "bllip"]),
@@ -74,9 +76,8 @@ class Input(NamedTuple):
         `data` is what `read_whole` gave for `path`, if it has been read already.
         """
         if len(self.reading.columns or range(width)) != width:
-            raise ColumnError(
-                f"this reads {'pairs: use --columns' if width == 2 else 'sentences: use --column'}"
-            )
+            advice = "pairs: use --columns" if width == 2 else "sentences: use --column"
+            raise ColumnError(f"this reads {advice}")
         if data is None and path == STANDARD_INPUT and sys.stdin.isatty():
             click.echo("Reading standard input; an end of file (Ctrl-D) stops.", err=True)
         opening = functools.partial(

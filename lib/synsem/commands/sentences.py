@@ -6,8 +6,10 @@ from typing import Any
 import click
 
 from synsem.commands.options import (
+    PATH,
     Input,
     Output,
+    base_option,
     class_option,
     keeps_empty,
     model_option,
@@ -15,7 +17,7 @@ from synsem.commands.options import (
     reads,
     writes,
 )
-from synsem.commands.styles import base_option, style_of
+from synsem.commands.styles import style_of
 from synsem.errors import ColumnError, InputError
 from synsem.files.formats import suffix_of
 from synsem.files.reading import Reading
@@ -24,10 +26,12 @@ from synsem.files.writing import ROW_FORMATS, RowWriter
 from synsem.limits import MAX_PARAPHRASES, MAX_PARSED_TOKENS
 
 DOCUMENTS = ("txt", "md", "markdown", "text")
+_TABLE_FORMATS = {".tsv": "tsv", ".jsonl": "jsonl"}  # by the input's suffix; any other gives CSV
+_file = click.argument("file", default="-")
 
 
 @click.command()
-@click.argument("file", default="-")
+@_file
 @click.option("--into", multiple=True, metavar="NAME", help="A construction. Repeat it to apply several.")
 @click.option("--like", metavar="SENTENCE", help="Take as much of this one's shape as the meaning allows.")
 @click.option("--style", metavar="BODY", help="Move towards the style of this file, folder or saved style.")
@@ -59,10 +63,8 @@ def rewrite(
     from synsem.rewriting.detection import AT_ONCE
     from synsem.rewriting.rewriter import shipped_rewriter
 
-    if (
-        bool(into) + (options["like"] is not None) + bool(n) + ((style := options.pop("style")) is not None)
-        != 1
-    ):
+    style = options.pop("style")
+    if sum([bool(into), options["like"] is not None, style is not None, bool(n)]) != 1:
         raise click.UsageError(f"give one of --into ({', '.join(CONSTRUCTIONS)}), --like, --style and -n")
     if style is not None:
         output.check_apart([file, style])
@@ -72,16 +74,17 @@ def rewrite(
         check_request(options.get("to"), options.get("like"), MIN_CONFIDENCE)
     output.check_apart([file])
     suffix, name, data = given.suffix or suffix_of(file), name_of(file), read_whole(file)
-    job = rewriting.Job(options | {"markdown": suffix != ".txt"}, n)
+    markdown, encoding = suffix != ".txt", given.reading.encoding
+    job = rewriting.Job(options | {"markdown": markdown}, n)
     kind = "diff" if diff else "txt" if output.kind in DOCUMENTS else output.kind
     if rewriting.is_table(data, suffix, given):
         source = given._replace(keep_empty=True).open(file, 1, data=data)
     elif n or kind not in (None, "txt", "diff"):
-        source = rewriting.sentences_of(name, data, given.reading.encoding, markdown=suffix != ".txt")
+        source = rewriting.sentences_of(name, data, encoding, markdown=markdown)
     else:
         source = None
     if source:
-        kind = kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(suffix, "csv")
+        kind = kind or _TABLE_FORMATS.get(suffix, "csv")
         if style is not None:  # all rows move together, so there is no point to resume from
             with output.open(file) as target:
                 rewriting.rewrite_rows(job, source, target, kind)
@@ -91,14 +94,9 @@ def rewrite(
                 rewriting.rewrite_rows(job, rest, target, kind)
     else:
         with output.open(file) as target:
-            target.write(
-                rewriting.rewrite_document(job, name, data, given.reading.encoding, diff=kind == "diff")
-            )
+            target.write(rewriting.rewrite_document(job, name, data, encoding, diff=kind == "diff"))
             target.flush()
     click.echo(f"synsem: {job.summary()}", err=True)
-
-
-_file = click.argument("file", default="-")
 
 
 @click.command()
@@ -172,7 +170,7 @@ def paraphrase(file: str, n: int, min_score: float, model: str, given: Input, ou
     from synsem.commands.filters import check_entry, paraphrase_rows
     from synsem.models.registry import load
 
-    kind = output.kind or {".tsv": "tsv", ".jsonl": "jsonl"}.get(given.suffix or suffix_of(file), "csv")
+    kind = output.kind or _TABLE_FORMATS.get(given.suffix or suffix_of(file), "csv")
     by_sentence = given._replace(reading=given.reading._replace(split=True))  # as Loom will take it
     source, loaded = by_sentence.open(file, 1, check=check_entry), load(model)
     with output.resume(file, source, every=1, model=loaded.fingerprint()) as (target, rest):
@@ -238,17 +236,13 @@ def parse(file: str, parser: str, given: Input, output: Output) -> None:
 @click.option(
     "--fine-tune/--from-scratch", default=None, help="By default it fine-tunes, if there are weights."
 )
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="The folder to save in.  [default: CORPUS-MODEL]"
-)
+@click.option("-o", "--output", type=PATH, help="The folder to save in.  [default: CORPUS-MODEL]")
 @click.option("--steps", type=int, help="By default, as many as suit the corpus.")
 @click.option(
     "-p", "overrides", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a model's or training's key."
 )
 @click.option("--device", default="auto", show_default=True, help="Or cpu, mps, cuda, cuda:N.")
-@click.option(
-    "--runs-dir", type=click.Path(path_type=Path), help="For checkpoints.  [default: runs, in the folder]"
-)
+@click.option("--runs-dir", type=PATH, help="For checkpoints.  [default: runs, in the folder]")
 @reads
 def train(
     corpus: str,
@@ -316,7 +310,7 @@ def evaluate(
     from synsem.commands import judging
     from synsem.lab.studies.outside import PROTOCOLS, with_intervals
 
-    if len(given.reading.columns or "ab") != 2:
+    if given.reading.columns and len(given.reading.columns) != 2:
         raise click.UsageError("this reads pairs: use --columns")
     is_named, is_read = pairs in PROTOCOLS and not Path(pairs).is_file(), output.kind in (None, "txt")
     if is_named and (fluency or parser != "synsem"):
@@ -356,9 +350,8 @@ def list_pairs(corpus: str, output: Output) -> None:
     if corpus in PROTOCOLS:
         columns = PROTOCOLS[corpus].inputs()
     else:
-        columns = dict(
-            zip(("content", "exemplar"), transfer_pairs(load_corpus(corpus), "test").texts(), strict=True)
-        )
+        content, exemplars = transfer_pairs(load_corpus(corpus), "test").texts()
+        columns = {"content": content, "exemplar": exemplars}
     rows = zip(*columns.values(), strict=True)
     with output.open() as target:
         if output.kind in (None, "txt"):

@@ -6,18 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synsem.commands.options import Input, Output, model_option, reads, writes
+from synsem.commands.options import Input, Output, base_option, model_option, reads, writes
 from synsem.errors import InputError
+from synsem.files.encodings import decode_as_saved
 from synsem.files.formats import suffix_of
 from synsem.files.streams import name_of, read_whole
 from synsem.files.writing import ROW_FORMATS, RowWriter
 
 if TYPE_CHECKING:
     from synsem.rewriting.styles import Style
-
-base_option = click.option(
-    "--base-model", type=click.Path(path_type=Path), help="A folder with facebook/bart-base."
-)
 
 
 @click.command()
@@ -119,7 +116,6 @@ def style_of(body: str, given: Input, base_model: Path | None) -> "Style":
 def sentences_under(body: str, given: Input) -> list[tuple[str, str]]:
     """Each sentence of a document, a table or a folder of them, after the name of its file."""
     from synsem.commands.documents import files_under, is_table
-    from synsem.files.encodings import decode_as_saved
     from synsem.text.documents import sentences_in
 
     found = []

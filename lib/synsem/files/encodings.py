@@ -15,6 +15,7 @@ from synsem.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES, MAX_UNPACKED_LINES
 
 BLOCK = 2**20  # bytes
 ON_TRUST = 2**26  # bytes that are unpacked before the whole is measured
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")  # characters that no text has
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")))
 _GUESSED = ("cp1252", "mac-roman")  # nearly any bytes are valid in these
@@ -25,7 +26,6 @@ _SIGNATURES = {
     b"{\\rtf": "an RTF document",
     b"\x1f\x8b": "gzipped twice",
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 _WRONG_BYTES = "the file is binary or damaged, or needs another encoding="
 
 
@@ -60,11 +60,9 @@ def decode_as_saved(path: str | Path, data: bytes, *, encoding: str | None = Non
             raise InputError(f"{path}: this is {kind}; save it as plain text or CSV")
     text = _decode(path, data, encoding).removeprefix("\ufeff")
     text = text.removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
-    if control := _CONTROL.search(text):
-        raise InputError(
-            f"{path}, line {_line_after(text[: control.start()])}: control character {control[0]!r}; "
-            f"{_WRONG_BYTES}"
-        )
+    if control := CONTROL.search(text):
+        line = _line_after(text[: control.start()])
+        raise InputError(f"{path}, line {line}: control character {control[0]!r}; {_WRONG_BYTES}")
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
     return text
@@ -161,9 +159,8 @@ def _decode(path: str | Path, data: bytes, encoding: str | None) -> str:
     try:
         return data.decode(name)
     except UnicodeDecodeError as error:
-        line = _line_after(
-            data[: error.start].decode(name if name.lower().startswith("utf") else "latin-1", "replace")
-        )
+        lenient = name if name.lower().startswith("utf") else "latin-1"
+        line = _line_after(data[: error.start].decode(lenient, "replace"))
         raise InputError(f"{path}, line {line}: not valid {name} ({error.reason}); {_WRONG_BYTES}") from None
     except UnicodeError as error:
         raise InputError(f"{path}: not valid {name} ({error})") from None

@@ -66,8 +66,9 @@ def _blocks(path: str, text: str) -> Iterator[tuple[Row | None, list[Row]]]:
     for number, raw in enumerate(text.split("\n"), 1):
         if not (line := raw.lstrip("\ufeff").strip()):
             continue
-        fields = [] if line.startswith("#") else _conllu_fields(f"{path}, line {number}", line)
-        stated = _stated_text(f"{path}, line {number}", line)
+        where = f"{path}, line {number}"
+        fields = [] if line.startswith("#") else _conllu_fields(where, line)
+        stated = _stated_text(where, line)
         restarts = bool(fields) and re.fullmatch(r"1(?:-\d+)?|0\.1", fields[_ID])
         if has_words and (stated is not None or restarts):
             yield comment, tokens
@@ -118,17 +119,14 @@ def _rebuild(path: str, tokens: list[Row]) -> str:
             pieces.append(fields[_FORM] + ("" if joined else " "))
             covered = int(last or first)
         words += not last
-        furthest = max(furthest, covered, int(fields[_HEAD]) if _is_number(fields[_HEAD]) else 0)
+        head = fields[_HEAD]
+        furthest = max(furthest, covered, int(head) if head.isdecimal() and len(head) <= 6 else 0)
     if furthest > words:
         raise InputError(
             f"{path}, line {tokens[-1].line}: the sentence is cut short; it refers to word {furthest} "
             f"but ends at {words}"
         )
     return tidy("".join(pieces))
-
-
-def _is_number(field: str) -> bool:
-    return field.isdecimal() and len(field) <= 6
 
 
 # From JSON Lines to a table: an object, an array or a string on each line.
@@ -273,9 +271,8 @@ def read_plain(path: str, text: str) -> Table:
     rows = [Row(n, [cell]) for n, line in enumerate(lines, 1) if (cell := tidy(line))]
     if not rows:
         raise InputError(f"{path}: the file is empty")
-    return Table(
-        path, [""], rows, values={(n, 0): lines[n - 1] for n, (cell,) in rows if cell != lines[n - 1]}
-    )
+    saved = {(n, 0): lines[n - 1] for n, (cell,) in rows if cell != lines[n - 1]}
+    return Table(path, [""], rows, values=saved)
 
 
 def _refuse_other_formats(path: str, text: str, suffix: str) -> None:

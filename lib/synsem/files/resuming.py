@@ -52,10 +52,8 @@ def resuming(
         try:
             with work.open() as file:
                 rest = work.recorded(file, _cut(blocks, every))
-                yield (
-                    cast(BinaryIO, file),
-                    source._replace(blocks=rest, size=source.size and source.size - done),
-                )
+                size = source.size and source.size - done
+                yield cast(BinaryIO, file), source._replace(blocks=rest, size=size)
                 storage.sync(file)
             storage.take_permissions(work.rows, path)
             work.rows.replace(path)
@@ -120,9 +118,8 @@ class _Work:
             entries, _, start, checksum = self.progress
             end = file.tell()
             file.seek(start)
-            self.progress = _Progress(
-                entries + len(block), digest, end, _checksum(file, end - start, checksum)
-            )
+            checksum = _checksum(file, end - start, checksum)
+            self.progress = _Progress(entries + len(block), digest, end, checksum)
             note = storage.dump_document(_KIND, PROGRESS_FORMAT, self.progress._asdict())
             storage.write_atomically(self.note, note)
 

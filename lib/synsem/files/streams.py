@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar, cast
 
@@ -47,9 +47,8 @@ class Source(NamedTuple):
     def batches(self, size: int) -> Iterator[list[Entry]]:
         """The entries, up to `size` at a time."""
         for block in self.blocks:
-            entries = iter(block)
-            while batch := list(islice(entries, size)):
-                yield batch
+            for start in range(0, len(block), size):
+                yield block[start : start + size]
 
     def writer(self, file: BinaryIO, kind: str, added: Sequence[str], main: int = -1) -> RowWriter:
         """For rows that hold this input's columns, under their own names, and then the `added` ones."""
@@ -180,10 +179,9 @@ def _lines(name: str, block: bytes, width: int, reading: Reading) -> Table:
     text = decode_bytes(name, block, encoding=reading.encoding)
     if width == 1:
         return read_plain(name, text)
-    if line := next(
-        (n for n, s in enumerate(text.split("\n"), 1) if tidy(s) and s.strip().count("\t") != 1), 0
-    ):
-        raise InputError(f"{name}, line {line}: expected two sentences with a tab between them")
+    for number, line in enumerate(text.split("\n"), 1):
+        if tidy(line) and line.strip().count("\t") != 1:
+            raise InputError(f"{name}, line {number}: expected two sentences with a tab between them")
     return read_table(name, text, tabs=True, header=False, wanted=())
 
 
@@ -223,11 +221,8 @@ def _entries(
         while not table.segmented and end < len(chosen) and chosen[end].line == row.line:
             end += 1
         found = [texts for _, texts in chosen[at:end]] or [[row.cells[i] for i in indices]]
-        kind, place, cells = (
-            Part if len(found) > 1 else Entry,
-            f"{table.path}, line {row.line}",
-            table.as_saved(row),
-        )
+        kind = Part if len(found) > 1 else Entry
+        place, cells = f"{table.path}, line {row.line}", table.as_saved(row)
         entries += [kind(place, number, texts, cells) for texts in found]
         at = end
     return entries

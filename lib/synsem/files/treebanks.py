@@ -8,15 +8,14 @@ from nltk import Tree
 from synsem.errors import InputError
 from synsem.files.tables import Row, Table, tidy
 from synsem.text.tokens import detokenise
-from synsem.trees.brackets import BRACKET_NAMES, ROOT, read_trees, with_backslashes
+from synsem.trees.brackets import BRACKET_NAMES, BRACKETS, ROOT, read_trees, with_backslashes
 
 _COMMENT = re.compile(r"^(?:#|;;|\*x\*)(?![^\s()]*\)).*", re.MULTILINE)
 _TOPS = ("", ROOT)
 _SILENT = {"-NONE-", "CODE", "-DFL-"}  # traces, and the markup of transcripts
 _UNTAGGED_TRACE = re.compile(r"\*(?:[A-Z?]+\*(?:-\d+)?|-\d+)")
 _ESCAPE = re.compile(r"\\([/*])")
-_BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
-_BRACKET_NAME = re.compile("|".join(_BRACKETS))
+_BRACKET_NAME = re.compile("|".join(BRACKETS))
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _GLUE = "\x00"  # decode_text lets no control character through
 
@@ -56,7 +55,7 @@ def _first_lines(text: str) -> Iterator[int]:
 
 def _sentence(where: str, tree: Tree) -> str:
     for node in tree.subtrees():
-        if not len(node) and node.label() in _BRACKETS:  # QuestionBank leaves out the tag: ( -LRB-)
+        if not len(node) and node.label() in BRACKETS:  # QuestionBank leaves out the tag: ( -LRB-)
             node.append(node.label())
         nested = any(isinstance(child, Tree) and len(child) and child.label() in _TOPS for child in node)
         if nested and node.label() not in _TOPS:
@@ -93,6 +92,6 @@ def _token(tag: str, word: str) -> str:
         return tag[0] if word in ("'", "`") else tag
     if tag == "HYPH" and word in ("-", "–", "/"):
         return f"{_GLUE}{word}{_GLUE}"
-    if word in _BRACKETS or word in BRACKET_NAMES:
+    if word in BRACKETS or word in BRACKET_NAMES:
         return BRACKET_NAMES.get(word, word)
-    return _BRACKET_NAME.sub(lambda name: _BRACKETS[name[0]], word)
+    return _BRACKET_NAME.sub(lambda name: BRACKETS[name[0]], word)

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from synsem.errors import InputError
+from synsem.files.encodings import CONTROL
 from synsem.files.tables import Row, Table, build_table, check_size, tidy
 from synsem.limits import MAX_SHEET_ROWS, MAX_UNPACKED_BYTES, MAX_WORKBOOK_RATIO, SMALL_WORKBOOK_BYTES
 
 Sheet = str | int
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel writes a carriage return, for one
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 # The formats of postcodes, telephone and part numbers: digits, and marks or quoted text among them.
 _CODE_PIECE = re.compile(r'([0#])|"([^"]*)"|\\(.)|([-+/() ])')
 
@@ -169,7 +169,7 @@ def _read_cell(value: object, result: Any) -> tuple[str, str]:
         return str(value), f"holds the error {value}"
     if isinstance(value, str):
         text = tidy(value)
-        return text, "holds a control character" if _CONTROL.search(text) else ""
+        return text, "holds a control character" if CONTROL.search(text) else ""
     if isinstance(value, int | float) and result.number_format in ("General", "@", "0"):
         return str(value), ""
     return "-".join(str(value).split()), "is a date or a formatted number; format it as text and retype it"

@@ -21,8 +21,7 @@ def inert(value: object) -> str:
 
 def free_name(name: str, taken: Sequence[str]) -> str:
     """This name for a new column, with a number after it if the table has it already."""
-    known = {other.casefold() for other in taken}
-    return next(n for n in _variants(name) if n.casefold() not in known)
+    return next(_free_names([name], taken))
 
 
 def _variants(name: str) -> Iterator[str]:
@@ -81,8 +80,7 @@ class RowWriter:
             return (_json({name: cell for name, cell in record if cell is not ABSENT}) for record in records)
         # Before Python 3.13, csv quotes a cell with \r only if that is part of its line end.
         lines: list[str] = []
-        writer = csv.writer(
-            SimpleNamespace(write=lines.append), delimiter="," if self.kind == "csv" else "\t"
-        )
+        delimiter = "," if self.kind == "csv" else "\t"
+        writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter)
         writer.writerows([*map(inert, row)] for row in rows)
         return (line.removesuffix("\r\n") for line in lines)

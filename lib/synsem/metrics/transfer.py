@@ -59,7 +59,7 @@ def content_overlap(output: Tree, content: Tree) -> tuple[float, float, float]:
 
 
 def bracket_f1(predicted: Sequence[Tree], gold: Sequence[Tree]) -> float:
-    """F1 × 100 over (label, start, end), pooled over sentences. Punctuation counts; ROOT and tags do not."""
+    """F1 × 100 over pooled multisets of (label, start, end). Punctuation counts; ROOT and tags do not."""
     matched = total = 0
     for guess, truth in zip(predicted, gold, strict=True):
         ours, theirs = Counter(phrases(guess)), Counter(phrases(truth))

@@ -88,16 +88,13 @@ def _passages(text: str, lines: list[tuple[int, int]]) -> Iterator[list[re.Match
     for (row, line), (following, _) in pairwise(rows):
         word, is_ended = following[0][0], bool(_ENDED.search(row[-1][0]))
         if is_ended:
-            passage += (
-                len(split_sentences(f"x {row[-1][0].rstrip('*_')} {word.lstrip('*_`').capitalize()}")) > 1
-            )
+            probe = f"x {row[-1][0].rstrip('*_')} {word.lstrip('*_`').capitalize()}"
+            passage += len(split_sentences(probe)) > 1
         else:
             would_fit = len(line.rstrip()) + len(word) < 0.85 * width
             is_forced = line.rstrip("\r\n").endswith(("  ", "\\"))
-            is_new = word[0].isupper() and (
-                would_fit or is_forced or (bool(_OPENS.match(word)) and word != "A")
-            )
-            passage += is_list or is_new
+            opens = bool(_OPENS.match(word)) and word != "A"
+            passage += is_list or (word[0].isupper() and (would_fit or is_forced or opens))
         numbers.append(passage)
     for _, group in groupby(zip(numbers, rows, strict=True), key=lambda pair: pair[0]):
         yield [chunk for _, (row, _) in group for chunk in row]

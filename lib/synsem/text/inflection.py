@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 
-# English words that the spelling rules of `inflection` get wrong.
-# Base, past and, where it differs from the past, participle.
+# The words that the spelling rules of `inflect` get wrong.
+# Each verb is its base, its past and, where it differs from the past, its participle.
 _VERBS = """
 arise arose arisen, awake awoke awoken, bear bore borne, beat beat beaten, become became become,
 begin began begun, bend bent, bet bet, bind bound, bite bit bitten, bleed bled, blow blew blown,
@@ -68,12 +68,7 @@ Count = Callable[[str], int]  # how often a lemma was seen
 FORM_OF_TAG = {"NNS": Form.S, "VBZ": Form.S, "VBD": Form.PAST, "VBN": Form.PARTICIPLE, "VBG": Form.ING}
 RARER = 20  # with no tag to go by, a word is inflected if it is this much rarer as a lemma than its base
 
-_TABLES = {
-    Form.S: S_FORMS,
-    Form.PAST: PASTS,
-    Form.PARTICIPLE: PARTICIPLES,
-    Form.OTHER: OTHER_FORMS,
-}
+_TABLES = {Form.S: S_FORMS, Form.PAST: PASTS, Form.PARTICIPLE: PARTICIPLES, Form.OTHER: OTHER_FORMS}
 _BASES = {form: {word: base for base, word in table.items()} for form, table in _TABLES.items()}
 _SHORT_SYLLABLE = re.compile(r"(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]")
 _CONSONANT_Y = re.compile(r".*[^aeiou]y")

@@ -7,11 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from synsem.errors import InputError
 from synsem.limits import MAX_CHARACTERS
-from synsem.trees.brackets import BACKSLASH, BRACKET_NAMES
+from synsem.trees.brackets import BACKSLASH, BRACKET_NAMES, BRACKETS
 
 # A piece ends before a letter or a space, where nothing composes, unless marks are piled far beyond any word.
 _PIECE = re.compile(r".{1,200}(?:[^\w\s]|[\u1160-\u11ff]){0,200}", re.DOTALL)
-_BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
 _PLAIN_FORMS = str.maketrans(
     {"’": "'", "‘": "'", "“": " `` ", "„": " `` ", "”": " '' ", "…": " ... ", "—": " -- ", "–": " -- "}
     | dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")  # control characters
@@ -37,7 +36,7 @@ _FUSED_PAIRS = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
 _JOINS_LEFT = re.compile(rf"{_CLITIC}|[.,;:%']|''|\.\.\.+|[!?]+|-r[rsc]b-", re.IGNORECASE)
 _JOINS_RIGHT = re.compile(r"[$£€#`]|``|-l[rsc]b-", re.IGNORECASE)
 _FREE_STOP = re.compile(r"""\s(?:\.|[!?]+)(?:\s+(?:['")\]]+|-r[rsc]b-))*\s*\Z""", re.IGNORECASE)
-_SURFACE_FORMS = {"``": '"', "''": '"', "`": "'", BACKSLASH: "\\"} | _BRACKETS
+_SURFACE_FORMS = {"``": '"', "''": '"', "`": "'", BACKSLASH: "\\"} | BRACKETS
 
 Item = TypeVar("Item")
 
@@ -153,7 +152,7 @@ def _matches(text: str) -> Iterator[tuple[re.Match[str], list[str]]]:
             token = _directed_quote(text, match.start(), in_quote)
         if token in ("``", "''"):
             in_quote = token == "``"
-        if token.upper() in _BRACKETS:
+        if token.upper() in BRACKETS:
             token = token.upper()
         yield match, _split_fused(BRACKET_NAMES.get(token, token))
 

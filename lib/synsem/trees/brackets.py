@@ -12,6 +12,7 @@ from synsem.limits import MAX_DEPTH as MAX_DEPTH, MAX_NODES
 
 ROOT = "ROOT"
 BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
 BACKSLASH = "-BSL-"  # for one that ends a leaf, where NLTK would take it to escape the closing bracket
 
 _UNREADABLE = re.compile(r"[\s()]|\\\Z|\A\Z")

@@ -59,10 +59,9 @@ def verb_chain(clause: Tree) -> tuple[list[Tree], Tree]:
 
 def is_passive(verbs: list[Tree]) -> bool:
     """Whether a chain of verbs ends in a participle, alone or after "be" or "get"."""
-    before = verbs[-2][0].lower() if len(verbs) > 1 else None
-    if before is None:
-        return verbs[-1].label() == "VBN"
-    return verbs[-1].label() in ("VBN", "VBD") and before in _BE
+    if len(verbs) == 1:
+        return verbs[0].label() == "VBN"
+    return verbs[-2][0].lower() in _BE and verbs[-1].label() in ("VBN", "VBD")
 
 
 def child_of(node: Tree, label: str) -> Tree | None:

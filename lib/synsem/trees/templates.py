@@ -14,6 +14,7 @@ from synsem.trees.brackets import LABELS, PHRASES, ROOT, clean, read_tree
 CLOSE = "/"
 
 BARE_LABELS = frozenset(LABELS)
+_PHRASES = frozenset(PHRASES.split())
 _ABOVE_TAGS = (*PHRASES.split(), ROOT, "")
 
 
@@ -65,9 +66,6 @@ def outline(tree: Tree, *, height: int = 4) -> str:
 # A template as a row of slots, one for each leaf, from which the template can be built again.
 
 
-_PHRASES = frozenset(PHRASES.split())
-
-
 class Slot(NamedTuple):
     """A tag, to be filled by one word, or a phrase, to be filled by any number."""
 
@@ -85,12 +83,8 @@ def slots_of(tree: Tree, cut: Callable[[int], bool] = lambda _: False) -> list[S
             slots.append(Slot(node.label(), opens, closes))
             return
         for i, child in enumerate(node, 1):
-            walk(
-                child,
-                level + 1,
-                (*opens, node.label()) if i == 1 else (),
-                closes + 1 if i == len(node) else 0,
-            )
+            is_first, is_last = i == 1, i == len(node)
+            walk(child, level + 1, (*opens, node.label()) if is_first else (), closes + 1 if is_last else 0)
 
     for top in tree:
         walk(top, 2, (), 0)

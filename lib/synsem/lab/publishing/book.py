@@ -90,12 +90,9 @@ def rewriting_section() -> str:
 
 
 def _results(records: list[Record]) -> list[str]:
-    return _transfer(records) + _vectors(records)
-
-
-def _vectors(records: list[Record]) -> list[str]:
     tables = {"Similarity": similarity_table(records), "Neighbours": neighbour_table(records)}
-    return [f"<h3>{title}</h3>{table.html()}" for title, table in tables.items() if not table.frame.empty]
+    vectors = [f"<h3>{title}</h3>{table.html()}" for title, table in tables.items() if not table.frame.empty]
+    return _transfer(records) + vectors
 
 
 def _transfer(records: list[Record]) -> list[str]:
@@ -184,9 +181,8 @@ def _run_one(source: Path, settings: Settings, *, beside: list[str], refresh: bo
     start = time.perf_counter()
     notebook = _execute(source, settings, solutions)
     seconds = time.perf_counter() - start
-    write_atomically(
-        settings.book / f"{source.stem}.html", notebook_page(notebook, source.stem, beside=beside)
-    )
+    html = notebook_page(notebook, source.stem, beside=beside)
+    write_atomically(settings.book / f"{source.stem}.html", html)
     if refresh:
         write_atomically(source.with_suffix(".ipynb"), nbformat.writes(_for_commit(notebook, source)) + "\n")
     return seconds

@@ -70,9 +70,8 @@ def _spell_variant(node: Element) -> None:
     """Chromium ignores `mathvariant`, so bold, script and double-struck letters need their own characters."""
     variant = node.get("mathvariant", "normal")
     if variant != "normal" and node.text:
-        node.text = "".join(
-            _styled(letter, variant.upper().replace("BOLD-", "BOLD ")) for letter in node.text
-        )
+        style = variant.upper().replace("BOLD-", "BOLD ")
+        node.text = "".join(_styled(letter, style) for letter in node.text)
 
 
 def _styled(letter: str, variant: str) -> str:
@@ -89,9 +88,8 @@ def _mend_spacing(node: Element) -> None:
     """As in TeX: none around a slash or a bar, and a thin one between `log` and its argument."""
     if node.tag == "mo" and node.text in _UNSPACED:
         node.attrib |= {"lspace": "0", "rspace": "0"}
-    for before, child, after in zip(
-        [None, *node], node, [*node][1:] if node.tag == "mrow" else (), strict=False
-    ):
+    row = [*node] if node.tag == "mrow" else []
+    for before, child, after in zip([None, *row], row, row[1:], strict=False):
         if child.tag in ("mi", "mo") and re.fullmatch(r"[a-z]{2,}", child.text or ""):
             left = "0" if before is None or before.tag == "mo" else "0.17em"
             child.tag = "mo"
