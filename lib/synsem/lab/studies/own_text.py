@@ -34,9 +34,6 @@ from synsem.training.records import Record
 from synsem.training.runs import Run, card, train
 from synsem.training.validation import validate
 
-# What a run on users' own text shows: the corpus, the plan, the curve and the scores.
-
-
 SCORES = {  # heading, digits, scale
     "unknown_words": ("unknown words %", 1, 100),
     "loss": ("loss, nats", 1, 1),

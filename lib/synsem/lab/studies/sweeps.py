@@ -21,9 +21,6 @@ from synsem.training.devices import gpu_shares
 from synsem.training.records import Record
 from synsem.training.runs import run_name
 
-# A sweep's results: a row for each run, or for each point of its grid.
-
-
 SPLIT = "dev"  # a sweep is for choosing, so it never sees test
 SHOWN = {  # heading, digits, scale
     "dev_loss": ("dev loss", 2, 1),

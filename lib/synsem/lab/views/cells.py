@@ -12,11 +12,9 @@ from IPython.display import Markdown
 
 from synsem.lab.views.table import GREY, SYSTEM_COLOURS
 
-# Showing the library's own source in a notebook, so that the book cannot drift from the code.
-
 
 def show(*functions: Callable[..., Any]) -> Markdown:
-    """The source of these functions, as a highlighted block."""
+    """The source of these functions, as a highlighted block, so that the book cannot drift from the code."""
     sources = (textwrap.dedent(inspect.getsource(getattr(f, "py_func", f))) for f in functions)
     return Markdown("```python\n" + "\n\n".join(sources) + "```")
 

@@ -22,8 +22,6 @@ from synsem.nn.von_mises_fisher import VonMisesFisher
 from synsem.trees.distance import tree_distances
 from synsem.trees.merges import merge_layers, write_binary
 
-# Drawings of trees, of their merges, and of the distances between them.
-
 
 def tree_svg(tree: Tree) -> str:
     """One tree, as SVG."""
@@ -222,7 +220,7 @@ def _draw(boxes: Mapping[str, Box], paths: Sequence[str]) -> Figure:
     return figure
 
 
-# A picture of what a one-dimensional posterior can look like.
+# Pictures of Gaussian posteriors, and of the von Mises-Fisher distribution.
 
 
 def plot_posteriors(cases: Mapping[str, Gaussian]) -> Figure:
@@ -239,9 +237,6 @@ def plot_posteriors(cases: Mapping[str, Gaussian]) -> Figure:
     labels = ["prior $p(z)$", "posterior $q(z \\mid x)$ of each sentence"]
     figure.legend([prior, lines[0]], labels, loc="outside upper center", ncols=2)
     return figure
-
-
-# Pictures of the von Mises-Fisher distribution.
 
 
 def plot_sphere(concentrations: Sequence[float] = (1, 10, 100), samples: int = 400) -> Figure:

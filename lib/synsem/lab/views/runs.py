@@ -18,9 +18,6 @@ from synsem.models.registry import MODELS
 from synsem.training.records import Record
 from synsem.training.runs import Run
 
-# Sorting records into a table's rows: runs that differ only in their seed are one system.
-
-
 OURS = "loom"
 NOT_COMPUTED = "not computed"
 

@@ -14,9 +14,6 @@ from matplotlib.figure import Figure
 
 from synsem.models.registry import MODELS
 
-# A table that shows whole cells, as plain text, in a notebook, a page, a terminal or Markdown.
-
-
 _THREE_DIGITS = "{:.3g}".format
 NO_MATHS = "tex2jax_ignore mathjax_ignore"  # or two dollar signs in a sentence would become a formula
 

@@ -9,11 +9,7 @@ import numpy as np
 
 from synsem.lab.views.table import COLOURS
 from synsem.lab.widgets import shell
-from synsem.lab.widgets.shell import (
-    Shelf,
-    why_unmoved,
-    wrong_ends,
-)
+from synsem.lab.widgets.shell import Shelf, why_unmoved, wrong_ends
 from synsem.models.base import SentenceModel
 
 

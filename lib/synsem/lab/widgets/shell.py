@@ -17,8 +17,6 @@ from synsem.nn.trainable import MODEL_FORMAT
 from synsem.storage import read_document
 from synsem.text.tokens import tokenise
 
-# The parts that the widgets share.
-
 
 def wide(**style: str) -> dict[str, Any]:
     """Options that line a control up with the others."""
@@ -56,7 +54,7 @@ class StillBox(widgets.VBox):
     """A column of widgets that leaves a picture of itself in the cell's output.
 
     Use it in place of a widget's outermost `VBox`. Answers go in `widgets.HTML`, and drawings in
-    `pages.picture`, because an untrusted notebook loses inline SVG and style sheets.
+    `table.picture`, because an untrusted notebook loses inline SVG and style sheets.
     """
 
     def still(self) -> str:

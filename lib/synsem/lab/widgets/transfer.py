@@ -12,11 +12,7 @@ from synsem.errors import InputError
 from synsem.lab.views.drawings import trees_html
 from synsem.lab.views.table import COLOURS, GREY
 from synsem.lab.widgets import shell
-from synsem.lab.widgets.shell import (
-    Shelf,
-    is_same,
-    why_unchanged,
-)
+from synsem.lab.widgets.shell import Shelf, is_same, why_unchanged
 from synsem.metrics.transfer import content_overlap, content_stems
 from synsem.models.base import SentenceModel
 from synsem.models.loom.model import STRENGTH, Loom

@@ -42,9 +42,6 @@ from synsem.models.base import SentenceModel
 from synsem.models.decvae import DecVAE
 from synsem.training.records import Record
 
-# Figures for the models that learn from paraphrases.
-
-
 LINES = ("-", "--", "-.")
 
 

@@ -122,7 +122,7 @@ def shortened(row: Row, steps: int) -> Row:
 
 
 def run_short(settings: Settings, rows: Iterable[Row]) -> list[Record]:
-    """The same for short runs, which never see test."""
+    """`run_study` for short runs, which never see test."""
     steps = settings.configs("decvae")[1].steps
     short = [shortened(row, steps) for row in rows if settings.full_study]
     return [run.record for row in short for run in run_row(settings, row, splits=["dev"])]

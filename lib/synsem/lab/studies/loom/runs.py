@@ -37,14 +37,11 @@ from synsem.storage import write_atomically
 from synsem.training.records import Record
 from synsem.training.runs import card
 
-# Loom's ablations: of the search, on the shipped weights, and of the lessons, on short runs.
-
-
 PAIRS = 250  # of the dev pairs
 SHORT = 0.04  # of the full run's steps
 
 _WEIGHTS = KEEPING.weights
-SEARCHES = {
+SEARCHES = {  # ablations on the shipped weights
     "Loom": KEEPING,
     "one greedy draft, no choice": KEEPING._replace(ways=[Way(View.LOOSE)], width=1, offers_source=False),
     "no steering": KEEPING._replace(steering=Steering(0, 0, 0)),
@@ -54,12 +51,11 @@ SEARCHES = {
         weights=_WEIGHTS._replace(details=0, roles=0, links=0, torn=0)
     ),
 }
-LESSONS = (
+LESSONS = (  # ablations on short runs
     Row("Loom, short", "loom", {}),
     Row("Loom, short, no mismatch", "loom", {"mismatch": False}),
     Row("Loom, short, no roles or restated clauses", "loom", {"roles": False, "repeats": {RESTATED: 1e-9}}),
 )
-
 
 ABLATION = "ablation/dev"
 SEARCH = "search/dev"

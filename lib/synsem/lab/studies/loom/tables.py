@@ -17,9 +17,6 @@ from synsem.training.records import Record
 from synsem.trees.brackets import write_tree
 from synsem.trees.templates import slots_of
 
-# Loom's tables, from records.
-
-
 BRIEF = {  # heading, digits, scale
     "closure": ("closure %", 1, 100),
     "exemplar_gain": ("exemplar gain %", 1, 100),
@@ -110,9 +107,6 @@ def _brief(rows: Mapping[str, Mapping[str, float]], note: str) -> Table:
         if any(name in row for row in rows.values())
     }
     return Table.of(columns, index=[*rows], note=note)
-
-
-# What Loom achieves, in words that the records decide.
 
 
 # Looking inside Loom, on sentences of our own.

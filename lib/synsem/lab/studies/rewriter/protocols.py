@@ -33,9 +33,6 @@ from synsem.rewriting.rewriter import Doubts, Rewriter
 from synsem.text.documents import sentence_spans
 from synsem.text.tokens import lower_tokens
 
-# Scoring rewrites by a blind reader's verdicts, and fitting the rewriter's confidence to them.
-
-
 SAMPLE = 4  # the baselines do one case in so many
 PER_CONSTRUCTION = 150  # further outputs to calibrate on
 # What the models that take an exemplar are given. A second one is for a source that has the first's form.

@@ -1,4 +1,4 @@
-"""Training the rewriter, shipping it, and measuring what ships."""
+"""Training the rewriter's parser, counting its lexicon, shipping both, and measuring what ships."""
 
 import random
 import warnings
@@ -38,9 +38,6 @@ from synsem.training.devices import hardware, pick_device, uses_bfloat16
 from synsem.training.loop import Validation, fit
 from synsem.training.records import Record
 from synsem.training.runs import card
-
-# Training the rewriter: its parser learns a treebank, and its lexicon is counted in plain text.
-
 
 TRAINING = TrainingConfig(steps=3000, batch_size=20, learning_rate=1e-3, warmup=0.06, clip=1, validations=6)
 PARSED = 3  # one plain sentence in so many is parsed for the lexicon

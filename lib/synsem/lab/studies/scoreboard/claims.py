@@ -14,8 +14,6 @@ from synsem.lab.views.runs import TITLES, machine_note, named_systems, on_cpu
 from synsem.lab.views.table import Table
 from synsem.training.records import Record
 
-# What the two papers claim, each as comparisons between rows of our studies.
-
 
 class Comparison(NamedTuple):
     """`ours` should be ahead of `theirs`; or, if there is none, above 0."""

@@ -31,9 +31,6 @@ from synsem.training.config import TrainingConfig
 from synsem.training.records import Record
 from synsem.training.runs import Run
 
-# Running single rows of the papers' tables, and saying first what that will cost.
-
-
 ROWS = {row.name: row for row in (*lu_rows.ROWS, *li_rows.ROWS)}
 
 

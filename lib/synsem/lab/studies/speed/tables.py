@@ -9,8 +9,6 @@ from synsem.lab.views.runs import NOT_COMPUTED, TITLES, machine_note
 from synsem.lab.views.table import Table, number_cell
 from synsem.training.records import Record
 
-# The speed benchmark's tables, from its record.
-
 
 class Race(NamedTuple):
     """A row: which entrants of which race."""

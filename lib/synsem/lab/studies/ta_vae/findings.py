@@ -30,9 +30,6 @@ from synsem.metrics.ngrams import ORDERS, cumulative_bleu
 from synsem.models.base import SPACES
 from synsem.training.records import Record
 
-# Figures of the thesis's experiments, from records.
-
-
 RECONSTRUCTION = "reconstruction/test"
 LEAST_SENTENCES = 30  # of one length, for a point on the plot
 

@@ -14,7 +14,6 @@ from synsem.lab.evaluation.transfer import output_length_slopes
 from synsem.lab.experiments.rows import Row
 from synsem.lab.studies.published import THESIS_EDIT_COST, published, published_by_lu
 from synsem.lab.studies.ta_vae import rows as lu_rows
-from synsem.lab.studies.ta_vae.rows import ROWS
 from synsem.lab.views.runs import (
     System,
     about,
@@ -31,23 +30,19 @@ from synsem.lab.views.table import Table, number_cell
 from synsem.models.base import SPACES
 from synsem.training.records import Record
 
-
-def thesis_systems(records: Iterable[Record], key: str, rows: Iterable[Row] | None = None) -> list[System]:
-    """These rows of the thesis's study, our own model and the baselines; with no `rows`, every system."""
-    records = list(records)
-    others = [r for r in outside_studies(records) if rows is None or r.kind == "baseline"]
-    found = named_systems(records, ROWS, key) if rows is None else with_ours(records, rows, key)
-    return found + systems(others, key)
-
-
-# Result tables, from records alone. Others' figures stand only in columns marked as published.
-
-
 PUBLISHED = "published (Lu 2020)"
 REFERENCES = {"content": "ConT", "syntax": "SynT"}
 
 Measure = Callable[[dict[str, Any]], float]
 Rows = Iterable[Row] | None  # of the thesis's study, to show with the baselines; by default, every system
+
+
+def thesis_systems(records: Iterable[Record], key: str, rows: Rows = None) -> list[System]:
+    """These rows of the thesis's study, our own model and the baselines; with no `rows`, every system."""
+    records = list(records)
+    others = [r for r in outside_studies(records) if rows is None or r.kind == "baseline"]
+    found = named_systems(records, lu_rows.ROWS, key) if rows is None else with_ours(records, rows, key)
+    return found + systems(others, key)
 
 
 def thesis_table(records: Iterable[Record], metric: str, *, split: str = "test", rows: Rows = None) -> Table:
