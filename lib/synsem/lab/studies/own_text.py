@@ -24,7 +24,7 @@ from synsem.lab.evaluation.scored import Scored, items_from_json
 from synsem.lab.evaluation.transfer import BASELINES, MEASURES, baseline_outputs, compare, score_transfer
 from synsem.lab.experiments.own_plan import HABITS, Plan, make_plan, own_pairs, score_own
 from synsem.lab.experiments.settings import Settings
-from synsem.lab.views.runs import machine_note
+from synsem.lab.views.runs import curve, machine_note
 from synsem.lab.views.table import Table, model_colour, page, panels, picture
 from synsem.models.base import SentenceModel
 from synsem.models.registry import MODELS, load, model_class, names_a_class, shipped_models
@@ -52,14 +52,14 @@ KEYS = {AFTER: "own/test", BEFORE: "before/test"}  # in a record
 def account_table(text: OwnText) -> Table:
     """Where each row that was read went, with the first row that fell to each reason."""
     firsts = {line.dropped: line for line in reversed(text.lines)}
-    rows: dict[str, tuple[int, str]] = {"read": (len(text.lines), "")}
+    rows = {"read": (f"{len(text.lines):,}", "")}
     for reason, count in Counter(text.dropped).most_common():
         line = firsts[reason]
-        rows[f"dropped: {reason}"] = count, f"{Path(line.file).name}, line {line.line}: {line.texts[0][:60]}"
-    rows |= {f"kept for {name}": (len(split), "") for name, split in text.splits.items()}
-    counts, examples = zip(*rows.values(), strict=True)
-    columns = {"pairs" if text.is_paired else "sentences": [f"{n:,}" for n in counts], "the first": examples}
-    return Table.of(columns, index=[*rows], note=" ".join(text.notices))
+        first = f"{Path(line.file).name}, line {line.line}: {line.texts[0][:60]}"
+        rows[f"dropped: {reason}"] = f"{count:,}", first
+    rows |= {f"kept for {name}": (f"{len(split):,}", "") for name, split in text.splits.items()}
+    headings = ("pairs" if text.is_paired else "sentences", "the first")
+    return Table.of_rows(rows, headings, " ".join(text.notices))
 
 
 def plan_table(values: Mapping[str, Any], note: str) -> Table:
@@ -70,7 +70,7 @@ def plan_table(values: Mapping[str, Any], note: str) -> Table:
 def plot_dev_loss(record: Record) -> Figure:
     """The curve from whose lowest point the weights were kept."""
     figure, (axis,) = panels(width=4.6, height=2.7)
-    steps, losses = ([row[key] for row in record.curves] for key in ("step", "dev_loss"))
+    steps, losses = curve(record, "dev_loss")
     axis.plot(steps, losses, marker="o", color=model_colour(record.model))
     axis.plot(record.cost["best_step"], min(losses), "k*", markersize=12, label="kept")
     axis.set(xlabel="step", ylabel="dev loss, nats per sentence")
@@ -206,9 +206,8 @@ class OwnJob:
             verdict.scored[title] = score_transfer(pairs, baseline_outputs(name, text.sentences(), pairs))
         try:
             for name, outputs in verdict.outputs.items() if self.fluency else ():
-                verdict.scored[name].scores["fluency"] = score_fluency(outputs, pairs.texts()[0]).scores[
-                    "fluency"
-                ]
+                judged = score_fluency(outputs, pairs.texts()[0])
+                verdict.scored[name].scores["fluency"] = judged.scores["fluency"]
         except NoJudgeError as error:
             sys.stderr.write(f"Fluency is not computed: {error}.\n")
         return verdict
@@ -299,7 +298,6 @@ def _sample_file(corpus: str, folder: Path) -> Path:
     """Some sentences, among which are the kinds of line that get dropped."""
     texts = [sentence.text for sentence in load_corpus(corpus).dev[:SAMPLE]]
     extras = ["Notes", texts[0].upper(), ", and ".join(text.rstrip(".?") for text in texts[:12]) + "."]
-    write_atomically(
-        path := folder / f"{corpus}-sample.txt", "\n".join([*texts[:9], *extras, *texts[9:]]) + "\n"
-    )
+    path = folder / f"{corpus}-sample.txt"
+    write_atomically(path, "\n".join([*texts[:9], *extras, *texts[9:]]) + "\n")
     return path

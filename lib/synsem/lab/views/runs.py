@@ -198,16 +198,11 @@ def health_table(records: Iterable[Record], labels: Sequence[str] | None = None)
     records = list(records)
     best = [*map(kept_row, records)]
     columns = {("", "NLL, nats"): [f"{row['dev_nll']:.1f}" for row in best]}
+    signs = (("kl", "KL", 2), ("information", "I(x; z)", 2), ("active", "active units", 0))
     for space in ("syntax", "content"):
-        for name, heading, digits in (
-            ("kl", "KL", 2),
-            ("information", "I(x; z)", 2),
-            ("active", "active units", 0),
-        ):
+        for name, heading, digits in signs:
             values = [row.get(f"dev_{name}_{space}") for row in best]
-            columns[space, heading] = [
-                "" if v is None else f"{round(v, digits) + 0.0:.{digits}f}" for v in values
-            ]
+            columns[space, heading] = ["" if v is None else f"{v:z.{digits}f}" for v in values]
     columns["", "collapsed"] = ["yes" if record.warnings else "no" for record in records]
     index = labels or [f"{record.model}, seed {record.training['seed']}" for record in records]
     return Table(pd.DataFrame(columns, index=list(index)), "Per dev sentence. KL and I(x; z) are in nats.")
@@ -258,15 +253,20 @@ def machine_note(record: Record) -> str:
 # Training curves, from records.
 
 
+def curve(record: Record, name: str) -> tuple[list[float], list[float]]:
+    """The step of each validation, and this figure at each."""
+    return [row["step"] for row in record.curves], [row[name] for row in record.curves]
+
+
 def plot_spaces(record: Record) -> Figure:
     """The dev loss, and the three signs of a collapse for each space."""
     figure, (loss, *others) = panels(4, width=2.6, height=2.6)
-    _line(loss, record, "dev_nll", color=GREY)
+    loss.plot(*curve(record, "dev_nll"), color=GREY)
     loss.set(xlabel="step", ylabel="NLL, nats per sentence")
     headings = {"kl": "KL, nats per sentence", "information": "I(x; z), nats", "active": "active units"}
     for axis, (name, heading) in zip(others, headings.items(), strict=True):
         for (space, colour), style in zip(COLOURS.items(), ("-", "--"), strict=True):
-            _line(axis, record, f"dev_{name}_{space}", color=colour, linestyle=style, label=space)
+            axis.plot(*curve(record, f"dev_{name}_{space}"), color=colour, linestyle=style, label=space)
         axis.set(xlabel="step", ylabel=heading, ylim=(0, 1.1 * axis.get_ylim()[1]))
     others[0].legend()
     figure.suptitle(_title(record))
@@ -278,9 +278,9 @@ def plot_heads(record: Record) -> Figure:
     figure, axes = panels(2, width=4.2)
     tasks = (("tree", "syntax", "content", "decisions right"), ("words", "content", "syntax", "words found"))
     for axis, (task, home, away, heading) in zip(axes, tasks, strict=True):
-        _line(axis, record, f"dev_{task}_accuracy", color=COLOURS[home], label=f"multitask head, from {home}")
-        adversary = {"color": COLOURS[away], "linestyle": "--", "label": f"adversary, from {away}"}
-        _line(axis, record, f"dev_{task}_adversary_accuracy", **adversary)
+        head, adversary = (curve(record, f"dev_{task}{reader}_accuracy") for reader in ("", "_adversary"))
+        axis.plot(*head, color=COLOURS[home], label=f"multitask head, from {home}")
+        axis.plot(*adversary, color=COLOURS[away], linestyle="--", label=f"adversary, from {away}")
         axis.set(xlabel="step", ylabel=f"share of {heading}", title=f"Predicting the {task}", ylim=(0, 1.03))
         axis.legend(loc="lower right")
     figure.suptitle(_title(record))
@@ -289,7 +289,3 @@ def plot_heads(record: Record) -> Figure:
 
 def _title(record: Record) -> str:
     return f"{title_of(record)} on {record.corpus} dev"
-
-
-def _line(axis: Any, record: Record, name: str, **style: Any) -> None:
-    axis.plot([row["step"] for row in record.curves], [row[name] for row in record.curves], **style)

@@ -35,6 +35,11 @@ class Table:
             frame.index += 1
         return cls(frame, note)
 
+    @classmethod
+    def of_rows(cls, rows: Mapping[str, Any], headings: Sequence[str] | None = None, note: str = "") -> Self:
+        """From rows by name. Each is a sequence of cells under `headings`, or a dict of cells by heading."""
+        return cls(pd.DataFrame([*rows.values()], index=[*rows], columns=headings), note)
+
     def __repr__(self) -> str:
         if self.frame.empty:
             return "No records."

@@ -36,7 +36,7 @@ from synsem.lab.studies.decvae.rows import (
 )
 from synsem.lab.studies.decvae.tables import other_systems
 from synsem.lab.studies.ta_vae.findings import CAVEAT, CLEAR, outcome
-from synsem.lab.views.runs import TITLES, System, named_systems
+from synsem.lab.views.runs import TITLES, System, curve, named_systems
 from synsem.lab.views.table import COLOURS, GREY, SYSTEM_COLOURS, panels
 from synsem.models.base import SentenceModel
 from synsem.models.decvae import DecVAE
@@ -48,14 +48,12 @@ LINES = ("-", "--", "-.")
 def plot_training(record: Record) -> Figure:
     """The losses, and how well each space follows dev's ratings."""
     figure, (losses, similarity) = panels(2, width=4.2)
-    steps = [row["step"] for row in record.curves]
     for name in ("nll", "prl", "wpl", "dpl"):
         if name in record.curves[-1]:
             line = ".--" if name == "prl" else ".-"  # PRL may lie right on the NLL
-            losses.plot(steps, [row[name] for row in record.curves], line, label=name.upper())
+            losses.plot(*curve(record, name), line, label=name.upper())
     for space, colour in COLOURS.items():
-        values = [row[f"dev_similarity_{space}"] for row in record.curves]
-        similarity.plot(steps, values, color=colour, marker=".", label=space)
+        similarity.plot(*curve(record, f"dev_similarity_{space}"), color=colour, marker=".", label=space)
     losses.set(xlabel="step", ylabel="loss, nats per token\n(DPL: cosine)", ylim=(0, None))
     similarity.set(xlabel="step", ylabel="cosine against rating on dev,\nPearson's r × 100")
     losses.legend(ncols=2), similarity.legend()
@@ -91,8 +89,7 @@ def plot_usage(record: Record) -> Figure:
         shares = [[row[f"dev_usage_{space}_{k}"] for row in record.curves] for k in range(1, count + 1)]
         axis.stackplot(steps, shares, colors=sns.light_palette(colour, count + 1)[1:], edgecolor="white")
         axis.set(xlabel="step", ylabel="share of tokens", title=space, ylim=(0, 1))
-        entropies = [row[f"dev_mask_entropy_{space}"] for row in record.curves]
-        sharpness.plot(steps, entropies, color=colour, marker=".", label=space)
+        sharpness.plot(*curve(record, f"dev_mask_entropy_{space}"), color=colour, marker=".", label=space)
     sharpness.axhline(np.log(count), color=GREY, linestyle=":", label="an even split")
     sharpness.set(xlabel="step", ylabel="mask entropy, nats", ylim=(0, 1.1 * np.log(max(count, 2))))
     sharpness.legend()
@@ -196,10 +193,7 @@ def vgvae_verdict(records: Sequence[Record]) -> str:
     if not found:
         return _NOTHING
     ours = found[0].records
-    gaps = {
-        _MEANING_LEAD: compare(MEANING_GAP, ours),
-        _PARSING_LEAD: compare(PARSING_GAP, ours),
-    }
+    gaps = {_MEANING_LEAD: compare(MEANING_GAP, ours), _PARSING_LEAD: compare(PARSING_GAP, ours)}
     result = "parts" if all(gap.sign > 0 for gap in gaps.values()) else "does not clearly part"
     for average in named_systems(records, VGVAE_ROWS[:1]):
         title = "On STS-B, the content vector against a lone word average"

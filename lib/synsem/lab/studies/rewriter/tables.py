@@ -38,10 +38,8 @@ def _share(part: float, whole: float) -> str:
 
 
 def _shares(rows: Mapping[str, Mapping[str, float]], note: str) -> Table:
-    columns = {
-        title: [_share(row[a], row[b]) for row in rows.values()] for title, (a, b) in _MEASURES.items()
-    }
-    return Table.of(columns, index=[*rows], note=note)
+    cells = {name: [_share(row[a], row[b]) for a, b in _MEASURES.values()] for name, row in rows.items()}
+    return Table.of_rows(cells, [*_MEASURES], note)
 
 
 def headline_table(records: Iterable[Record]) -> Table:
@@ -105,34 +103,21 @@ def plot_reliability(records: Iterable[Record]) -> Figure:
     """Confidence against the share that is right; and what a higher threshold costs and gains."""
     every = case_frame(records, "any-confidence")
     frame, (figure, (left, right)) = every.query("changed"), panels(2, width=4)
-    said, found, sizes = map(
-        np.array, zip(*reliability([*frame["confidence"]], [*frame["right"]]), strict=True)
-    )
-    bounds = [
-        stats.binomtest(round(p * n), n).proportion_ci(method="wilson")
-        for p, n in zip(found, sizes, strict=True)
-    ]
-    left.plot([said.min() - 0.05, 1], [said.min() - 0.05, 1], "--", color=GREY, label="perfect calibration")
-    left.errorbar(
-        said,
-        found,
-        abs(np.array(bounds).T - found),
-        fmt="o",
-        ms=4,
-        color=COLOURS["syntax"],
-        label="a tenth of the rewrites",
-    )
+    bins = reliability([*frame["confidence"]], [*frame["right"]])
+    said, found, _ = np.transpose(bins)
+    bounds = [stats.binomtest(round(p * n), n).proportion_ci(method="wilson") for _, p, n in bins]
+    diagonal, errors = [said.min() - 0.05, 1], abs(np.transpose(bounds) - found)
+    left.plot(diagonal, diagonal, "--", color=GREY, label="perfect calibration")
+    dots = {"fmt": "o", "ms": 4, "color": COLOURS["syntax"]}
+    left.errorbar(said, found, errors, label="a tenth of the rewrites", **dots)
     left.set(
         xlabel="mean confidence", ylabel="share judged right (95% interval)", title="Reliability on test"
     )
     bars = np.linspace(0.5, frame["confidence"].quantile(0.8), 50)
     kept = [frame[frame["confidence"] >= bar] for bar in bars]
     right.plot(bars, [f["right"].mean() for f in kept], label="right, of the changed")
-    right.plot(
-        bars,
-        [(f["right"] & f["fits"]).sum() / every["fits"].sum() for f in kept],
-        label="rightly rewritten, of the possible",
-    )
+    coverage = [(f["right"] & f["fits"]).sum() / every["fits"].sum() for f in kept]
+    right.plot(bars, coverage, label="rightly rewritten, of the possible")
     right.set(xlabel="min_confidence", ylabel="share", title="What the threshold trades")
     for axis in (left, right):
         axis.legend(fontsize="small")
@@ -184,7 +169,7 @@ def augmentation_table(records: Iterable[Record]) -> Table:
     shares = " and ".join(f"{each['paraphrased']:.0f}%" for each in scores.values())
     note = "Logistic regression, five seeds; ± is a paired 95% interval. "
     note += f"{shares} of the examples got a paraphrase."
-    return Table(pd.DataFrame.from_dict(rows, orient="index"), note)
+    return Table.of_rows(rows, note=note)
 
 
 def speed_table(records: Iterable[Record]) -> Table:
@@ -197,20 +182,17 @@ def speed_table(records: Iterable[Record]) -> Table:
         "baseline": "BART's float32 `generate`",
         "loom": "Loom's `transfer`",
     }
-    return Table.of(
-        {
-            "sentences a second": [f"{rates[name]:.1f}" for name in names],
-            "the rewriter's lead": [
-                "",
-                *(f"{rates['ours'] / rates[name]:.1f}x" for name in ("baseline", "loom")),
-            ],
-        },
-        index=[*names.values()],
-        note=f"One thread of an {record.hardware['cpu']}, on the {rates['sentences']} dev cases that it "
+    columns = {
+        "sentences a second": [f"{rates[name]:.1f}" for name in names],
+        "the rewriter's lead": ["" if n == "ours" else f"{rates['ours'] / rates[n]:.1f}x" for n in names],
+    }
+    note = (
+        f"One thread of an {record.hardware['cpu']}, on the {rates['sentences']} dev cases that it "
         "rewrites; the median of five alternating rounds. One sentence alone takes "
         f"{one['median_seconds']:.2f} s, and at most {one['slowest_seconds']:.2f} s. `synsem rewrite` on a "
-        f"file of {long['lines']:,} lines, mostly short sentences, peaks at {long['gigabytes']:.2f} GB.",
+        f"file of {long['lines']:,} lines, mostly short sentences, peaks at {long['gigabytes']:.2f} GB."
     )
+    return Table.of(columns, index=[*names.values()], note=note)
 
 
 def parser_table(records: Iterable[Record]) -> Table:

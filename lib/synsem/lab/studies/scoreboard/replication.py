@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
@@ -23,8 +23,8 @@ from synsem.lab.studies.published import published, published_by_li, published_b
 from synsem.lab.studies.scoreboard.claims import THESIS, evidence_for
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.rows import KL_SWEEP, TA_VAE, THESIS_TA_VAE
-from synsem.lab.studies.ta_vae.tables import published_closure
-from synsem.lab.views.runs import OURS, about, named_systems, on_cpu, systems, table_of
+from synsem.lab.studies.ta_vae.tables import Measure, published_closure
+from synsem.lab.views.runs import OURS, about, curve, named_systems, on_cpu, systems, table_of
 from synsem.lab.views.table import SYSTEM_COLOURS, Table, number_cell, panels
 from synsem.models.base import SentenceModel
 from synsem.training.config import TrainingConfig
@@ -130,9 +130,7 @@ def estimate_table(records: Sequence[Record], profiles: Iterable[str] = ("gpu", 
         f"hours are for one run at a time, at the timed steps, or {1000 * GPU_STEP[1]:.0f} ms for a model "
         "that was not timed."
     )
-    return Table.of(
-        dict(zip(headings, zip(*rows.values(), strict=True), strict=True)), index=[*rows], note=note
-    )
+    return Table.of_rows(rows, headings, note)
 
 
 def _runs_of(rows: Iterable[Row], settings: Settings) -> Planning:
@@ -154,9 +152,6 @@ def _loom_runs(settings: Settings) -> Planning:
 
 
 # The papers' main figures as published, as we reproduce them, and for Loom.
-
-
-Measure = Callable[[dict[str, Any]], float]
 
 
 class Line(NamedTuple):
@@ -228,9 +223,7 @@ def papers_table(records: Sequence[Record]) -> Table:
         "reconstructs here from its vectors alone. Our training data, transfer pairs and neighbours differ "
         "from the papers', and the published closure is worked out from the thesis's tree distances."
     )
-    return Table.of(
-        dict(zip(headings, zip(*rows.values(), strict=True), strict=True)), index=[*rows], note=note
-    )
+    return Table.of_rows(rows, headings, note)
 
 
 # How far the replication's runs are from converging.
@@ -260,8 +253,7 @@ def convergence_table(records: Sequence[Record]) -> Table:
         least = f"{min(gaps):.1f}" if gaps else "none"
         cells[f"{row.name}: {criterion.title}"] = (f"{short:.1f}", f"{long:.1f}", least, moved)
     headings = ("as in the tables", "twice the steps", "smallest gap in a verdict", "moves by more than that")
-    columns = {heading: [row[i] for row in cells.values()] for i, heading in enumerate(headings)}
-    return Table.of(columns, index=[*cells], note="The first seed, on test.")
+    return Table.of_rows(cells, headings, "The first seed, on test.")
 
 
 def longer_table(records: Sequence[Record]) -> Table:
@@ -282,10 +274,8 @@ def plot_levelling(records: Sequence[Record], *tables: Iterable[Row]) -> Figure:
     for axis, rows in zip(axes, tables, strict=True):
         for system, colour in zip(named_systems(records, rows, KEY), SYSTEM_COLOURS, strict=False):
             for i, record in enumerate(system.records):
-                steps, losses = zip(
-                    *((row["step"], row["dev_loss"]) for row in record.curves[2:]), strict=True
-                )
-                axis.plot(steps, losses, ".-", color=colour, label=None if i else system.label)
+                steps, losses = curve(record, "dev_loss")
+                axis.plot(steps[2:], losses[2:], ".-", color=colour, label=None if i else system.label)
         axis.set(xlabel="step", ylabel="dev loss, nats per sentence")
         if axis.lines:
             axis.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize="small")

@@ -53,16 +53,12 @@ def speed_table(records: Iterable[Record]) -> Table:
             rows[race.title] = [*rates, f"{ratio:,.1f}×"]
     if timed := record.scores.get("speed/start", {}):
         ratio = timed["baseline"] / timed["ours"]
-        rows["Import, load Loom, one transfer"] = [
-            _duration(timed, "ours"),
-            "import torch",
-            _duration(timed, "baseline"),
-            f"{ratio:.1f}× as long",
-        ]
-    columns = ["ours, a second", "baseline", "its rate", "speed-up"]
+        durations = _duration(timed, "ours"), "import torch", _duration(timed, "baseline")
+        rows["Import, load Loom, one transfer"] = [*durations, f"{ratio:.1f}× as long"]
+    headings = ["ours, a second", "baseline", "its rate", "speed-up"]
     note = f"On {record.corpus}: the median of the rounds, and their range. {machine_note(record)}"
     note += " A model with no float32 row was in float32 already." * record.hardware["bfloat16"]
-    return Table(pd.DataFrame.from_dict(rows, "index", columns=columns), note)
+    return Table.of_rows(rows, headings, note)
 
 
 def step_table(records: Iterable[Record]) -> Table:
@@ -70,14 +66,10 @@ def step_table(records: Iterable[Record]) -> Table:
     if (record := next((r for r in records if r.name.startswith("steps_")), None)) is None:
         return Table(pd.DataFrame())
     timed = {TITLES[key.removeprefix("steps/")]: figures for key, figures in record.scores.items()}
-    columns = {
-        "batch": [str(figures["batch_size"]) for figures in timed.values()],
-        "ms a step": [
-            "{median:.1f} ({fastest:.1f} to {slowest:.1f})".format(**each) for each in timed.values()
-        ],
-    }
+    spread = "{median:.1f} ({fastest:.1f} to {slowest:.1f})"
+    rows = {title: (str(figures["batch_size"]), spread.format(**figures)) for title, figures in timed.items()}
     note = f"The median of the rounds, and their range. {machine_note(record)}"
-    return Table.of(columns, index=[*timed], note=note)
+    return Table.of_rows(rows, ("batch", "ms a step"), note)
 
 
 def loss_table(records: Iterable[Record]) -> Table:
@@ -85,20 +77,16 @@ def loss_table(records: Iterable[Record]) -> Table:
     record = _benchmark(records)
     if record is None or not (found := record.scores.get("speed/time-to-loss")):
         return Table(pd.DataFrame())
-    cells = {"steps": "{:,.0f}", "seconds": "{:,.0f}", "loss": "{:.2f}"}
-    columns = {
-        name.replace("loss", "dev loss"): [
-            form.format(found[f"{who}_{name}"]) for who in ("baseline", "ours")
-        ]
-        for name, form in cells.items()
+    forms = {"steps": ",.0f", "seconds": ",.0f", "loss": ".2f"}
+    rows = {
+        title: [format(found[f"{who}_{name}"], form) for name, form in forms.items()]
+        for who, title in (("baseline", "The plain step"), ("ours", "Ours"))
     }
-    ratio, reached = (
-        found["baseline_seconds"] / found["ours_seconds"],
-        found["ours_loss"] <= found["baseline_loss"],
-    )
+    ratio = found["baseline_seconds"] / found["ours_seconds"]
+    reached = found["ours_loss"] <= found["baseline_loss"]
     note = f"{ratio:.1f}× as fast." if reached else "Ours did not reach the plain step's loss."
     note += f" After equally many steps, our loss is {found['equal_steps_loss']:.2f}. One run each."
-    return Table.of(columns, index=["The plain step", "Ours"], note=note)
+    return Table.of_rows(rows, ("steps", "seconds", "dev loss"), note)
 
 
 def profile_table(records: Iterable[Record]) -> Table:

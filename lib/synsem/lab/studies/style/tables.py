@@ -1,7 +1,6 @@
 """The tables of the style study, from the records in the rewriter's folder."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from synsem.lab.views.runs import TITLES
 from synsem.lab.views.table import Table
@@ -12,11 +11,6 @@ FEWEST_CASES = 30
 
 def _record(records: Sequence[Record], name: str) -> Record | None:
     return next((record for record in records if record.name == f"style_{name}"), None)
-
-
-def _table(rows: dict[str, dict[str, Any]], note: str) -> Table:
-    headings = next(iter(rows.values()), ())
-    return Table.of({h: [row[h] for row in rows.values()] for h in headings}, index=[*rows], note=note)
 
 
 def detection_table(records: Sequence[Record]) -> Table:
@@ -34,7 +28,7 @@ def detection_table(records: Sequence[Record]) -> Table:
         f"In percent, on {size:,} held-out sentences of the English Web Treebank, from their raw text, "
         f"against its annotators' trees. The others have under {FEWEST_CASES} cases there, or no label."
     )
-    return _table(rows, note)
+    return Table.of_rows(rows, note=note)
 
 
 def search_table(records: Sequence[Record]) -> Table:
@@ -50,7 +44,7 @@ def search_table(records: Sequence[Record]) -> Table:
         "The share of the top 20 that have the example's construction by the English Web Treebank's "
         "annotation, among its held-out sentences. Each figure is the mean over five examples that we wrote."
     )
-    return _table(rows, note)
+    return Table.of_rows(rows, note=note)
 
 
 def restyling_table(records: Sequence[Record]) -> Table:
@@ -85,7 +79,7 @@ def restyling_table(records: Sequence[Record]) -> Table:
         "corpora. It gives the mean chance, in percent, that a sentence is the target's; it finds "
         f"{nearer / changed:.0%} of the rewrites more like the target than their sources."
     )
-    return _table(rows, note)
+    return Table.of_rows(rows, note=note)
 
 
 def search_speed_table(records: Sequence[Record]) -> Table:
@@ -104,7 +98,7 @@ def search_speed_table(records: Sequence[Record]) -> Table:
         f"Preparing reads {rate:.0f} sentences a second, once. The rows of about a thousand real sentences "
         f"are repeated to each size. One thread of an {record.hardware['cpu']}."
     )
-    return _table(rows, note)
+    return Table.of_rows(rows, note=note)
 
 
 def accurate_parser_table(records: Sequence[Record]) -> Table:
@@ -123,4 +117,5 @@ def accurate_parser_table(records: Sequence[Record]) -> Table:
         for name, (scores, key) in systems.items()
     }
     sizes = [str(shipped["accurate-parser"][f"parsing-{part}/test"]["sentences"]) for part in parts]
-    return _table(rows, f"Labelled-bracket F1 on {', '.join(sizes[:-1])} and {sizes[-1]} held-out sentences.")
+    note = f"Labelled-bracket F1 on {', '.join(sizes[:-1])} and {sizes[-1]} held-out sentences."
+    return Table.of_rows(rows, note=note)

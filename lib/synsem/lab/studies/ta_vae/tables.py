@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,9 @@ def thesis_table(records: Iterable[Record], metric: str, *, split: str = "test",
     measures: dict[tuple[str, ...], Measure] = {}
     for reference, heading in REFERENCES.items():
         trans, rec = f"{metric}_trans_{reference}", f"{metric}_rec_{reference}"
-        for name, measure in (("Trans", _get(trans)), ("Rec", _get(rec)), ("Δ", partial(_gap, trans, rec))):
-            measures[f"{metric.upper()} to {heading}", name] = measure
+        group = f"{metric.upper()} to {heading}"
+        measures[group, "Trans"], measures[group, "Rec"] = itemgetter(trans), itemgetter(rec)
+        measures[group, "Δ"] = partial(_gap, trans, rec)
     theirs = _published_columns(found, "transfer", measures)
     scale = THESIS_EDIT_COST if metric == "ted" and theirs else 1
     ours = {("ours", *name): [row.cell(key, m, scale=scale) for row in found] for name, m in measures.items()}
@@ -81,7 +83,7 @@ def transfer_table(records: Iterable[Record], *, split: str = "test", rows: Rows
     }
     ours = {name: [row.cell(*cell) for row in found] for name, cell in columns.items()}
     theirs = _published_columns(
-        found, "transfer", {("closure %",): published_closure, ("BLEU",): _get("bleu_trans_content")}
+        found, "transfer", {("closure %",): published_closure, ("BLEU",): itemgetter("bleu_trans_content")}
     )
     note = f"{about(found, split)} Fluency is perplexity over that of the content: lower is better."
     if theirs:
@@ -93,7 +95,8 @@ def reconstruction_table(records: Iterable[Record], *, split: str = "test", rows
     """BLEU-1 to 4 and their mean."""
     key = f"reconstruction/{split}"
     found = thesis_systems(records, key, rows)
-    measures = {(f"BLEU-{n}",): _get(f"bleu_{n}") for n in range(1, 5)} | {("mean",): _get("bleu")}
+    names = {f"BLEU-{n}": f"bleu_{n}" for n in range(1, 5)} | {"mean": "bleu"}
+    measures = {(heading,): itemgetter(name) for heading, name in names.items()}
     ours = {("ours", *name): [row.cell(key, measure) for row in found] for name, measure in measures.items()}
     theirs = _published_columns(found, "reconstruction", measures)
     return table_of(found, ours | theirs, about(found, split) + _copying_note(found, split))
@@ -122,7 +125,7 @@ def published_closure(scores: dict[str, Any]) -> float:
 
 
 def _published_columns(
-    rows: Sequence[System], protocol: str, measures: dict[Any, Measure]
+    rows: Sequence[System], protocol: str, measures: Mapping[Any, Measure]
 ) -> dict[Any, list[str]]:
     theirs = [published_by_lu(protocol, row.records[0]) for row in rows]
     if not any(theirs):
@@ -140,10 +143,6 @@ def _copying_note(rows: Sequence[System], split: str) -> str:
         for row in rows
         if row.values(key, "bleu")
     )
-
-
-def _get(name: str) -> Measure:
-    return lambda scores: scores[name]
 
 
 def _gap(first: str, second: str, scores: dict[str, Any]) -> float:
@@ -217,8 +216,7 @@ def kl_table(records: Sequence[Record]) -> Table:
     weights = (f"KL weight {w:g}" + ", as stated" * (w == lu_rows.STATED_KL) for w in lu_rows.KL_WEIGHTS)
     found = named_systems(records, lu_rows.SNLI, key)
     note = f"The mean of BLEU-1 to 4. {about(found, 'test')} The DAE has no KL term."
-    columns = zip((PUBLISHED, *weights), zip(*rows.values(), strict=True), strict=True)
-    return Table.of(dict(columns), index=[*rows], note=note)
+    return Table.of_rows(rows, (PUBLISHED, *weights), note)
 
 
 def leaves_table(records: Sequence[Record]) -> Table:
