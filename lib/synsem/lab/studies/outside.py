@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ from synsem.lab.evaluation.controlled import controlled_items
 from synsem.lab.evaluation.scored import Items, Scored, items_from_json
 from synsem.lab.evaluation.similarity import AVERAGE, FLOORS, score_similarity
 from synsem.lab.experiments.project import committed_records
+from synsem.lab.studies.loom.tables import CONTROLLED
 from synsem.lab.studies.rewriter.protocols import reference_items
 from synsem.lab.views.runs import TITLES
 from synsem.lab.views.table import Table
@@ -87,21 +89,14 @@ def beside_ours(scored: Mapping[str, Scored], protocol: Protocol) -> pd.DataFram
         if record.kind != "run" and protocol.key in record.scores:
             found = Scored(record.scores[protocol.key], items_from_json(record.items.get(protocol.key, {})))
             ours.setdefault(NAMES.get(record.model) or f"{TITLES[record.model]}, shipped", found)
-    rows = [
-        (f"{name}: {space}" if space and len(by_space) > 1 else name, figures)
-        for name, each in (*scored.items(), *ours.items())
-        for by_space in [protocol.figures(each)]
-        for space, figures in by_space.items()
-    ]
-    cells = [
-        {
-            f"{heading} {end}".strip(): x
-            for heading, xs in figures.items()
-            for end, x in zip(("", *ENDS), xs, strict=True)
-        }
-        for _, figures in rows
-    ]
-    return pd.DataFrame(cells, pd.Index([name for name, _ in rows], name="system"))
+    names, rows = [], []
+    for name, each in (*scored.items(), *ours.items()):
+        by_space = protocol.figures(each)
+        for space, figures in by_space.items():
+            names.append(f"{name}: {space}" if space and len(by_space) > 1 else name)
+            headings = (f"{heading} {end}".strip() for heading in figures for end in ("", *ENDS))
+            rows.append(dict(zip(headings, chain(*figures.values()), strict=True)))
+    return pd.DataFrame(rows, pd.Index(names, name="system"))
 
 
 def with_intervals(frame: pd.DataFrame) -> Table:
@@ -137,10 +132,8 @@ def _ready(system: Any, protocol: Protocol) -> Any:
     inputs, origin = protocol.inputs(), "the system"
     first, *others = inputs.values()
     if isinstance(system, str | PathLike):
-        origin, system = (
-            str(system),
-            _read_vectors(system) if Path(system).suffix.lower() == ".npy" else load(system),
-        )
+        origin = str(system)
+        system = _read_vectors(system) if Path(system).suffix.lower() == ".npy" else load(system)
     if others:
         return _outputs(system, inputs)
     if isinstance(system, SentenceModel):
@@ -236,27 +229,20 @@ def _controlled(name: str) -> Protocol:
         sources, templates, _ = zip(*triples(name, "test"), strict=True)
         return {"source": [*sources], "template": [*templates]}
 
-    def figures(scored: Scored) -> dict[str, Figures]:
-        headings = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
-        headings |= {"ted_reference": "TED to reference", "ted_exemplar": "TED to template"}
-        found = {
-            heading: (
-                Interval(scored.scores[key], np.nan, np.nan)  # records keep these without their items
-                if key not in scored.items
-                else _interval(lambda drawn: cumulative_bleu(drawn["bleu"])[-1], scored.items, key)
-                if key == "bleu"
-                else _mean(scored.items, key)
-            )
-            for key, heading in ({"bleu": "BLEU"} | headings).items()
-        }
-        return {"": found}
+    def score(outputs: Sequence[str]) -> Scored:
+        return Scored({}, controlled_items(triples(name, "test"), outputs))
 
-    return Protocol(
-        f"{name}/test",
-        inputs,
-        lambda outputs: Scored({}, controlled_items(triples(name, "test"), outputs)),
-        figures,
-    )
+    def figure(scored: Scored, key: str) -> Interval:
+        if key not in scored.items:  # records keep these without their items
+            return Interval(scored.scores[key], np.nan, np.nan)
+        if key == "bleu":
+            return _interval(lambda drawn: cumulative_bleu(drawn["bleu"])[-1], scored.items, key)
+        return _mean(scored.items, key)
+
+    def figures(scored: Scored) -> dict[str, Figures]:
+        return {"": {h: figure(scored, key) for key, h in CONTROLLED.items() if key != "template_match"}}
+
+    return Protocol(f"{name}/test", inputs, score, figures)
 
 
 def _rewriting() -> Protocol:

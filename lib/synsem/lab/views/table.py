@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -54,9 +55,7 @@ class Table:
             return "<p>No records.</p>"
         with pd.option_context("display.max_colwidth", None):
             table = self.frame.to_html(border=0, justify="left", float_format=_THREE_DIGITS)
-        table = table.replace("<td>", '<td style="text-align:left">').replace(
-            "<th>", '<th style="text-align:left">'
-        )
+        table = re.sub("<(td|th)>", r'<\1 style="text-align:left">', table)
         note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""
         return f'<div class="{NO_MATHS}">{" ".join(table.split())}{note}</div>'
 

@@ -144,10 +144,8 @@ def rescore_loom(settings: Settings, only: Collection[str] = ()) -> list[Record]
     prepare_process(settings)
     records = {(record.kind, record.model, record.corpus): record for record in real_records(settings)}
     try:
-        own, copying = (
-            records["shipped", "loom", loom_mix.NAME],
-            records["baseline", "copy-content", loom_mix.NAME],
-        )
+        own = records["shipped", "loom", loom_mix.NAME]
+        copying = records["baseline", "copy-content", loom_mix.NAME]
         guest = records["guest", "loom", "snli-partial"]
     except KeyError:
         raise InputError("outputs/records lacks the records of the shipped Loom") from None

@@ -140,14 +140,12 @@ def as_items(outputs: Sequence[Output], verdicts: dict[str, int]) -> dict[str, l
 
 def score_rewrites(outputs: Sequence[Output], verdicts: dict[str, int]) -> dict[str, float]:
     """Counts of cases. A rewrite that nobody judged counts as wrong."""
-    right = [output.is_changed and verdicts.get(output.key) == 0 for output in outputs]
+    right = [output for output in outputs if output.is_changed and verdicts.get(output.key) == 0]
     return {
         "changed": sum(output.is_changed for output in outputs),
-        "right": sum(right),
+        "right": len(right),
         "possible": sum(output.case.fits for output in outputs),
-        "possible_and_right": sum(
-            o.case.fits and is_right for o, is_right in zip(outputs, right, strict=True)
-        ),
+        "possible_and_right": sum(output.case.fits for output in right),
         "impossible": sum(not output.case.fits for output in outputs),
         "impossible_and_refused": sum(not output.case.fits and not output.is_changed for output in outputs),
         "unjudged": sum(output.is_changed and output.key not in verdicts for output in outputs),
@@ -219,15 +217,9 @@ def score_blimp(rewriter: Rewriter, at_least: float) -> dict[str, int]:
     forcing = Rewriter(rewriter.parser, rewriter.lexicon, rewriter.weights, heed=False)
     for kind in ("good", "bad"):
         texts = [pair[f"sentence_{kind}"] for pair in pairs]
-        states = rewriter.read(texts)
-        counts[f"{kind}_made_active"] = sum(
-            bool(s.applied) for s in rewriter.apply(states, ["active"] * len(texts), at_least)
-        )
-        forced = [
-            s.sentence.text
-            for s in forcing.apply(states, ["active"] * len(texts), 0)
-            if s.applied and s.sentence
-        ]
+        states, names = rewriter.read(texts), ["active"] * len(texts)
+        counts[f"{kind}_made_active"] = sum(bool(s.applied) for s in rewriter.apply(states, names, at_least))
+        forced = [s.sentence.text for s in forcing.apply(states, names, 0) if s.applied and s.sentence]
         counts[f"{kind}_actives"] = len(forced)
         counts[f"{kind}_made_passive"] = sum(_is_done(rewriter, forced, "passive", at_least))
     return counts
@@ -316,14 +308,12 @@ def time_rewriting(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
     def rewritten(some: Sequence[Case]) -> list[Case]:
-        groups = [[case for case in some if case.to == name] for name in EXEMPLARS]
-        done = [rewrite([case.source for case in own], to=own[0].to) if own else [] for own in groups]
-        return [
-            c
-            for own, found in zip(groups, done, strict=True)
-            for c, r in zip(own, found, strict=True)
-            if r.changed
-        ]
+        changed = []
+        for name in EXEMPLARS:
+            if own := [case for case in some if case.to == name]:
+                done = rewrite([case.source for case in own], to=name)
+                changed += [case for case, result in zip(own, done, strict=True) if result.changed]
+        return changed
 
     cases, loom, config = rewritten(cases), load("loom"), ParserConfig()
     tokeniser: Any = AutoTokenizer.from_pretrained(config.base, revision=config.base_revision)

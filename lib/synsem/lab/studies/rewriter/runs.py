@@ -15,16 +15,7 @@ from synsem.lab.corpora import prose as cases
 from synsem.lab.corpora.prose import open_prose, tokens_of
 from synsem.lab.experiments.runner import prepare_process
 from synsem.lab.experiments.settings import Settings
-from synsem.lab.studies.rewriter import protocols as rewrites
-from synsem.lab.studies.rewriter.protocols import (
-    COPIES,
-    intent_data,
-    measure_long_file,
-    score_augmentation,
-    score_blimp,
-    score_dais,
-    time_rewriting,
-)
+from synsem.lab.studies.rewriter import protocols
 from synsem.nn.hardware import mixed_precision
 from synsem.nn.trainable import SHIPPED, read_weights, write_tensors
 from synsem.parsing.dependencies import DependencyParser, ParserConfig, Tree
@@ -145,10 +136,10 @@ def ship_rewriter(settings: Settings) -> Record:
     record.cost["vocabulary"] = len(trained.lexicon.words | trained.lexicon.names)
     record.scores = {"dependencies/test": attachment_scores(rounded.parser, [*map(tree_of, corpus.test)])}
     dev = [*cases.written_cases("dev"), *cases.real_cases("dev")]
-    outputs = rewrites.rewriter_outputs(rounded, dev)
-    outputs += rewrites.calibration_outputs(rounded, cases.calibration_sentences())
+    outputs = protocols.rewriter_outputs(rounded, dev)
+    outputs += protocols.calibration_outputs(rounded, cases.calibration_sentences())
     ask_for_verdicts(settings, outputs)
-    trained.weights = rewrites.fit_weights(outputs, cases.verdicts())
+    trained.weights = protocols.fit_weights(outputs, cases.verdicts())
     record.scores["calibration/dev"] = {"outputs": sum(output.key in cases.verdicts() for output in outputs)}
     trained.save(SHIPPED / "rewriter", card(record, corpus, LIMITS))
     for each in (run, record):
@@ -172,38 +163,36 @@ def measure_rewriter(settings: Settings, name: str) -> Path:
 def _score_cases(settings: Settings, rewriter: Rewriter, record: Record) -> None:
     verdicts, everything = cases.verdicts(), []
     for part, own in (("written", cases.written_cases("test")), ("real", cases.real_cases("test"))):
-        outputs, kept = (rewrites.rewriter_outputs(rewriter, own, bar) for bar in (0.0, MIN_CONFIDENCE))
-        record.items[f"{part}/test"] = rewrites.as_items(kept, verdicts)
-        record.items[f"{part}/any-confidence"] = rewrites.as_items(outputs, verdicts)
-        record.scores[f"{part}/test"] = rewrites.score_rewrites(kept, verdicts)
-        sample = own[:: rewrites.SAMPLE]
+        outputs, kept = (protocols.rewriter_outputs(rewriter, own, bar) for bar in (0.0, MIN_CONFIDENCE))
+        record.items[f"{part}/test"] = protocols.as_items(kept, verdicts)
+        record.items[f"{part}/any-confidence"] = protocols.as_items(outputs, verdicts)
+        record.scores[f"{part}/test"] = protocols.score_rewrites(kept, verdicts)
+        sample = own[:: protocols.SAMPLE]
         read = rewriter.read([case.source for case in sample])
         other_way = [_needs_other_way(state, case.to) for case, state in zip(sample, read, strict=True)]
         systems = {
-            "rewriter": kept[:: rewrites.SAMPLE],
-            "unchecked": rewrites.unchecked_outputs(rewriter, sample, heed=True),
-            "bare-rules": rewrites.unchecked_outputs(rewriter, sample, heed=False),
-            **{
-                name: rewrites.transfer_outputs(name, sample, other_way)
-                for name in ("loom", "ta-vae", "dss-vae")
-            },
+            "rewriter": kept[:: protocols.SAMPLE],
+            "unchecked": protocols.unchecked_outputs(rewriter, sample, heed=True),
+            "bare-rules": protocols.unchecked_outputs(rewriter, sample, heed=False),
         }
+        for name in ("loom", "ta-vae", "dss-vae"):
+            systems[name] = protocols.transfer_outputs(name, sample, other_way)
         for system, found in systems.items():
-            record.scores[f"{part}-sample/{system}"] = rewrites.score_rewrites(found, verdicts)
+            record.scores[f"{part}-sample/{system}"] = protocols.score_rewrites(found, verdicts)
             everything += found
         everything += outputs + kept
     sources = cases.everyday_sentences("test")
     firsts = [(source, own[0]) for source, own in zip(sources, paraphrase(sources, 1), strict=True) if own]
-    outputs = [rewrites.Output(cases.Case("", d.applied[0], source, True), d.text) for source, d in firsts]
-    record.scores["everyday/test"] = rewrites.score_rewrites(outputs, verdicts) | {"sentences": len(sources)}
+    outputs = [protocols.Output(cases.Case("", d.applied[0], source, True), d.text) for source, d in firsts]
+    record.scores["everyday/test"] = protocols.score_rewrites(outputs, verdicts) | {"sentences": len(sources)}
     record.scores["everyday/test"]["clefts"] = sum(output.case.to == "cleft" for output in outputs)
     ask_for_verdicts(settings, everything + outputs)
 
 
 def _match_references(_: Settings, rewriter: Rewriter, record: Record) -> None:
     own, key = cases.written_cases("test"), "references/test"
-    texts = [output.text for output in rewrites.rewriter_outputs(rewriter, own, MIN_CONFIDENCE)]
-    record.items[key] = rewrites.reference_items(own, texts)
+    texts = [output.text for output in protocols.rewriter_outputs(rewriter, own, MIN_CONFIDENCE)]
+    record.items[key] = protocols.reference_items(own, texts)
     record.scores[key] = {name: sum(flags) for name, flags in record.items[key].items()}
 
 
@@ -217,28 +206,25 @@ def _needs_other_way(state: State, name: str) -> bool:
 
 
 def _score_acceptability(_: Settings, rewriter: Rewriter, record: Record) -> None:
-    record.scores = {
-        "dais": score_dais(rewriter, MIN_CONFIDENCE),
-        "blimp": score_blimp(rewriter, MIN_CONFIDENCE),
-    }
+    record.scores["dais"] = protocols.score_dais(rewriter, MIN_CONFIDENCE)
+    record.scores["blimp"] = protocols.score_blimp(rewriter, MIN_CONFIDENCE)
 
 
 def _score_augmentation(_: Settings, __: Rewriter, record: Record) -> None:
     def others(texts: list[str]) -> list[list[str]]:
-        return [[*map(str, own)] for own in paraphrase(texts, COPIES, progress=True)]
+        return [[*map(str, own)] for own in paraphrase(texts, protocols.COPIES, progress=True)]
 
-    record.scores = {
-        name: score_augmentation(*intent_data(name), others) for name in ("banking77", "clinc150")
-    }
+    for name in ("banking77", "clinc150"):
+        record.scores[name] = protocols.score_augmentation(*protocols.intent_data(name), others)
 
 
 def _time(_: Settings, __: Rewriter, record: Record) -> None:
-    record.scores = time_rewriting([*cases.written_cases("dev"), *cases.real_cases("dev")])
+    record.scores = protocols.time_rewriting([*cases.written_cases("dev"), *cases.real_cases("dev")])
 
 
 def _measure_memory(_: Settings, __: Rewriter, record: Record) -> None:
     texts = [case.source for case in [*cases.written_cases("dev"), *cases.real_cases("dev")[::10]]]
-    record.scores["long-file"] = measure_long_file(texts + cases.everyday_sentences("dev"))
+    record.scores["long-file"] = protocols.measure_long_file(texts + cases.everyday_sentences("dev"))
 
 
 STUDIES: dict[str, Callable[[Settings, Rewriter, Record], None]] = {
@@ -251,7 +237,7 @@ STUDIES: dict[str, Callable[[Settings, Rewriter, Record], None]] = {
 }
 
 
-def ask_for_verdicts(settings: Settings, outputs: Sequence[rewrites.Output]) -> None:
+def ask_for_verdicts(settings: Settings, outputs: Sequence[protocols.Output]) -> None:
     """Write the outputs that have no verdict for a reader, shuffled and with no system or confidence."""
     verdicts = cases.verdicts()
     waiting = {o.key: o for o in outputs if o.is_changed and o.key not in verdicts}

@@ -212,23 +212,23 @@ def verdict_in_brief(claim: Claim, records: Sequence[Record]) -> tuple[str, str]
 
 def verdict_table(records: Sequence[Record], paper: Paper) -> Table:
     """A row per claim, with the comparison that is least in its favour."""
-    verdicts, figures = zip(*(verdict_in_brief(claim, records) for claim in paper.claims), strict=True)
-    tally = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(verdicts).most_common())
-    columns = {"claim": [c.text for c in paper.claims], "verdict": verdicts, "what decides it": figures}
-    return Table.of(columns, note=f"{paper.title}. {tally.capitalize()}.")
+    return _by_claim(paper, [verdict_in_brief(claim, records) for claim in paper.claims], "what decides it")
 
 
 def claims_table(records: Sequence[Record], paper: Paper) -> Table:
     """A row per claim."""
-    verdicts, grounds = zip(*(judge(claim, records, paper.typical) for claim in paper.claims), strict=True)
-    tally = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(verdicts).most_common())
     note = (
-        f"{paper.title}. {tally.capitalize()}. A positive figure supports the claim. In brackets is its 95% "
-        "paired bootstrap interval; after ± stands the margin of its 95% t interval over the seeds."
+        " A positive figure supports the claim. In brackets is its 95% paired bootstrap interval; after ± "
+        "stands the margin of its 95% t interval over the seeds."
     )
-    return Table.of(
-        {"claim": [c.text for c in paper.claims], "verdict": verdicts, "grounds": grounds}, note=note
-    )
+    return _by_claim(paper, [judge(claim, records, paper.typical) for claim in paper.claims], "grounds", note)
+
+
+def _by_claim(paper: Paper, judged: Sequence[tuple[str, str]], heading: str, note: str = "") -> Table:
+    verdicts, reasons = zip(*judged, strict=True)
+    tally = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(verdicts).most_common())
+    columns = {"claim": [claim.text for claim in paper.claims], "verdict": verdicts, heading: reasons}
+    return Table.of(columns, note=f"{paper.title}. {tally.capitalize()}.{note}")
 
 
 def claims_summary(records: Sequence[Record], paper: Paper, *protocols: str) -> str:

@@ -296,9 +296,8 @@ def benchmark_steps(settings: Settings) -> Record:
         examples = training_sentences(corpus_for(settings, name), config)
         model = untrained(model_class(name), config, examples).to(device)
         some = examples[:: max(1, len(examples) // TIMED_EXAMPLES)]
-        record.scores[f"steps/{name}"] = time_steps(model, some, training) | {
-            "batch_size": training.batch_size
-        }
+        timed = time_steps(model, some, training)
+        record.scores[f"steps/{name}"] = timed | {"batch_size": training.batch_size}
     keep(settings, record)
     return record
 

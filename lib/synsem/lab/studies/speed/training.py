@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -86,10 +86,8 @@ class PlainStep:
         self._update("tree_adversary", tree(model.tree_adversary, content.detach()).mean(), step)
         self._update("words_adversary", words(model.words_adversary, syntax.detach()).mean(), step)
 
-        tree_adversary, words_adversary = (
-            tree(model.tree_adversary, content),
-            words(model.words_adversary, syntax),
-        )
+        tree_adversary = tree(model.tree_adversary, content)
+        words_adversary = words(model.words_adversary, syntax)
         if weights.clamp_adversaries:
             layers = torch.arange(merges.shape[1], device=model.device)
             pairs = (batch.lengths[:, None] - layers - 1).clamp(min=1)
@@ -237,10 +235,8 @@ def time_to_loss(
     figures = {"baseline_seconds": seconds, "baseline_steps": training.steps}
     figures["baseline_loss"] = validate(model.eval(), dev).loss
     for factor in LONGER:
-        model, longer = (
-            untrained(TAVAE, config, sentences),
-            training.replace(steps=round(factor * training.steps)),
-        )
+        model = untrained(TAVAE, config, sentences)
+        longer = training.replace(steps=round(factor * training.steps))
         seconds = _seconds(fast_steps(model, sentences, longer), longer.steps, "our run")
         loss = validate(model.eval(), dev).loss
         if factor == 1:
@@ -299,7 +295,7 @@ def _ours(
 
 def _random_batches(size: int, training: TrainingConfig) -> Iterator[Indices]:
     rng = np.random.default_rng(training.seed)
-    for _ in count():
+    while True:
         yield from np.array_split(rng.permutation(size), max(1, size // training.batch_size))
 
 

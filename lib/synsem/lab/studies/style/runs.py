@@ -122,10 +122,9 @@ def score_restyling(source: str, target: str) -> tuple[dict[str, Any], list[Outp
         "gap_unchecked": float((unchecked["after"] - unchecked["style"]).abs().sum()),
         "rates": rates[["before", "after", "style"]].round(4).to_dict("index"),
         "judge_auc": roc_auc_score([0] * len(before) + [1] * len(real), [*before, *real]),
-        **{
-            f"judge_{name}": float(v.mean())
-            for name, v in {"before": before, "after": after, "target": real}.items()
-        },
+        "judge_before": float(before.mean()),
+        "judge_after": float(after.mean()),
+        "judge_target": float(real.mean()),
         "judge_nearer": int((after > before).sum()),
     }
     return scores, [Output(Case("", each.applied[0], each.source, True), each.text) for each in changed]
@@ -169,16 +168,11 @@ def _time_search(_: Settings) -> dict[str, Any]:
     for size in SIZES:
         times, index = -(-size // len(small)), copy(small)
         index.sentences = (small.sentences * times)[:size]
-        index.syntax = (
-            np.tile(has, (times, 1))[:size],
-            vstack([rules] * times, "csr")[:size],
-            (trees * times)[:size],
-        )
-        found = index.syntax
-        arrays = found[0], found[1].data, found[1].indices, found[1].indptr
-        row = {
-            "megabytes": (sum(array.nbytes for array in arrays) + sum(map(str.__sizeof__, found[2]))) / 1e6
-        }
+        flags, counts = np.tile(has, (times, 1))[:size], vstack([rules] * times, "csr")[:size]
+        templates = (trees * times)[:size]
+        index.syntax = flags, counts, templates
+        in_arrays = sum(array.nbytes for array in (flags, counts.data, counts.indices, counts.indptr))
+        row = {"megabytes": (in_arrays + sum(map(str.__sizeof__, templates))) / 1e6}
         for kind, query in queries.items():
             laps = []
             for _lap in range(3):
