@@ -13,8 +13,6 @@ from synsem.parsing.parse import parse
 from synsem.text.tokens import tokenise
 from synsem.trees.brackets import with_backslashes, words_of, write_tree
 
-# A corpus: three lists of parsed sentences, and an account of what was left out.
-
 
 class Identified(Protocol):
     """A sentence or a pair."""

@@ -30,8 +30,6 @@ from synsem.training.config import TrainingConfig
 from synsem.training.devices import cores_for, own_noise
 from synsem.training.stepper import Stepper, Team
 
-# The order of batches: a pure function of the seed, so that a resumed run sees the same ones.
-
 
 def epoch_batches(
     lengths: Indices, repeats: NDArray[np.float64], size: int, seed: int, epoch: int
@@ -50,12 +48,9 @@ def epoch_batches(
 def endless_batches(
     lengths: Indices, repeats: NDArray[np.float64], size: int, seed: int
 ) -> Iterator[Indices]:
-    """Epoch after epoch."""
+    """Epoch after epoch: a pure function of the seed, so that a resumed run sees the same batches."""
     for epoch in count():
         yield from epoch_batches(lengths, repeats, size, seed, epoch)
-
-
-# Holding back Ctrl-C, or a scheduler's request to stop, until a step is whole and can be saved.
 
 
 STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -63,7 +58,10 @@ STOPS = (signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def deferring_stops(wanted: bool = True) -> Iterator[list[int]]:
-    """Yields a list that gets the first such signal, which is raised at the end. A second is not held."""
+    """Hold back Ctrl-C, or a scheduler's request to stop, until a step is whole and can be saved.
+
+    Yields a list that gets the first such signal, which is raised at the end. A second is not held.
+    """
     may_listen = wanted and threading.current_thread() is threading.main_thread()
     usual = {stop: signal.getsignal(stop) for stop in STOPS if may_listen}
     usual = {stop: handler for stop, handler in usual.items() if handler not in (None, signal.SIG_IGN)}
@@ -87,11 +85,6 @@ def deferring_stops(wanted: bool = True) -> Iterator[list[int]]:
         signal.raise_signal(arrived[0])
 
 
-# Making slow batches ahead of a GPU, in other processes: a thread would share Python's lock with the step.
-#
-# This file imports no torch, so that the workers can start side by side.
-
-
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
@@ -104,7 +97,10 @@ _make: Callable[[Any], Any]  # in a worker
 def prefetched(
     make: Callable[[Given], Made], items: Iterator[Given], workers: int
 ) -> Generator[Made, None, None]:
-    """`map(make, items)` for endless items and a pure function that pickles. Close it to end the workers."""
+    """`map(make, items)` for endless items and a pure function that pickles. Close it to end the workers.
+
+    They are processes, since a thread would share Python's lock with the step.
+    """
     pool = ProcessPoolExecutor(
         workers, timeout=IDLE, initializer=_start, initargs=[pickle.dumps(make)], env={"OMP_NUM_THREADS": "1"}
     )

@@ -27,8 +27,6 @@ from synsem.training.loop import Validate, fit
 from synsem.training.records import Record
 from synsem.training.stepper import Team
 
-# A model's card, written from its record.
-
 
 def card(record: Record, corpus: AnyCorpus, limits: Sequence[str] = ()) -> str:
     """Training data and its terms, budget, scores and limits, as Markdown."""
@@ -200,14 +198,11 @@ def _lock(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-# Readying a trained model for another corpus: it gains that corpus's words, and keeps all its weights.
-
-
 Tuned = TypeVar("Tuned", bound=SentenceModel)
 
 
 def adapted(start: Tuned, config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Tuned:
-    """`start` under `config`, with fresh rows for the new words and for any new positions."""
+    """`start` under `config`, with all its weights, and fresh rows for new words and any new positions."""
     start.copy(config.replace(max_length=start.config.max_length))  # refuses any other change of size
     old, found = start.vocabulary, start.vocabulary_for(config, sentences)
     counted = list(zip(found.words, found.counts, strict=True))[len(SPECIALS) :]

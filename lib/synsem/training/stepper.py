@@ -17,14 +17,11 @@ from synsem.nn.trainable import Trainable
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import return_free_memory, reuse_free_memory, seed_noise, uses_bfloat16
 
-# The processes that train one run together, under torchrun. A process by itself is a team of one.
-
-
 PATIENCE = timedelta(hours=2)  # the others wait while the first prepares a corpus or writes a checkpoint
 
 
 class Team(NamedTuple):
-    """This process's place among `size`."""
+    """This process's place among the `size` that train one run under torchrun. Alone, it is a team of one."""
 
     rank: int = 0
     size: int = 1

@@ -1,4 +1,8 @@
-"""The built-in corpus: synthetic sentences from our own grammar, with gold trees."""
+"""The built-in corpus: synthetic sentences from our own grammar, with gold trees.
+
+A meaning and a construction fix exactly one sentence and its tree, so every transfer has one right answer.
+Scores on this corpus show whether a model can keep the two apart, not how it does on real English.
+"""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -25,9 +29,6 @@ from synsem.lab.corpora.benchmarks import BENCHMARK
 from synsem.lab.corpora.grammar import CONSTRUCTIONS, EXAMPLE_MEANING, Meaning, Split, draw_meanings
 from synsem.text.tokens import detokenise
 from synsem.trees.brackets import write_tree
-
-# Sentences of the corpus: drawing them, pairing them, and the right answer to a transfer.
-
 
 # Far fewer meanings than the smallest split holds, so drawing without repeats always ends.
 MAX_SIZE = 1_000_000
@@ -175,9 +176,3 @@ def _similarity(split: str) -> dict[str, list[Rated]]:
 def _neighbours(split: str) -> Neighbourhood:
     parsed = sentences(split)
     return Neighbourhood(parsed[:QUERIES], parsed[QUERIES:], {})
-
-
-# The built-in corpus: synthetic English from a grammar that says one meaning in many forms.
-#
-# A meaning and a construction fix exactly one sentence and its tree, so every transfer has one right answer.
-# Scores on this corpus show whether a model can keep the two apart, not how it does on real English.

@@ -25,9 +25,6 @@ from synsem.files.encodings import read_bytes
 from synsem.limits import MAX_UNPACKED_BYTES
 from synsem.storage import write_atomically
 
-# Fetching one address into a file, with pooch.
-
-
 TIMEOUT = 30  # seconds of silence
 TRIES = 4
 PAUSE = 1.0  # seconds, times the number of tries so far

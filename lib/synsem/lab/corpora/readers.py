@@ -12,9 +12,6 @@ from synsem.data import NO_QUORA, Sentence
 from synsem.files.reading import read_pairs
 from synsem.lab.corpora.files import cache_folder, downloads, find, read_file, read_lines, unpacked
 
-# Readers of SNLI's files and of the Flickr30k captions that are its premises.
-
-
 PARSED_TRAIN_SAMPLES = ("snli/snli_1.0_train_0.01.jsonl", "snli/snli_1.0_train_first1000.jsonl")
 UNPARSED_TRAIN_SAMPLES = ("snli/unparsed_cat_train.tsv", "snli/unparsed_cat_test.tsv")  # both are of train
 
@@ -69,9 +66,6 @@ def captions() -> dict[str, list[Sentence]]:
 def sentences_of(pairs: Iterable[Pair]) -> Iterator[Sentence]:
     """Premises and hypotheses, in the file's order."""
     return (sentence for pair in pairs for sentence in (pair.premise, pair.hypothesis))
-
-
-# Readers of the public files that hold paraphrase pairs.
 
 
 Pairs = Iterator[tuple[str, str]]

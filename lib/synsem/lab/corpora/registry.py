@@ -1,4 +1,4 @@
-"""The corpora by name. `NAME@N` is a slice of one."""
+"""The corpora by name. `NAME@N` is a slice of one, on which to rehearse a long job in minutes."""
 
 import re
 from collections import Counter
@@ -17,9 +17,6 @@ from synsem.lab.corpora.own import read_own_text
 from synsem.lab.corpora.pair_corpora import MIX, MIX_WITHOUT_QUORA, mix_without_quora, paranmt, paraphrase_mix
 from synsem.lab.corpora.sentence_corpora import everyday, ptb, snli, snli_partial
 from synsem.lab.corpora.treebanks import treebanks
-
-# `NAME@N`: a few examples of a named corpus, on which a long job can be rehearsed in minutes.
-
 
 FEWEST = 50  # below this, some protocols have nothing to compare
 POOL_PER_QUERY = 4

@@ -47,9 +47,6 @@ def write_silver(sentences: Sequence[str], path: Path) -> int:
     return len(lines)
 
 
-# The shipped parser's trees of public corpora. They take minutes to make, so the cache folder keeps them.
-
-
 # Rounding depends on the batch, so another size could change a tree, and with it a corpus's hash.
 SENTENCES_AT_ONCE = 20_000
 LONG_WAIT = 5000  # sentences

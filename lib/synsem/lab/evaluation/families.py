@@ -27,13 +27,14 @@ from synsem.training.loop import Validation
 from synsem.training.records import Record
 from synsem.training.validation import validate
 
-# Transfer, which scores outputs, and so can score the baselines that have no model.
-
 
 def score_outputs(
     write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
 ) -> None:
-    """Add the transfer scores that the record lacks, or that an earlier parser gave."""
+    """Add the transfer scores that the record lacks, or that an earlier parser gave.
+
+    It needs only outputs, so it also scores the baselines that have no model.
+    """
 
     @cache
     def written(split: str) -> tuple[Pairs, Outputs]:
@@ -53,9 +54,6 @@ def score_outputs(
             add_missing(record, "fluency/test", fluent)
         except NoJudgeError as error:
             sys.stderr.write(f"Fluency is not computed: {error}.\n")
-
-
-# All that a Loom is scored on.
 
 
 LIMITS = (

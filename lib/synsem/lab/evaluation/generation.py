@@ -135,14 +135,12 @@ def score_real_sentences(corpus: Corpus, *, forward: bool = False) -> Scored:
     return score_samples([sentence.text for sentence in shuffled[:count]], shuffled[count:], forward=forward)
 
 
-# Reconstruction: decode each sentence's posterior means, and score the result against it.
-
-
 def score_reconstruction(
     model: SentenceModel, sentences: Sequence[Sentence], *, copying: bool = True
 ) -> Scored:
-    """BLEU-1 to 4 and their mean. No sentence is left out, and a rare word lost to `<unk>` is a miss.
+    """BLEU-1 to 4 and their mean, of each sentence as decoded from its posterior means.
 
+    No sentence is left out, and a rare word lost to `<unk>` is a miss.
     Without `copying`, the decoder gets the two vectors and no words.
     """
     texts = [sentence.text for sentence in sentences]

@@ -1,4 +1,4 @@
-"""What every protocol returns."""
+"""What every protocol returns, and the encoding that those which compare vectors share."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -26,9 +26,6 @@ def items_to_json(items: Items) -> dict[str, Any]:
 def items_from_json(items: dict[str, Any]) -> Items:
     """Arrays again."""
     return {name: np.array(values) for name, values in items.items()}
-
-
-# Encoding for the protocols that compare vectors.
 
 
 def vectors_by_space(model: SentenceModel, texts: Sequence[str]) -> dict[str, Vectors]:

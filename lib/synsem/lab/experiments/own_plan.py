@@ -23,9 +23,6 @@ from synsem.nn.trainable import SHIPPED, ModelConfig
 from synsem.training.config import TrainingConfig
 from synsem.training.runs import adapted
 
-# Choosing the examples, the sizes and the budget with which a model learns from users' text.
-
-
 SMALL, LARGE = 5_000, 50_000  # examples: under each, a model from scratch is made narrower
 
 

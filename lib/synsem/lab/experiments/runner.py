@@ -25,9 +25,6 @@ from synsem.training.records import Record, read_records
 from synsem.training.runs import Run, run_name, train, update_record
 from synsem.training.stepper import Team, check_team, joining
 
-# What a corpus is like, in numbers that a record can keep.
-
-
 LONGEST = 60  # the last bin of the length histogram also holds all longer sentences
 
 

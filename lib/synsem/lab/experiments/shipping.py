@@ -30,17 +30,12 @@ from synsem.training.records import Record
 from synsem.training.runs import Run, card, train
 from synsem.trees.brackets import read_tree
 
-# Scoring a parser against a corpus's own trees, on the corpus's own tokens.
-
 
 def score_parser(parse: Backend, sentences: Sequence[Sentence], *, lower: bool = False) -> dict[str, float]:
-    """Labelled-bracket F1 and tag accuracy, both × 100, optionally on lower-cased input."""
+    """Labelled-bracket F1 and tag accuracy, both × 100, on the gold tokens, optionally lower-cased."""
     gold = [read_tree(sentence.tree) for sentence in sentences]
     predicted = parse([[word.lower() if lower else word for word in tree.leaves()] for tree in gold])
     return {"f1": bracket_f1(predicted, gold), "tags": tag_accuracy(predicted, gold)}
-
-
-# The recipe of the shipped parser.
 
 
 # The few Stanford and treebank trees are visited more often, and the many alike questions less.

@@ -18,9 +18,6 @@ from synsem.lab.experiments.settings import Settings
 from synsem.storage import dump_document, read_document, write_atomically
 from synsem.training.devices import cores_for
 
-# Handing one run to other processes: to one for a sweep, or to several under torchrun.
-
-
 ORDER_FORMAT = 1
 LOOPBACKS = {"linux": "lo", "darwin": "lo0"}
 ERROR_MARK = "synsem: "  # starts the line in which a worker says why it stopped
@@ -107,9 +104,6 @@ def _environment(settings: Settings, processes: int) -> dict[str, str]:
 def threads_for(processes: int) -> int:
     """Each one's share of the cores that this process may use."""
     return cores_for(processes)
-
-
-# Dealing work out among the jobs of an array.
 
 
 Work = TypeVar("Work")
