@@ -20,7 +20,6 @@ import requests
 from filelock import FileLock
 
 from synsem.errors import InputError
-from synsem.files import encodings
 from synsem.files.encodings import read_bytes
 from synsem.limits import MAX_UNPACKED_BYTES
 from synsem.storage import write_atomically
@@ -62,10 +61,8 @@ def _cause(error: requests.RequestException) -> tuple[str, bool]:
     if error.response is None:
         return type(error).__name__, False
     status = error.response.status_code
-    return (
-        f"HTTP {status}",
-        status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS,
-    )
+    may_pass = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS
+    return f"HTTP {status}", may_pass
 
 
 # Files that are extracts of a download: some documents of a repository, or some sentences of a treebank.
@@ -224,7 +221,7 @@ def lines_of(content: bytes) -> list[str]:
 
 def unpacked(path: Path) -> bytes:
     """A file's content, gunzipped if it is gzip."""
-    return encodings.read_bytes(path)
+    return read_bytes(path)
 
 
 def _download(name: str, url: str, partial: Path) -> bytes:

@@ -17,22 +17,17 @@ from synsem.data import (
     sift_pairs,
     stable_shuffle,
 )
-from synsem.lab.corpora import (
-    builtin,
-    readers as pair_files,
-    sentence_corpora as everyday,
-    sentence_corpora as snli,
-)
+from synsem.lab.corpora import builtin, readers
 from synsem.lab.corpora.benchmarks import challenge_sentences
-from synsem.lab.corpora.builtin import paraphrase_pairs, synthetic_pairs
 from synsem.lab.corpora.holdout import hold_out
 from synsem.lab.corpora.pair_corpora import MIX_TERMS, REAL_BENCHMARKS, mix_sources
 from synsem.lab.corpora.restating import restatements
+from synsem.lab.corpora.sentence_corpora import EVERYDAY_TERMS, SNLI_TERMS, everyday_splits, snli_partial
 from synsem.lab.corpora.trees import parsed
 from synsem.trees.brackets import write_tree
 
 NAME = "loom-mix"
-TERMS = f"{snli.SNLI_TERMS} {everyday.EVERYDAY_TERMS} {MIX_TERMS}"
+TERMS = f"{SNLI_TERMS} {EVERYDAY_TERMS} {MIX_TERMS}"
 LONGEST = 30  # tokens
 CAPTIONS = ("flickr", "coco")
 LEAST_OVERLAP = 0.5  # of their longer words, for two captions of one image to count as paraphrases
@@ -46,10 +41,10 @@ def loom_mix() -> RewriteCorpus:
 
     Quora's file has no plain download; without it the corpus goes by another name.
     """
-    optional = pair_files.optional_sources(NAME)
-    captions = snli.snli_partial()
-    plain, plain_dev, plain_test, _ = everyday.everyday_splits()
-    held = hold_out().with_captions(pair_files.coco_captions())
+    optional = readers.optional_sources(NAME)
+    captions = snli_partial()
+    plain, plain_dev, plain_test, _ = everyday_splits()
+    held = hold_out().with_captions(readers.coco_captions())
     held = held.with_sentences([*challenge_sentences(), *(s.text for s in plain_dev + plain_test)])
     singles = [sentence for sentence in (*captions.train, *plain) if _fits(sentence.text)]
     with_trees = zip(singles, parsed([sentence.text for sentence in singles]), strict=True)
@@ -70,7 +65,7 @@ def loom_mix() -> RewriteCorpus:
     held_out = [s.text for split in (captions.dev, plain_dev) for s in stable_shuffle(split, NAME)[:DEV]]
     dev = [Rewrite(f"dev:{i}", (tree,), "dev") for i, tree in enumerate(parsed(held_out))]
     for folder in ("chen2019_triples", "qqppos_eval"):
-        pairs = pair_files.aligned(f"{folder}/valid_src.txt", f"{folder}/valid_trg.txt")
+        pairs = readers.aligned(f"{folder}/valid_src.txt", f"{folder}/valid_trg.txt")
         dev += _pairs(folder, islice(pairs, DEV))
     name = NAME if optional else NAME + NO_QUORA
     return RewriteCorpus(name, TERMS, train, dev, lambda: captions, REAL_BENCHMARKS, dict(dropped))
@@ -80,12 +75,12 @@ def synthetic_rewrites() -> RewriteCorpus:
     """The built-in corpus: each sentence alone, and each meaning in two constructions."""
 
     def rewrites(split: str) -> list[Rewrite]:
-        pairs = paraphrase_pairs(list(builtin.examples(split).values()))
+        pairs = builtin.paraphrase_pairs(list(builtin.examples(split).values()))
         trees = (tuple(write_tree(example.tree) for example in pair) for pair in pairs)
         together = [Rewrite(f"pair:{i}", sides, RESTATED) for i, sides in enumerate(trees)]
         return alone(builtin.sentences(split)) + together
 
-    scored_on = builtin.synthetic, synthetic_pairs().benchmarks
+    scored_on = builtin.synthetic, builtin.synthetic_pairs().benchmarks
     dev = stable_shuffle(rewrites("dev"), NAME)[:DEV]
     return RewriteCorpus(builtin.NAME, builtin.TERMS, rewrites("train"), dev, *scored_on, synthetic=True)
 

@@ -121,9 +121,8 @@ def text_files(path: Path, more_suffixes: Sequence[str] = ()) -> tuple[list[Path
         )
     skipped = [str(f.relative_to(path)) for f in sorted({*inside} - {*files})]
     listing = ", ".join(skipped[:10]) + ", ..." * (len(skipped) > 10)
-    return files, [
-        f"{len(skipped)} file(s) are empty or of another kind, and were not read: {listing}"
-    ] * bool(skipped)
+    notice = f"{len(skipped)} file(s) are empty or of another kind, and were not read: {listing}"
+    return files, [notice] if skipped else []
 
 
 def _has_pairs(file: Path, reading: Reading) -> bool:
@@ -137,16 +136,15 @@ def _has_pairs(file: Path, reading: Reading) -> bool:
 def _lines(file: Path, width: int, reading: Reading) -> list[Line]:
     table = reading.table(str(file), width)
     indices = reading.indices(table, width)
-    filled = [row for row in table.rows if all(row.cells[i] for i in indices)]
-    empty = [
-        Line(str(file), r.line, [r.cells[i] for i in indices], "an empty cell")
-        for r in table.rows
-        if not all(r.cells[i] for i in indices)
-    ]
+    filled, lines = [], []
+    for row in table.rows:
+        if all(cells := [row.cells[i] for i in indices]):
+            filled.append(row)
+        else:
+            lines.append(Line(str(file), row.line, cells, "an empty cell"))
     rows = read_rows(replace(table, rows=filled), indices, split=reading.split)
-    return sorted(
-        [*empty, *(Line(str(file), row.line, row.cells) for row in rows)], key=lambda line: line.line
-    )
+    lines += [Line(str(file), row.line, row.cells) for row in rows]
+    return sorted(lines, key=lambda line: line.line)
 
 
 def _sifted(lines: Iterator[Line]) -> Iterator[Line]:

@@ -36,7 +36,8 @@ def real_prose(split: str) -> dict[str, str]:
         raise InputError(f"real prose has the splits 'dev' and 'test', not {split!r}")
     seen = set(real_prose("dev").values()) if split == "test" else set()
     sentences: dict[str, str] = {}
-    for name, text in (*_ewt(split), *gum_prose(split), *_paws(split)):
+    ewt = ((f"ewt:{sentence.id}", sentence.text) for sentence in ewt_treebank(split))
+    for name, text in (*ewt, *gum_prose(split), *_paws(split)):
         if _is_usual(text) and text not in seen:
             seen.add(text)
             sentences[name] = text
@@ -51,16 +52,6 @@ def spare_prose() -> list[str]:
 
 def _is_usual(text: str) -> bool:
     return MIN_WORDS <= sum(any(map(str.isalnum, word)) for word in text.split()) <= MAX_WORDS
-
-
-def _ewt(split: str) -> Iterator[tuple[str, str]]:
-    name = ""
-    for line in read_lines(f"ud_ewt/{split}.conllu"):
-        key, _, value = line.partition(" = ")
-        if key == "# sent_id":
-            name = value
-        elif key == "# text":
-            yield f"ewt:{name}", value
 
 
 def gum_prose(split: str) -> Iterator[tuple[str, str]]:

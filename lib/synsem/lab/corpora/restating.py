@@ -28,6 +28,7 @@ Words = list[str]
 _SUBJECT_CASE = {word: lemma for lemma, word in OTHER_FORMS.items()}
 _NO_PASSIVE = frozenset({"get", "become", "cost", "weigh", "resemble", "lack", "go", "come", "seem", "let"})
 _ADJUNCTS = ("PP", "ADVP", "SBAR")
+_INDEFINITE = ("a", "an", "some", "two", "three", "four", "several", "many")
 
 
 class Party(NamedTuple):
@@ -71,12 +72,8 @@ def read_clause(tree: Tree, count: Count) -> Clause | None:
     verb, form = analyse(verbs[-1][0].lower(), verbs[-1].label(), count)
     has_modal = helpers and verbs[0].label() == "MD"
     modal = VARIANTS.get(helpers[0], helpers[0]).replace("'ll", "will") if has_modal else None
-    if (
-        verb in AUXILIARIES
-        or not count(verb)
-        or not {*helpers[bool(modal) :]} <= AUXILIARIES
-        or modal == "'d"
-    ):
+    has_usual_helpers = {*helpers[bool(modal) :]} <= AUXILIARIES and modal != "'d"
+    if verb in AUXILIARIES or not count(verb) or not has_usual_helpers:
         return None
     others = list(phrase[1:])
     particle = [word for node in others if node.label() == "PRT" for word in _words(node)]
@@ -88,15 +85,14 @@ def read_clause(tree: Tree, count: Count) -> Clause | None:
         agent, patient, others = child_of(by, "NP"), top[0], [node for node in others if node is not by]
     elif others and others[0].label() == "NP":
         patient = others.pop(0)
+    ends_in_adjunct = bool(others) and others[-1].label() in _ADJUNCTS
     return Clause(
         _party(agent),
         verb,
         None if patient is None else _party(patient),
         particle,
         [*map(_words, others)],
-        bool(others)
-        and others[-1].label() in _ADJUNCTS
-        and _words(others[-1])[0] not in ("that", "of", "to"),
+        ends_in_adjunct and _words(others[-1])[0] not in ("that", "of", "to"),
         modal or ("past" if verbs[0].label() == "VBD" else "present"),
         bool({"have", "has", "had", "'ve"} & {*helpers}),
         form == Form.ING or "being" in helpers,
@@ -109,8 +105,9 @@ def restate(clause: Clause, rng: random.Random) -> Words:
     if clause.tense in ("past", "present") and not clause.perfect and rng.random() < 0.3:
         tense = rng.choice(["past", "present"])
         clause = clause._replace(tense=tense, progressive=rng.random() < 0.25, perfect=rng.random() < 0.08)
-    can_turn = clause.patient is not None and clause.verb not in _NO_PASSIVE
-    can_turn = can_turn and not any(word.endswith(("self", "selves")) for word in _all_words(clause))
+    parties = [*clause.agent.words, *(clause.patient.words if clause.patient else [])]
+    is_reflexive = any(word.endswith(("self", "selves")) for word in parties)
+    can_turn = clause.patient is not None and clause.verb not in _NO_PASSIVE and not is_reflexive
     passives = 0.25 if clause.agent.words[0] in ("you", *OTHER_FORMS) else 0.65  # "by me" is rare
     said = _Said(clause, passive=can_turn and rng.random() < passives, short=rng.random() < 0.5)
     ways: list[tuple[Callable[[], Words], float]] = [(said.plain, 6), (said.question, 1), (said.cleft, 0.7)]
@@ -119,17 +116,7 @@ def restate(clause: Clause, rng: random.Random) -> Words:
     if can_turn and not said.passive:
         ways += [(said.object_cleft, 0.7), (said.pseudo_cleft, 0.5)]
     if not clause.negated and clause.tense in ("past", "present") and len(said.subject.words) > 1:
-        is_indefinite = said.subject.words[0] in (
-            "a",
-            "an",
-            "some",
-            "two",
-            "three",
-            "four",
-            "several",
-            "many",
-        )
-        ways += [(said.existential, 2), (said.caption, 1)] * is_indefinite
+        ways += [(said.existential, 2), (said.caption, 1)] * (said.subject.words[0] in _INDEFINITE)
     return rng.choices(*zip(*ways, strict=True))[0]()
 
 
@@ -160,16 +147,8 @@ class _Said:
         return ["it", self.be, *self.start, relative, *self._verbs(), *self._after(), "."]
 
     def object_cleft(self) -> Words:
-        return [
-            "it",
-            self.be,
-            *self.object,
-            "that",
-            *self.start,
-            *self._verbs(),
-            *self._after(other=False),
-            ".",
-        ]
+        focus = self.object
+        return ["it", self.be, *focus, "that", *self.start, *self._verbs(), *self._after(other=False), "."]
 
     def adjunct_cleft(self) -> Words:
         focus = self.clause.rest[-1]
@@ -233,10 +212,6 @@ def _party(phrase: Tree) -> Party:
 
 def _words(node: Tree) -> Words:
     return [word.lower() for word in node.leaves()]
-
-
-def _all_words(clause: Clause) -> Words:
-    return [*clause.agent.words, *(clause.patient.words if clause.patient else [])]
 
 
 def plain_counts(trees: Iterable[str]) -> Counter[str]:

@@ -67,9 +67,8 @@ def ptb() -> Corpus:
     dev, test = distinct(_read("valid")), distinct(_read("test"))
     held = hold_out().with_sentences(sentence.text for sentence in dev + test)
     train, dropped = sift(_read("train"), held.leak)
-    return Corpus(
-        "ptb", PTB_TERMS, with_kept_trees(train), with_kept_trees(dev), with_kept_trees(test), dropped
-    )
+    train, dev, test = map(with_kept_trees, (train, dev, test))
+    return Corpus("ptb", PTB_TERMS, train, dev, test, dropped)
 
 
 def _read(split: str) -> list[Sentence]:
@@ -93,9 +92,8 @@ HELD_OUT = 2000  # for each of dev and test
 def everyday() -> Corpus:
     """Sentences of 4 to 25 words, with the shipped parser's trees."""
     train, dev, test, dropped = everyday_splits()
-    return Corpus(
-        NAME, EVERYDAY_TERMS, with_kept_trees(train), with_kept_trees(dev), with_kept_trees(test), dropped
-    )
+    train, dev, test = map(with_kept_trees, (train, dev, test))
+    return Corpus(NAME, EVERYDAY_TERMS, train, dev, test, dropped)
 
 
 def everyday_splits() -> tuple[list[Sentence], list[Sentence], list[Sentence], dict[str, int]]:
