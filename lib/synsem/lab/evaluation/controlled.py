@@ -53,10 +53,8 @@ def score_controlled(
         if len(rows):
             scores[f"{prefix}bleu"] = float(cumulative_bleu(counts[rows])[-1])
             scores |= {prefix + name: float(values[rows].mean()) for name, values in items.items()}
-    return Scored(
-        scores,
-        {name: items[name] for name in ("ted_reference", "ted_exemplar")} | {"clean": np.array(clean, int)},
-    )
+    distances = {name: items[name] for name in ("ted_reference", "ted_exemplar")}
+    return Scored(scores, distances | {"clean": np.array(clean, int)})
 
 
 def controlled_items(triples: Sequence[Triple], outputs: Sequence[str]) -> Items:
@@ -109,9 +107,8 @@ def score_details(transfer: Transfer, split: str) -> Scored:
         "kept": np.array([all(keeps(text, item) for item in row["keep"].split("|")) for row, text in pairs]),
         "changed": np.array([lower_tokens(text) != lower_tokens(row["sentence"]) for row, text in pairs]),
     }
-    return Scored(
-        {name: float(v.mean()) for name, v in items.items()}, {name: 1 * v for name, v in items.items()}
-    )
+    scores = {name: float(flags.mean()) for name, flags in items.items()}
+    return Scored(scores, {name: 1 * flags for name, flags in items.items()})
 
 
 def keeps(text: str, item: str) -> bool:

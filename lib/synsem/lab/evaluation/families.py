@@ -8,12 +8,7 @@ from typing import Any, NamedTuple
 from synsem.data import Corpus, PairCorpus, RewriteCorpus, fingerprint, stable_shuffle
 from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS, triples
 from synsem.lab.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus, split_name
-from synsem.lab.evaluation.controlled import (
-    REVISION,
-    STRENGTHS,
-    score_controlled,
-    score_strengths,
-)
+from synsem.lab.evaluation.controlled import REVISION, STRENGTHS, score_controlled, score_strengths
 from synsem.lab.evaluation.generation import NoJudgeError, score_fluency
 from synsem.lab.evaluation.protocols import TEST, VECTORS, add_missing, score_missing
 from synsem.lab.evaluation.scored import Scored
@@ -69,11 +64,7 @@ def score_loom(
     """Add the scores that are missing or outdated. Dev gets the quick protocols only."""
     sentences = corpus.sentences()
     for split in splits:
-        pairs = transfer_pairs(sentences, split)
-        outputs = cache(partial(_at_each_strength, model, pairs))
-        score_outputs(partial(_at_default, model, outputs), record, sentences, fluency, [split])
-        at_strengths = partial(lambda pairs, outputs: score_strengths(pairs, outputs()), pairs, outputs)
-        add_missing(record, f"strength/{split}", at_strengths)
+        _score_loom_transfers(model, record, sentences, fluency, split)
         score_missing(record, model, sentences, ("details", "roles"), [split])
     if TEST in splits:
         score_missing(record, model, sentences, ("reconstruction", "reconstruction-vectors"))
@@ -88,13 +79,19 @@ def trained_on(corpus: RewriteCorpus) -> set[str]:
     return {fingerprint("".join(side)) for rewrite in corpus.train for side in rewrite.sides}
 
 
-def _at_each_strength(model: Loom, pairs: Pairs) -> list[list[str]]:
-    content, syntax = map(model.encode, pairs.texts())
-    return model.decode_along(content._replace(syntax=syntax.syntax), STRENGTHS)
+def _score_loom_transfers(model: Loom, record: Record, corpus: Corpus, fluency: bool, split: str) -> None:
+    pairs = transfer_pairs(corpus, split)
 
+    @cache
+    def at_each_strength() -> list[list[str]]:
+        content, syntax = map(model.encode, pairs.texts())
+        return model.decode_along(content._replace(syntax=syntax.syntax), STRENGTHS)
 
-def _at_default(model: Loom, outputs: Callable[[], list[list[str]]], pairs: Pairs) -> Outputs:
-    return Outputs(outputs()[STRENGTHS.index(STRENGTH)], model.reconstruct(pairs.texts()[0]))
+    def at_default(pairs: Pairs) -> Outputs:
+        return Outputs(at_each_strength()[STRENGTHS.index(STRENGTH)], model.reconstruct(pairs.texts()[0]))
+
+    score_outputs(at_default, record, corpus, fluency, [split])
+    add_missing(record, f"strength/{split}", lambda: score_strengths(pairs, at_each_strength()))
 
 
 def _controlled(model: Loom, record: Record, corpus: RewriteCorpus, benchmark: str) -> Scored:
@@ -146,23 +143,12 @@ def _finish_on_pairs(model: ParaphraseModel, corpus: PairCorpus) -> list[str]:
 
 
 FAMILIES = {
-    "sentences": Family(
-        load_corpus,
-        _validate_on_loss,
-        _score_writing,
-        lambda *_: [UNKNOWN_WORDS],
-    ),
+    "sentences": Family(load_corpus, _validate_on_loss, _score_writing, lambda *_: [UNKNOWN_WORDS]),
     "paraphrases": Family(
         load_pair_corpus,
         validate_on_similarity,
         lambda model, record, corpus, _, splits: score_missing(record, model, corpus, VECTORS, splits),
         _finish_on_pairs,
     ),
-    "rewrites": Family(
-        load_rewrite_corpus,
-        _validate_on_loss,
-        score_loom,
-        lambda *_: LIMITS,
-        ("dev",),
-    ),
+    "rewrites": Family(load_rewrite_corpus, _validate_on_loss, score_loom, lambda *_: LIMITS, ("dev",)),
 }

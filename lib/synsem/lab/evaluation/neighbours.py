@@ -133,9 +133,8 @@ def _nearest(
     for start in range(0, len(pool), AT_ONCE):
         piece = pool[start : start + AT_ONCE]
         for space, theirs in vectors_by_space(model, piece).items():
-            for query, far, kept in zip(
-                queries, -unit(ours[space]) @ unit(theirs).T, best[space], strict=True
-            ):
+            distances = -unit(ours[space]) @ unit(theirs).T
+            for query, far, kept in zip(queries, distances, best[space], strict=True):
                 others = (i for i in np.argsort(far, kind="stable") if piece[i].lower() != query.lower())
                 kept[:] = sorted(kept + [(far[i], start + i) for i in islice(others, count)])[:count]
     return best
@@ -146,6 +145,5 @@ def nearest_words(
 ) -> dict[str, list[list[str]]]:
     """The same among the words that training met `min_count` times, each read as a sentence of its own."""
     known = zip(model.vocabulary.words, model.vocabulary.counts, strict=True)
-    return nearest_sentences(
-        model, words, [w for w, n in known if n >= min_count and w.isalpha()], count=count
-    )
+    common = [word for word, n in known if n >= min_count and word.isalpha()]
+    return nearest_sentences(model, words, common, count=count)

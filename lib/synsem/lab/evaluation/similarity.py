@@ -64,8 +64,6 @@ def score_similarity(model: SentenceModel, subsets: Mapping[str, Sequence[Rated]
             for name, row in rows.items()
         }
         for name in filter(rows.__contains__, (BENCHMARK, AVERAGE)):
-            scores[f"{space}_{name}"], items[f"{space}_{name}"] = (
-                float(rows[name][0]),
-                rows[name][1:].round(2),
-            )
+            scores[f"{space}_{name}"] = float(rows[name][0])
+            items[f"{space}_{name}"] = rows[name][1:].round(2)
     return Scored(scores, items)
