@@ -1,7 +1,7 @@
 from .errors import InputError as InputError
 from .files.reading import read_pairs as read_pairs, read_sentences as read_sentences
 from .lab.experiments.results import results as results
-from .lab.experiments.training import train as train
+from .lab.experiments.runner import train as train
 from .lab.studies.outside import evaluate as evaluate, evaluation_inputs as evaluation_inputs
 from .lab.views.runs import compare as compare
 from .models.base import Latents as Latents

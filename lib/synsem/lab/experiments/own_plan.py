@@ -113,13 +113,8 @@ def make_plan(
     budget = habits.fine_tuning if original else habits.from_scratch
     batch_size = 32 if len(examples.train) < LARGE else 96
     steps = min(max(budget.passes * len(examples.train) // batch_size, budget.least_steps), budget.most_steps)
-    values |= {
-        "steps": steps,
-        "batch_size": batch_size,
-        "learning_rate": budget.learning_rate,
-        "validations": 6,
-    }
-    values |= {**habits.training, **changes}
+    values |= {"steps": steps, "batch_size": batch_size, "learning_rate": budget.learning_rate}
+    values |= {"validations": 6, **habits.training, **changes}
     config, training = kind.config_class.pick(values), TrainingConfig.pick(values)
     start = adapted(original, config, examples.train, training.seed) if original else None
     return Plan(kind, config, training, examples, start, original, notices)
@@ -142,9 +137,8 @@ def _examples(kind: type[SentenceModel], text: OwnText) -> tuple[Examples, list[
     if kind.learns_from == "rewrites":
         splits, restated = {split: text.rewrites(split) for split in sentences}, _restated(sentences["train"])
         splits["train"] += _parsed_pairs(restated)
-        return _named(text, splits), [
-            f"{len(restated):,} clauses were restated by rule, as further examples."
-        ]
+        notice = f"{len(restated):,} clauses were restated by rule, as further examples."
+        return _named(text, splits), [notice]
     if text.is_paired:
         given = {name: [(a.text, b.text) for a, b in pairs] for name, pairs in text.splits.items()}
         return _named(text, {name: paraphrases("own", pairs) for name, pairs in given.items()}), []

@@ -38,9 +38,8 @@ def results(*folders: str | PathLike[str]) -> pd.DataFrame:
 
 
 def _lines(record: Record) -> Iterator[tuple[Any, ...]]:
-    study = {"benchmark": "speed", "corpus": "corpora"}.get(record.kind) or STUDIES.get(
-        record.model, record.model
-    )
+    by_model = STUDIES.get(record.model, record.model)
+    study = {"benchmark": "speed", "corpus": "corpora"}.get(record.kind, by_model)
     about = record.training.get("class", record.model), record.corpus, record.training.get("seed")
     for row in record.rows or [""]:
         for key, scores in record.scores.items():

@@ -17,7 +17,7 @@ from synsem.lab.evaluation.generation import (
 )
 from synsem.lab.evaluation.protocols import PROTOCOLS, add_missing, add_scores, score_missing
 from synsem.lab.evaluation.scored import Scored
-from synsem.lab.experiments.runner import corpus_for, keep, run_scored, store_scores
+from synsem.lab.experiments.runner import baseline_record, corpus_for, run_scored, store_scores
 from synsem.lab.experiments.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class
@@ -121,14 +121,8 @@ def run_study(
 def score_real(settings: Settings) -> Record:
     """What the corpus's own sentences score as samples."""
     corpus = load_corpus(settings.corpus)
-    name = f"{REAL}_{corpus.name}_{corpus.digest[:10]}"
-    path = settings.runs / name / "record.json"
-    record = (
-        Record.read(path) if path.exists() else Record(name, "baseline", REAL, corpus.name, corpus.digest)
-    )
-    _add_generation(settings, record, partial(score_real_sentences, corpus))
-    record.write(path)
-    keep(settings, record)
+    with baseline_record(settings, REAL, corpus, corpus.digest) as record:
+        _add_generation(settings, record, partial(score_real_sentences, corpus))
     return record
 
 

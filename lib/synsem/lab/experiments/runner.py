@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -16,13 +17,14 @@ from synsem.lab.corpora.registry import load_corpus
 from synsem.lab.evaluation.families import FAMILIES, SPLITS, score_outputs
 from synsem.lab.evaluation.transfer import BASELINES, baseline_outputs
 from synsem.lab.experiments.project import committed_records
-from synsem.lab.experiments.settings import Settings
+from synsem.lab.experiments.settings import CORPUS_KEYS, Settings
 from synsem.lab.experiments.workers import Order, delegate
 from synsem.models.base import SentenceModel
 from synsem.models.registry import Kind, model_class
+from synsem.training.config import TrainingConfig
 from synsem.training.devices import limit_kernel_caches, pick_device
 from synsem.training.records import Record, read_records
-from synsem.training.runs import Run, run_name, train, update_record
+from synsem.training.runs import Run, run_name, train as train_run, update_record
 from synsem.training.stepper import Team, check_team, joining
 
 LONGEST = 60  # the last bin of the length histogram also holds all longer sentences
@@ -103,7 +105,7 @@ def train_model(
         if not (settings.runs / run_name(kind, config, training, corpus) / "record.json").exists():
             delegate(Order(settings, name, changes), _show_progress, processes=settings.devices)
     validation = partial(FAMILIES[kind.learns_from].validate, corpus)
-    return train(
+    return train_run(
         kind,
         config,
         training,
@@ -155,6 +157,25 @@ def run_scored(
     return run
 
 
+def train(
+    model: Kind,
+    *,
+    corpus: str | None = None,
+    profile: str = "quick",
+    splits: Sequence[str] = ("dev",),
+    **keys: Any,
+) -> Run[SentenceModel]:
+    """Train, resume or fetch one run, and score it. `keys` are any of a parameter file's or the model's."""
+    kind = model_class(model)
+    own = {"seed", *TrainingConfig.model_fields, *kind.config_class.model_fields}
+    general = {key: keys.pop(key) for key in keys.keys() & Settings.model_fields.keys() - own}
+    settings = Settings.of(profile=profile, **{CORPUS_KEYS[kind.learns_from]: corpus} | general)
+    run = run_scored(settings, model, splits=splits, **keys)
+    if run.reused and not kind.is_users():  # for a user's class, that has been said
+        sys.stderr.write(f"Reusing {run.folder.name}: its settings are unchanged.\n")
+    return run
+
+
 def store_scores(settings: Settings, run: Run[SentenceModel], corpus: AnyCorpus) -> None:
     """Write a run's record and card again, and keep the record."""
     update_record(run, corpus)
@@ -165,19 +186,24 @@ def run_baselines(settings: Settings) -> list[Record]:
     """Records of the three ways to cheat at transfer."""
     corpus = load_corpus(settings.corpus)
     records = []
-    for baseline in BASELINES:
-        name = f"{baseline}_{corpus.name}_{digest([baseline, corpus.digest])[:10]}"
-        path = settings.runs / name / "record.json"
-        record = (
-            Record.read(path)
-            if path.exists()
-            else Record(name, "baseline", baseline, corpus.name, corpus.digest)
-        )
-        score_outputs(partial(baseline_outputs, baseline, corpus), record, corpus, settings.fluency, SPLITS)
-        record.write(path)
-        keep(settings, record)
+    for name in BASELINES:
+        with baseline_record(settings, name, corpus, digest([name, corpus.digest])) as record:
+            score_outputs(partial(baseline_outputs, name, corpus), record, corpus, settings.fluency, SPLITS)
         records.append(record)
     return records
+
+
+@contextmanager
+def baseline_record(settings: Settings, model: str, corpus: Corpus, identity: str) -> Iterator[Record]:
+    """A baseline's record, stored or new, to add scores to. It is then stored again, and kept."""
+    name = f"{model}_{corpus.name}_{identity[:10]}"
+    path = settings.runs / name / "record.json"
+    record = (
+        Record.read(path) if path.exists() else Record(name, "baseline", model, corpus.name, corpus.digest)
+    )
+    yield record
+    record.write(path)
+    keep(settings, record)
 
 
 def describe_corpus(settings: Settings) -> Record:

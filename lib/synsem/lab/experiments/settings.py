@@ -189,9 +189,7 @@ class Settings(Config):
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     shipped: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model: changes for `synsem ship`
     study: dict[str, Any] = Field(default_factory=dict)  # changes for the tuned rows of the thesis's tables
-    replication: dict[str, dict[str, Any]] = Field(
-        default_factory=dict
-    )  # over `models`, for the papers' rows
+    replication: dict[str, dict[str, Any]] = Field(default_factory=dict)  # over `models`, for papers' rows
     grid: dict[str, dict[str, Any] | None] = Field(default_factory=dict)  # by model: each key's values
     repeats: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)  # by corpus, then by source
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -232,13 +230,10 @@ class Settings(Config):
         """The values of `params/PROFILE.yaml`, with these laid over them. None leaves a key as it is."""
         name = values.get("profile") or DEFAULT_PROFILE
         profiles = {path.stem: path for path in (project_root() / "params").glob("*.yaml")}
+        if not profiles:
+            raise ParameterError("params/ is missing: run in a clone of synsem", ("profile",))
         if not isinstance(name, str) or name not in profiles:
-            hint = (
-                unknown("profile", name, profiles)
-                if profiles
-                else "params/ is missing: run in a clone of synsem"
-            )
-            raise ParameterError(hint, ("profile",))
+            raise ParameterError(unknown("profile", name, profiles), ("profile",))
         base = ParameterFile(profiles[name]).values
         if base.get("profile", DEFAULT_PROFILE) != name:  # a user's file, which starts from another
             base = cls.of(**base).model_dump()

@@ -38,6 +38,11 @@ def score_parser(parse: Backend, sentences: Sequence[Sentence], *, lower: bool =
     return {"f1": bracket_f1(predicted, gold), "tags": tag_accuracy(predicted, gold)}
 
 
+def _validate_parser(dev: Sequence[Sentence], parser: SpanParser | AccurateParser) -> Validation:
+    scores = score_parser(parser.parse, dev)
+    return Validation(100 - scores["f1"], scores)
+
+
 # The few Stanford and treebank trees are visited more often, and the many alike questions less.
 REPEATS = {
     "stanford/snli": 5.0,
@@ -62,11 +67,7 @@ def train_parser(
     repeats = {source: times for source, times in REPEATS.items() if source in sources}
     training = TrainingConfig(steps=steps, batch_size=96, weight_decay=0.02, repeats=repeats, validations=12)
     dev = [sentence for sentence in corpus.dev if sentence.source == "stanford/snli"][::3]
-
-    def validate(parser: SpanParser) -> Validation:
-        scores = score_parser(parser.parse, dev)
-        return Validation(100 - scores["f1"], scores)
-
+    validate = partial(_validate_parser, dev)
     return train(SpanParser, config, training, corpus, validate, runs_dir=runs_dir, device=device)
 
 
@@ -82,12 +83,8 @@ ACCURATE_TRAINING = TrainingConfig(
 
 def open_treebanks() -> Corpus:
     """GUM, MASC and QuestionBank, split as for the quick parser."""
-    whole = load_corpus("treebanks")
-    splits = (
-        [s for s in split if s.source.startswith("treebank")]
-        for split in (whole.train, whole.dev, whole.test)
-    )
-    train, dev, test = splits
+    splits = load_corpus("treebanks").splits.values()
+    train, dev, test = ([s for s in split if s.source.startswith("treebank")] for split in splits)
     return Corpus("open-treebanks", OPEN_TERMS, train, dev, test)
 
 
@@ -96,11 +93,7 @@ def train_accurate_parser(
 ) -> Run[AccurateParser]:
     """Train the layers above the rewriter's encoder, keeping the weights with the best F1 on dev."""
     labels = inventories([read_tree(sentence.tree) for sentence in corpus.train], min_count=5)
-
-    def validate(parser: AccurateParser) -> Validation:
-        scores = score_parser(parser.parse, corpus.dev)
-        return Validation(100 - scores["f1"], scores)
-
+    validate = partial(_validate_parser, corpus.dev)
     config = AccurateConfig(**labels, max_length=60)
     return train(AccurateParser, config, training, corpus, validate, runs_dir=runs_dir, device=device)
 
@@ -169,9 +162,8 @@ def ship_accurate_parser(settings: Settings) -> Record:
     quick = partial(shipped_parser().parse, style="treebank")
     for source, group in groupby(corpus.test, key=lambda sentence: sentence.source):
         sentences, part = list(group), source.partition("/")[2]
-        record.scores[f"parsing-{part}/test"] = score_parser(parser.parse, sentences) | {
-            "sentences": len(sentences)
-        }
+        scores = score_parser(parser.parse, sentences)
+        record.scores[f"parsing-{part}/test"] = scores | {"sentences": len(sentences)}
         record.scores[f"quick-parsing-{part}/test"] = score_parser(quick, sentences)
     return _publish(settings, run.model, record, corpus, ACCURATE_LIMITS)
 
