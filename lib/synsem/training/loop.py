@@ -252,14 +252,18 @@ def _train_until_validation(
 
 
 def _validate(stepper: Stepper, validate: Validate, progress: Progress) -> Validation:
-    """Add a row to the curves: each logged term's mean since the last, and the dev figures."""
+    """Add a row to the curves: each logged term's mean since the last, and the dev figures. Keep the best."""
     model, sums, counts = stepper.model, progress.sums, progress.counts
     row = {name: stepper.team.mean(total).item() / counts[name] for name, total in sums.items()}
     progress.sums, progress.counts = {}, {}
     verdict = validate(model.eval())
     row |= {f"dev_{name}": value for name, value in {"loss": verdict.loss, **verdict.values}.items()}
     _check_finite(model, progress, torch.tensor([*row.values()]))
-    _note(progress, model, row, verdict)
+    progress.curves.append({"step": progress.step} | {name: round(value, 4) for name, value in row.items()})
+    if progress.best_loss is None or verdict.loss < progress.best_loss:
+        progress.best_step, progress.best_loss = progress.step, verdict.loss
+        progress.best_warnings = list(verdict.warnings)
+        progress.best_weights = {name: w.to("cpu", copy=True) for name, w in model.state_dict().items()}
     return verdict
 
 
@@ -277,14 +281,6 @@ def _timed(progress: Progress) -> Iterator[None]:
     yield
     progress.seconds += time.perf_counter() - clock
     progress.cpu_seconds += time.process_time() - cpu_clock
-
-
-def _note(progress: Progress, model: Trainable, row: dict[str, float], verdict: Validation) -> None:
-    progress.curves.append({"step": progress.step} | {name: round(value, 4) for name, value in row.items()})
-    if progress.best_loss is None or verdict.loss < progress.best_loss:
-        progress.best_step, progress.best_loss = progress.step, verdict.loss
-        progress.best_warnings = list(verdict.warnings)
-        progress.best_weights = {name: w.to("cpu", copy=True) for name, w in model.state_dict().items()}
 
 
 def _repeats(sentences: Sequence[Parsed], config: TrainingConfig, others: Collection[str]) -> np.ndarray:

@@ -148,7 +148,10 @@ def update_record(run: Run[Any], corpus: AnyCorpus) -> None:
 
 def untrained(kind: type[Model], config: ModelConfig, sentences: Sequence[Any], seed: int = 0) -> Model:
     """A freshly initialised model, with the vocabulary of these sentences or pairs."""
-    vocabulary = kind.vocabulary_for(config, sentences)
+    return _seeded(kind, config, kind.vocabulary_for(config, sentences), seed)
+
+
+def _seeded(kind: type[Model], config: ModelConfig, vocabulary: Vocabulary, seed: int) -> Model:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         return kind(config, vocabulary)
@@ -213,9 +216,7 @@ def adapted(start: Tuned, config: ModelConfig, sentences: Sequence[Any], seed: i
 
 
 def _grown(start: Tuned, config: ModelConfig, vocabulary: Vocabulary, seed: int) -> Tuned | None:
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        model = type(start)(config, vocabulary)
+    model = _seeded(type(start), config, vocabulary, seed)
     weights, known = model.state_dict(), start.state_dict()
     if weights.keys() != known.keys():
         return None
