@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import COMMA, Draft
-from synsem.rewriting.fronting import SCOPE
+from synsem.rewriting.drafts import COMMA, NO_PLAIN_END, OTHER_OPENING, PRONOUN_FIRST, SCOPE, Draft
 from synsem.rewriting.mood import is_question
 from synsem.rewriting.syntax import AUXILIARIES, SUBJECTS, UNSURE, Node, RefusalError, Sentence
+
+_MISREAD = "at the end, the phrase would seem to belong to another clause"
+_DESCRIBES = "the opening clause describes the subject"
 
 
 def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
@@ -40,19 +42,17 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
     while sentence.depths[end] and sentence.at(end) and sentence.nodes[end].label == "punct":
         end += 1
     draft.object_if(
-        (phrase.label == "advmod" or _is_comment(phrase)) and not phrase.is_time and asides,
-        "the clause has no plain end",
+        (phrase.label == "advmod" or _is_comment(phrase)) and not phrase.is_time and asides, NO_PLAIN_END
     )
     draft.object_if(
         sentence.at(end) == ","
         and any(n.low == "which" or n.tag == "NNP" for n in sentence.nodes[end + 1 : end + 2]),
-        "the clause has no plain end",
+        NO_PLAIN_END,
     )
     is_closed = sentence.at(end - 1 - (sentence.depths[end - 1] > 0)) in (".", ",", "!", "?")
     draft.object_if(is_closed, "the clause ends within quotes")
-    is_embedded = any(
-        n.label in ("ccomp", "acl:relcl", "advcl", "acl", "csubj") and n.phrase[-1] is kept[-1] for n in kept
-    )
+    ending = [n for n in kept if n.phrase[-1] is kept[-1]]
+    is_embedded = any(n.label in ("ccomp", "acl:relcl", "advcl", "acl", "csubj") for n in ending)
     is_embedded |= head.lemma not in classes.ASPECTS and any(
         n.is_verb and n.phrase[-1] is kept[-1] for n in head.having("xcomp")
     )
@@ -60,28 +60,15 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
         phrase.label == "obl" and phrase.is_time and kept[-1].tag == "CD" and kept[-1].is_time, SCOPE
     )
     draft.object_if(
-        is_embedded and phrase.label != "advcl" and mark != "according" and not _is_comment(phrase),
-        "at the end, the phrase would seem to belong to another clause",
+        is_embedded and phrase.label != "advcl" and mark != "according" and not _is_comment(phrase), _MISREAD
     )
     is_aside = (
-        (
-            mark in ("although", "though", "whereas", "as", "according", "unlike", "like", "with", "since")
-            and (mark not in ("with", "since") or phrase.label == "advcl")
-        )
+        mark in ("although", "though", "whereas", "as", "according", "unlike", "like")
+        or (mark in ("with", "since") and phrase.label == "advcl")
         or (mark == "because" and head.is_negative)
-        or (
-            mark in ("while", "whilst")
-            and phrase.finite
-            and (phrase.finite.tag != "VBD" or phrase.is_negative)
-        )
+        or (mark in ("while", "whilst") and _may_concede(phrase))
         or _is_comment(phrase)
-        or any(
-            sentence.at(n.phrase[0].i - 1) == ","
-            and n.label != "conj"
-            and n.i > head.i
-            and n.phrase[-1] is kept[-1]
-            for n in kept
-        )
+        or any(sentence.at(n.phrase[0].i - 1) == "," and n.label != "conj" and n.i > head.i for n in ending)
     )
     if sentence.at(span.stop) == ",":
         draft.cut([span.stop])
@@ -100,6 +87,11 @@ def back(sentence: Sentence, head: Node) -> Iterator[Draft]:
 def _is_comment(phrase: Node) -> bool:
     """Whether it speaks of the whole sentence, as "sadly" and "for example" do."""
     return phrase.low in classes.COMMENTS | classes.CONNECTIVES
+
+
+def _may_concede(clause: Node) -> bool:
+    """Whether its "while" may mean "although", as it seldom does in a plain past."""
+    return bool(clause.finite and (clause.finite.tag != "VBD" or clause.is_negative))
 
 
 def _shared_subject(sentence: Sentence, head: Node, phrase: Node) -> tuple[Node, Node] | None:
@@ -124,13 +116,9 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
     sentence = draft.sentence
     mark, rest = phrase.preposition, [node for node in head.phrase if node not in phrase.phrase]
     draft.object_if(
-        any(n.i < phrase.i for n in head.having("ccomp", "parataxis", "obj", *SUBJECTS)),
-        "other words open the sentence",
+        any(n.i < phrase.i for n in head.having("ccomp", "parataxis", "obj", *SUBJECTS)), OTHER_OPENING
     )
-    draft.object_if(
-        phrase.label == "advcl" and not mark and not phrase.holds({"according"}),
-        "the opening clause describes the subject",
-    )
+    draft.object_if(phrase.label == "advcl" and not mark and not phrase.holds({"according"}), _DESCRIBES)
     draft.object_if(
         phrase.label == "advmod"
         and phrase.low not in classes.TIME_ADVERBS | classes.COMMENTS | {"here", "there", "again"},
@@ -164,42 +152,25 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
     draft.object_if(
         (head.tag != "VB" or head.child("aux")) and not head.subject and not head.negation, UNSURE
     )
-    is_granted = (
-        phrase.finite
-        and (phrase.finite.tag != "VBD" or phrase.is_negative)
-        and head.finite
-        and head.finite.spelt_out != "will"
-    )
+    is_granted = _may_concede(phrase) and head.finite and head.finite.spelt_out != "will"
     draft.object_if(
         mark in ("while", "whilst") and is_granted and head.subject,
         'at the end, "while" may no longer mean "although"',
     )
     draft.object_if(
-        phrase.low == "based" or (mark in ("although", "though") and not phrase.subject),
-        "the opening clause describes the subject",
+        phrase.low == "based" or (mark in ("although", "though") and not phrase.subject), _DESCRIBES
     )
     draft.object_if(mark == "because" and any(n.low == "because" for n in rest), SCOPE)
     draft.object_if(mark == "from" and not phrase.is_time, SCOPE)
     draft.object_if(
         any(n.label == "acl:relcl" and sentence.is_set_off(n) and n.phrase[-1] is rest[-1] for n in rest),
-        "at the end, the phrase would seem to belong to another clause",
+        _MISREAD,
     )
-    draft.object_if(
-        any(
-            sentence.is_set_off(n) and head.i < n.i < x.i
-            for n in head.having("obl")
-            for x in head.having("obj")
-        ),
-        "the clause has no plain end",
-    )
+    asides = [n for n in head.having("obl") if sentence.is_set_off(n)]
+    draft.object_if(any(head.i < n.i < x.i for n in asides for x in head.having("obj")), NO_PLAIN_END)
     draft.object_if(sentence.is_gapped(head) or head.joined_clauses, SCOPE)
-    draft.object_if(
-        any(sentence.at(i) == ":" for i in range(after, rest[-1].i)), "the clause has no plain end"
-    )
-    draft.object_if(
-        phrase.label == "advcl" and (head.child("ccomp") or head.holds({"than"})),
-        "at the end, the phrase would seem to belong to another clause",
-    )
+    draft.object_if(any(sentence.at(i) == ":" for i in range(after, rest[-1].i)), NO_PLAIN_END)
+    draft.object_if(phrase.label == "advcl" and (head.child("ccomp") or head.holds({"than"})), _MISREAD)
     shared = {classes.REFERENT.get(n.low) for n in phrase.phrase if n.head is phrase or n.tag == "PRP$"}
     pronouns = [node for node in rest if classes.REFERENT.get(node.low) not in shared]
     nouns = [n for n in phrase.phrase if n.label not in ("compound", "flat")]
@@ -216,11 +187,7 @@ def _object_to_back(draft: Draft, head: Node, phrase: Node, staying: Node | None
             or n.is_plural
             or mark in ("for", "with")
         ]
+    draft.object_if(any(sentence.may_refer(pronouns, noun) for noun in nouns), PRONOUN_FIRST)
     draft.object_if(
-        any(sentence.may_refer(pronouns, noun) for noun in nouns),
-        "a pronoun would come before what it refers to",
-    )
-    draft.object_if(
-        sentence.nodes[-1].low == ":" or not (head.child(*AUXILIARIES) or head.is_verb),
-        "the clause has no plain end",
+        sentence.nodes[-1].low == ":" or not (head.child(*AUXILIARIES) or head.is_verb), NO_PLAIN_END
     )

@@ -17,6 +17,7 @@ from synsem.rewriting.syntax import RefusalError
 from synsem.text.documents import as_texts, sentence_spans
 
 MIN_CONFIDENCE = 0.9
+NO_PARAPHRASE = "no other shape surely says the same"
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,7 @@ class Rewrite:
     start: int = field(default=0, repr=False)  # of a sentence, in the text's source
     end: int = field(default=0, repr=False)
     sentences: tuple["Rewrite", ...] = field(default=(), repr=False)
-    rates: Any = field(
-        default=None, repr=False, compare=False
-    )  # towards a style: a DataFrame for all the texts
+    rates: Any = field(default=None, repr=False, compare=False)  # towards a style: all the texts' DataFrame
 
     @property
     def changed(self) -> bool:
@@ -109,24 +108,19 @@ def paraphrase(  # type: ignore[misc]
     def change(states: list[State]) -> list[list[State]]:
         varied = rewriter.vary(states, n, min_confidence)
         return [
-            [*own, replace(state, unmet=state.unmet or _NO_OTHER)]
+            [*own, replace(state, unmet=state.unmet or {"": NO_PARAPHRASE})]
             for state, own in zip(states, varied, strict=True)
         ]
 
+    found = _by_sentence(rewriter, sources, change, markdown, progress)
     done = [
         [
             _joined(source, [own[min(rank, len(own) - 1)] for own in parts])
             for rank in range(max(map(len, parts), default=1) - 1)
         ]
-        for source, parts in zip(
-            sources, _by_sentence(rewriter, sources, change, markdown, progress), strict=True
-        )
+        for source, parts in zip(sources, found, strict=True)
     ]
     return done[0] if isinstance(texts, str) else done
-
-
-NO_PARAPHRASE = "no other shape surely says the same"
-_NO_OTHER = {"": NO_PARAPHRASE}
 
 
 def check_request(
@@ -217,15 +211,14 @@ def _joined(source: str, sentences: list[Rewrite]) -> Rewrite:
         at = sentence.end
     chances = [sentence.confidence for sentence in sentences if sentence.confidence is not None]
     reasons = [*dict.fromkeys(str(sentence.reason) for sentence in sentences)]
+    reason = "; ".join(reasons[:3] + ["and more"] * (len(reasons) > 3)) or "it holds no sentence of prose"
     return Rewrite(
         "".join([*parts, source[at:]]),
         source,
         min(chances, default=None),
-        None
-        if chances
-        else "; ".join(reasons[:3] + ["and more"] * (len(reasons) > 3)) or "it holds no sentence of prose",
+        None if chances else reason,
         tuple(dict.fromkeys(name for sentence in sentences for name in sentence.applied)),
-        {name: reason for sentence in reversed(sentences) for name, reason in sentence.unmet.items()},
+        {name: why for sentence in reversed(sentences) for name, why in sentence.unmet.items()},
         0,
         len(source),
         tuple(sentences),

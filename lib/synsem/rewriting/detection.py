@@ -145,9 +145,8 @@ def _asks(sentence: Sentence) -> bool:
 
 
 def _is_cleft(sentence: Sentence) -> bool:
-    return all(node.phrase for node in sentence.root.children if node.label != "punct") and bool(
-        cleft_parts(sentence)
-    )
+    is_sound = all(node.phrase for node in sentence.root.children if node.label != "punct")
+    return is_sound and bool(cleft_parts(sentence))
 
 
 def _has_recipient(verb: Node) -> bool:

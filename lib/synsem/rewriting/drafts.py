@@ -12,6 +12,16 @@ _CLINGS = re.compile(r"[,.;:!?…)\]]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IG
 _ABBREVIATED = re.compile(r"\w\.$")
 _MAY_GO = {",", ".", "?", "by", "to", "for", "it", "there", "that", "who", "which", "do", "does", "did"}
 
+# Objections that the rules of several constructions raise.
+ASIDE = "an aside follows the subject"
+DANGLES = "a clause that leans on the subject would dangle"
+NO_PLAIN_END = "the clause has no plain end"
+OTHER_OPENING = "other words open the sentence"
+PRONOUN_FIRST = "a pronoun would come before what it refers to"
+PRONOUN_SHIFTS = "a pronoun might no longer refer to the same thing"
+SCOPE = "the phrase would cover more, or less, of the sentence"
+SHARED_SUBJECT = "a second verb shares the subject, and would lose it"
+
 
 class Piece(NamedTuple):
     """A word of the rewrite: the source's word `i`, perhaps respelt as `text`, or else a new one."""
@@ -34,7 +44,6 @@ class Draft:
         self.rebuilt: set[int] = set()  # the words that the construction gives other dependents
         self.is_stilted = False
         self._slots = [[Piece(i)] for i in range(len(sentence.words))] + [[]]
-        self.moved: set[int] = set()
         self._spellings: dict[int, str] = {}
 
     def object_if(self, condition: object, reason: str) -> None:
@@ -47,7 +56,6 @@ class Draft:
         taken = [Piece(i) for i in places]
         for piece in taken:
             self._slots[piece.i or 0].remove(piece)
-            self.moved.add(piece.i or 0)
         return taken
 
     def take(self, node: Node) -> list[Piece]:
@@ -121,16 +129,12 @@ class Draft:
         gaps = {i: source[a.end : b.start] for i, (a, b) in enumerate(pairwise(words), 1)}  # before word i
         joins: list[str | None] = []
         for left, right in pairwise(pieces):
-            is_clinging = bool(_CLINGS.fullmatch(right.text))
+            i, is_clinging = right.i or 0, bool(_CLINGS.fullmatch(right.text))
             is_whole = left.i is not None and right.i == left.i + 1
-            if is_whole and (
-                gaps[right.i or 0] or is_clinging or not sentence.at(right.i or 0).startswith("'")
-            ):
-                joins.append(gaps.pop(right.i or 0))
+            if is_whole and (gaps[i] or is_clinging or not sentence.at(i).startswith("'")):
+                joins.append(gaps.pop(i))
             else:
-                is_spaced = (
-                    gaps.get(right.i or 0) == " " and not right.text[-1].isalpha()
-                )  # as typed: "here ?"
+                is_spaced = gaps.get(i) == " " and not right.text[-1].isalpha()  # as typed: "here ?"
                 joins.append(" " * is_spaced if is_clinging else None)
         self._check(pieces, gaps)
         for i, gap in gaps.items():  # a line break goes to the free place nearest to where it was
@@ -139,13 +143,8 @@ class Draft:
                 joins[min(free, key=lambda at: abs(at + 1 - i))] = gap
         parts = [source[: words[0].start]]
         for (place, text), join in zip(pieces, [*joins, source[words[-1].end :]], strict=True):
-            word = None if place is None else words[place]
-            marks = (
-                (source[word.start : word.at], source[word.at + len(word.text) : word.end])
-                if word
-                else ("", "")
-            )
-            parts += [marks[0], text, marks[1], " " if join is None else join]
+            before, after = ("", "") if place is None else words[place].markup(source)
+            parts += [before, text, after, " " if join is None else join]
         text = "".join(parts)
         if [word.text for word in find_words(text)] != [piece.text for piece in pieces]:
             raise RefusalError("the words would run together, or an abbreviation would lose its full stop")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import Draft
+from synsem.rewriting.drafts import ASIDE, DANGLES, OTHER_OPENING, PRONOUN_FIRST, SHARED_SUBJECT, Draft
 from synsem.rewriting.lexicon import verb_form
 from synsem.rewriting.mood import is_question
 from synsem.rewriting.syntax import AUXILIARIES, UNSURE, Node, RefusalError, Sentence
@@ -22,14 +22,10 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
     if is_question(sentence) or head.is_inverted:
         raise RefusalError("the subject does not come before its verb, as in a statement")
     draft, span = Draft(sentence, subject), sentence.span(subject)
-    vague = (
-        classes.NEGATIVE
-        | classes.UNIVERSAL
-        | classes.NEEDS_NEGATION
-        | {"some", "many", "someone", "somebody", "something", "that", "lot", "lots"}
-    )
+    vague = classes.NEGATIVE | classes.UNIVERSAL | classes.NEEDS_NEGATION
+    vague |= {"some", "many", "someone", "somebody", "something", "lot", "lots"}
     draft.object_if(
-        subject.is_marked(vague - {"that"})
+        subject.is_marked(vague)
         or subject.phrase[0].low == "no"
         or (subject.low in ("that", "one") and not subject.children)
         or subject.phrase[0].tag.startswith("W"),
@@ -44,21 +40,18 @@ def cleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
     draft.object_if(
         (is_named and not is_role) or subject.label == "nsubj:outer", "it only says what the subject is"
     )
-    draft.object_if(
-        any(n.i < subject.i for n in head.having("ccomp", "obj")), "other words open the sentence"
-    )
+    draft.object_if(any(n.i < subject.i for n in head.having("ccomp", "obj")), OTHER_OPENING)
     draft.object_if(
         head.is_marked({"all", "both", "each", "too", "together"} - {head.low}) and head.is_verb,
         "an adverb speaks of the subject",
     )
     draft.object_if(
-        any(n.label == "advcl" and not (n.subject or n.preposition) for n in sentence.openers(head)),
-        "a clause that leans on the subject would dangle",
+        any(n.label == "advcl" and not (n.subject or n.preposition) for n in sentence.openers(head)), DANGLES
     )
     draft.put(span.start, "it", "was" if finite.tag == "VBD" and finite.spelt_out != "would" else "is")
     after = span.stop + (sentence.at(span.stop) == ",")
     is_aside = sentence.at(after) == "(" or (after > span.stop and not sentence.holds(subject, ","))
-    draft.object_if(is_aside, "an aside follows the subject")
+    draft.object_if(is_aside, ASIDE)
     draft.put(after, "who" if subject.is_person else "that")
     draft.spell_out(finite)
     draft.rebuilt = {head.i, subject.i}
@@ -116,18 +109,15 @@ def existential(sentence: Sentence, head: Node) -> Iterator[Draft]:
         subject.has_clause or len(subject.phrase) > HEAVY - 6 or "," in map(sentence.at, span),
         "the subject is too long to follow the verb",
     )
-    draft.object_if(
-        any(verb.finite for verb in head.joined_verbs), "a second verb shares the subject, and would lose it"
-    )
-    draft.object_if(sentence.is_interrupted(head), "an aside follows the subject")
+    draft.object_if(any(verb.finite for verb in head.joined_verbs), SHARED_SUBJECT)
+    draft.object_if(sentence.is_interrupted(head), ASIDE)
     between = sentence.nodes[span.stop : be.i]
     draft.object_if(any(node.tag == "TO" for node in between), UNSURE)
     if be.i < subject.i:
         draft.object_if(not is_question(sentence), "the subject follows its verb already")
-        draft.put(span.start, "there")
     else:
         draft.put(be.i + 1, draft.take(subject))
-        draft.put(span.start, "there")
+    draft.put(span.start, "there")
     draft.rebuilt = {head.i, subject.i}
     yield draft
 
@@ -148,11 +138,8 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
         and not subject.subject
         and (subject.child(*AUXILIARIES) or subject).tag == "VBG"
     )
-    is_judged = head.child("cop") and (
-        head.tag.startswith("JJ") or head.tag.startswith("NN") or head.preposition == "up"
-    )
     is_judged = (
-        is_judged
+        (head.child("cop") and (head.tag.startswith(("JJ", "NN")) or head.preposition == "up"))
         or (
             head.lemma in classes.TAKES_A_CLAUSE_LATE
             and (head.child("aux:pass") or head.lemma not in ("show", "know", "say", "suggest"))
@@ -179,9 +166,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
         any(node.low in ("what", "whatever", "whoever") for node in subject.phrase[:2]) and not is_asked,
         "the subject names a thing, and is no clause",
     )
-    draft.object_if(
-        any(verb.finite for verb in head.joined_verbs), "a second verb shares the subject, and would lose it"
-    )
+    draft.object_if(any(verb.finite for verb in head.joined_verbs), SHARED_SUBJECT)
     draft.object_if(
         subject.child("det", "nmod:poss", "amod", "compound")
         or (not is_gerund and subject.low.endswith("ing") and not subject.finite),
@@ -197,10 +182,7 @@ def extraposed(sentence: Sentence, head: Node) -> Iterator[Draft]:
     ]
     limit = min((node.phrase[0].i for node in asides), default=len(sentence.nodes))
     rest = [node for node in head.phrase if span.stop <= node.i < limit]
-    draft.object_if(
-        any(sentence.may_refer(rest, noun) for noun in subject.phrase),
-        "a pronoun would come before what it refers to",
-    )
+    draft.object_if(any(sentence.may_refer(rest, noun) for noun in subject.phrase), PRONOUN_FIRST)
     draft.object_if(any(node.tag[0] in "NDP" for node in sentence.nodes[span.stop : head.finite.i]), UNSURE)
     draft.object_if(
         head.has_clause and any(n.label == "acl:relcl" for n in rest),
@@ -230,18 +212,10 @@ def cleft_parts(sentence: Sentence) -> tuple[Node, Node, Node] | None:
     for clause in root.having("advcl:relcl", "acl:relcl", "csubj", "ccomp"):
         link = clause.phrase[0]
         is_gapped = link is clause.subject or clause.label == "advcl:relcl"
-        is_described = (
-            clause.label == "acl:relcl"
-            and it.label != "expl"
-            and root.is_marked({"a", "an"})
-            and be.tag != "VBD"
-        )
-        if (
-            link.low in ("that", "who", "which")
-            and is_gapped
-            and not is_described
-            and not sentence.is_set_off(clause)
-        ):
+        is_indefinite = it.label != "expl" and root.is_marked({"a", "an"})
+        is_described = clause.label == "acl:relcl" and is_indefinite and be.tag != "VBD"
+        is_linked = link.low in ("that", "who", "which") and not sentence.is_set_off(clause)
+        if is_linked and is_gapped and not is_described:
             return it, link, clause
     return None
 
@@ -259,7 +233,7 @@ def uncleft(sentence: Sentence, head: Node) -> Iterator[Draft]:
     )
     draft.object_if(it.label != "expl" and head.tag not in ("NNP", "PRP"), '"it" may stand for something')
     draft.cut([it.i, head.having("cop")[0].i, link.i])
-    draft.respell(head, "I" if head.low == "me" else classes.SUBJECT_CASE.get(head.low, head.text))
+    draft.respell(head, classes.SUBJECT_CASE.get(head.low, head.text))
     draft.rebuilt = {head.i, clause.i}
     yield draft
 
@@ -269,12 +243,8 @@ def unexistential(sentence: Sentence, head: Node) -> Iterator[Draft]:
     there, thing, finite = head.subject, head.child("nsubj"), head.finite
     if not (there and there.low == "there" and thing and finite and head.is_be):
         raise RefusalError('it has no "there is"')
-    places = [
-        n
-        for n in [*thing.having("acl", "nmod", "amod"), *head.having("obl", "advmod", "xcomp")]
-        if n.i > thing.i
-    ]
-    first = min(places, key=lambda node: node.i, default=None)
+    places = [*thing.having("acl", "nmod", "amod"), *head.having("obl", "advmod", "xcomp")]
+    first = min((n for n in places if n.i > thing.i), key=lambda node: node.i, default=None)
     if not first or not (
         (first.tag == "VBG" and not first.preposition)
         or first.low in classes.PASSING_STATES

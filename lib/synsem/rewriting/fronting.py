@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import COMMA, Draft
+from synsem.rewriting.drafts import COMMA, DANGLES, NO_PLAIN_END, OTHER_OPENING, PRONOUN_FIRST, SCOPE, Draft
 from synsem.rewriting.lexicon import SELECTED
 from synsem.rewriting.mood import is_question
 from synsem.rewriting.syntax import Node, RefusalError, Sentence
 
 INCIDENTAL = 0.1  # a verb that has a preposition in less than this share of its uses can do without it
-SCOPE = "the phrase would cover more, or less, of the sentence"
+_BELONGS = "the phrase belongs with its neighbour"
+_TOO_LONG = "the phrase is too long to come first"
 
 
 def front(sentence: Sentence, head: Node) -> Iterator[Draft]:
     """We swim when the tide is in. -> When the tide is in, we swim."""
     if sentence.openers(sentence.root) or sentence.openers(head):
         raise RefusalError("a phrase opens the sentence already")
-    if head is not sentence.root and not (
-        head.label == "conj" and head.subject and head.head is sentence.root
-    ):
+    is_joined = head.label == "conj" and head.subject and head.head is sentence.root
+    if head is not sentence.root and not is_joined:
         raise RefusalError("only a phrase of a main clause can open it")
     if not (head.finite or head.tag == "VB"):
         raise RefusalError("it is a fragment, with no main verb")
@@ -83,17 +83,9 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
     )
     if phrase.label == "advcl":
         if mark in ("to", "in"):  # of purpose
-            return phrase.tag == "VB" and bool(
-                head.is_verb
-                and (
-                    (
-                        head.child("obj")
-                        and not head.child("aux:pass")
-                        and lemma not in ("take", "have", "use", "need")
-                    )
-                    or mark == "in"
-                )
-            )
+            is_active = head.child("obj") and not head.child("aux:pass")
+            is_deed = is_active and lemma not in ("take", "have", "use", "need")
+            return phrase.tag == "VB" and head.is_verb and bool(is_deed or mark == "in")
         if mark == "with":
             return sentence.is_set_off(phrase)
         if mark == "as":
@@ -110,15 +102,10 @@ def _is_adjunct(sentence: Sentence, head: Node, phrase: Node) -> bool:
             and lemma not in ("wonder", "ask", "know", "mind", "see", "check", "come")
         )
     if phrase.label == "advmod":
+        is_time = phrase.low in classes.TIME_ADVERBS and not phrase.low.endswith("ly")
         return (
             (phrase.low in classes.COMMENTS - {"though"} and sentence.is_set_off(phrase))
-            or (
-                (
-                    (phrase.low in classes.TIME_ADVERBS and not phrase.low.endswith("ly"))
-                    or phrase.low in ("recently", "lately")
-                )
-                and not is_timed
-            )
+            or ((is_time or phrase.low in ("recently", "lately")) and not is_timed)
             or (phrase.holds({"soon"}) and phrase.has_clause)
         )
     if mark in classes.ALWAYS_ADJUNCT:
@@ -154,14 +141,8 @@ def _is_setting(sentence: Sentence, head: Node, phrase: Node) -> bool:
     is_complete = head.child("obj") and lemma not in classes.LIGHT | classes.NO_PASSIVE
     is_rare = share is not None and share < INCIDENTAL
     is_plain = phrase.tag.startswith("NN") and not phrase.is_bare
-    return bool(is_complete and is_rare and is_plain) and mark in (
-        "in",
-        "at",
-        "on",
-        "under",
-        "through",
-        "via",
-    )
+    is_spatial = mark in ("in", "at", "on", "under", "through", "via")
+    return bool(is_complete and is_rare and is_plain and is_spatial)
 
 
 def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
@@ -183,55 +164,32 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     draft.object_if(
         phrase.label != "advcl" and phrase.holds(classes.NEGATIVE | classes.NEEDS_NEGATION), SCOPE
     )
-    draft.object_if(
-        is_question(sentence) and not is_setting,
-        "the phrase is part of what is asked",
-    )
-    draft.object_if(
-        any(
-            n.i < head.i
-            for n in head.having("ccomp", "discourse", "vocative", "parataxis")
-            if n.low != "please"
-        ),
-        "other words open the sentence",
-    )
+    draft.object_if(is_question(sentence) and not is_setting, "the phrase is part of what is asked")
+    others = head.having("ccomp", "discourse", "vocative", "parataxis")
+    draft.object_if(any(n.i < head.i and n.low != "please" for n in others), OTHER_OPENING)
     draft.object_if(
         (sentence.at(span.stop) in ("to", "until", "through", "and", "or") and phrase.is_time)
         or sentence.at(span.start - 1) in ("-", "--", "—", "–", ";", ":", "and", "but"),
-        "the phrase belongs with its neighbour",
+        _BELONGS,
     )
-    draft.object_if(
-        len(phrase.phrase) > 20
-        or (
-            phrase.label != "advcl"
-            and any(n.label == "acl:relcl" and sentence.is_set_off(n) for n in phrase.phrase)
-        ),
-        "the phrase is too long to come first",
-    )
-    draft.object_if(sentence.nodes[-1].low == ":" and not phrase.is_time, "the clause has no plain end")
+    has_aside = any(n.label == "acl:relcl" and sentence.is_set_off(n) for n in phrase.phrase)
+    draft.object_if(len(phrase.phrase) > 20 or (phrase.label != "advcl" and has_aside), _TOO_LONG)
+    draft.object_if(sentence.nodes[-1].low == ":" and not phrase.is_time, NO_PLAIN_END)
     draft.object_if(head.label == "conj" and not sentence.is_set_off(head), SCOPE)
     draft.object_if(head.tag.startswith("NN") and phrase.label == "obl" and not phrase.is_time, SCOPE)
     draft.object_if(
-        phrase.label != "advcl" and sentence.at(span.stop + 1) in ("when", "where", "which", "who"),
-        "the phrase belongs with its neighbour",
+        phrase.label != "advcl" and sentence.at(span.stop + 1) in ("when", "where", "which", "who"), _BELONGS
     )
     draft.object_if(
         mark == "when" and sentence.is_set_off(phrase) and any(n.is_time for n in head.having("obl")),
-        "the phrase belongs with its neighbour",
+        _BELONGS,
     )
     before = sentence.nodes[span.start - 1 - (sentence.at(span.start - 1) == ",")]
     draft.object_if(
-        (before.is_time or before.tag == "CD") and mark in ("", "when") and phrase.low != "every",
-        "the phrase belongs with its neighbour",
+        (before.is_time or before.tag == "CD") and mark in ("", "when") and phrase.low != "every", _BELONGS
     )
-    draft.object_if(
-        before.low in ("back", "first") or phrase.phrase[0].label == "cc",
-        "the phrase belongs with its neighbour",
-    )
-    draft.object_if(
-        not phrase.is_time and phrase.label == "obl" and head.holds({"where"}),
-        "the phrase belongs with its neighbour",
-    )
+    draft.object_if(before.low in ("back", "first") or phrase.phrase[0].label == "cc", _BELONGS)
+    draft.object_if(not phrase.is_time and phrase.label == "obl" and head.holds({"where"}), _BELONGS)
     draft.object_if(phrase.label == "advcl" and phrase.joined_verbs and head.child("aux:pass"), SCOPE)
     draft.object_if(sentence.is_gapped(head) and phrase.label != "advcl", SCOPE)
     draft.object_if(
@@ -240,8 +198,7 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         SCOPE,
     )
     draft.object_if(
-        phrase.label != "advcl" and sentence.holds(phrase, ",") and len(phrase.phrase) > 6,
-        "the phrase is too long to come first",
+        phrase.label != "advcl" and sentence.holds(phrase, ",") and len(phrase.phrase) > 6, _TOO_LONG
     )
     draft.object_if(
         mark == "to" and any(n.is_person or n.tag in ("NNP", "PRP") for n in head.having("obj")),
@@ -249,10 +206,9 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
     )
     rest = [node for node in head.phrase if node not in phrase.phrase]
     is_narrowed = any(n.is_time and n.phrase[0].i == span.stop for n in head.having("obl", "obl:unmarked"))
-    draft.object_if(phrase.is_time and is_narrowed, "the phrase belongs with its neighbour")
+    draft.object_if(phrase.is_time and is_narrowed, _BELONGS)
     draft.object_if(
-        phrase.label == "obl" and head.child("cop") and any(n.tag in ("JJS", "RBS") for n in rest),
-        "the phrase belongs with its neighbour",
+        phrase.label == "obl" and head.child("cop") and any(n.tag in ("JJS", "RBS") for n in rest), _BELONGS
     )
     draft.object_if(
         head.child("nsubj:outer")
@@ -260,17 +216,13 @@ def _object_to_front(draft: Draft, head: Node, phrase: Node) -> None:
         or head.is_marked({"even"}),
         SCOPE,
     )
-    draft.object_if(
-        mark == "by" and phrase.label == "advcl" and head.child("aux:pass"),
-        "a clause that leans on the subject would dangle",
-    )
+    draft.object_if(mark == "by" and phrase.label == "advcl" and head.child("aux:pass"), DANGLES)
     draft.object_if(phrase.holds({"same", "also"}), "the phrase points back to what is before it")
-    draft.object_if(sentence.holds(phrase, "—", "--"), "the phrase is too long to come first")
+    draft.object_if(sentence.holds(phrase, "—", "--"), _TOO_LONG)
     draft.object_if(
         phrase.phrase == [phrase] and phrase.low == "now", '"now" may only mark a turn in the talk'
     )
     inner = [n for n in phrase.phrase if n.label != "nsubj" and n.tag.startswith("PRP")]
     draft.object_if(
-        any(sentence.may_refer(inner, n) for n in head.having("obj", "obl") if n is not phrase),
-        "a pronoun would come before what it refers to",
+        any(sentence.may_refer(inner, n) for n in head.having("obj", "obl") if n is not phrase), PRONOUN_FIRST
     )

@@ -33,15 +33,13 @@ def verb_form(word: str, tag: str, wanted: str) -> str:
     before, last = _LAST_PART.findall(word)[0]
     lemma = lemma_of(last.lower(), tag)
     table = {"VBD": inflection.PASTS, "VBN": inflection.PARTICIPLES}.get(wanted, {})
-    if tag == wanted or (
-        {tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table
-    ):
+    is_alike = {tag, wanted} == {"VBD", "VBN"} and last.endswith(("ed", "t")) and lemma not in table
+    if tag == wanted or is_alike:
         return word
-    form = (
-        lemma
-        if wanted in ("VB", "VBP")
-        else table.get(lemma) or min(getInflection(lemma, wanted), key=lambda x: "-" in x)
-    )
+    if wanted in ("VB", "VBP"):
+        form = lemma
+    else:
+        form = table.get(lemma) or min(getInflection(lemma, wanted), key=lambda x: "-" in x)
     return before + (form.upper() if last.isupper() else form.capitalize() if last.istitle() else form)
 
 

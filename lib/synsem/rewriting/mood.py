@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import COMMA, Draft
+from synsem.rewriting.drafts import ASIDE, COMMA, Draft
 from synsem.rewriting.lexicon import verb_form
 from synsem.rewriting.syntax import AUXILIARIES, FINITE, UNSURE, Node, RefusalError, Sentence
 
@@ -95,7 +95,7 @@ def statement(sentence: Sentence, head: Node) -> Iterator[Draft]:
     if not (subject and finite and head.is_inverted):
         raise RefusalError("it has no auxiliary before its subject to turn round")
     draft = Draft(sentence, subject)
-    draft.object_if(sentence.holds(subject, "—", "–", "--"), "an aside follows the subject")
+    draft.object_if(sentence.holds(subject, "—", "–", "--"), ASIDE)
     draft.object_if(
         finite.i + 1 + (sentence.at(finite.i + 1) in ("n't", "not")) < sentence.span(subject).start, UNSURE
     )

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import Draft
+from synsem.rewriting.drafts import PRONOUN_SHIFTS, Draft
 from synsem.rewriting.syntax import Node, RefusalError, Sentence
 
 LIGHT = 6  # words in a phrase that may stand between a verb and the rest of it
 DATIVE_VERBS = classes.GIVES_TO | classes.SENDS_TO | classes.MAKES_FOR
-_REFERS = "a pronoun might no longer refer to the same thing"
 
 
 def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
@@ -45,7 +44,8 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
             "the object is too long to come first",
         )
         draft.object_if(
-            sentence.may_refer(theme.phrase, recipient) and recipient.is_marked(classes.UNIVERSAL), _REFERS
+            sentence.may_refer(theme.phrase, recipient) and recipient.is_marked(classes.UNIVERSAL),
+            PRONOUN_SHIFTS,
         )
         draft.object_if(
             (lemma in ("make", "find") and not theme.is_marked(classes.INDEFINITE))
@@ -54,11 +54,8 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
         )
         draft.put(sentence.span(theme).stop, mark, draft.cut(span))
     else:
-        is_named = (
-            recipient.tag == "NNP"
-            and recipient.low not in sentence.lexicon.places
-            and not recipient.child("det")
-        )
+        is_named = recipient.tag == "NNP" and recipient.low not in sentence.lexicon.places
+        is_named &= not recipient.child("det")
         is_living = (
             recipient.is_person or is_named or recipient.low == "them" or recipient.lemma in classes.GROUPS
         )
@@ -66,12 +63,9 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
             recipient.lemma.endswith(("er", "or", "ist", "ian", "man", "ee"))
             and recipient.lemma not in classes.PLACES
         )
+        is_given = lemma in classes.GIVES_TO - {"pass", "read", "tell", "pay"} and not recipient.is_time
         draft.object_if(
-            not is_living
-            and (
-                lemma not in classes.GIVES_TO or recipient.is_time or lemma in ("pass", "read", "tell", "pay")
-            ),
-            f'"{mark}" names a place or a purpose here, and no recipient',
+            not (is_living or is_given), f'"{mark}" names a place or a purpose here, and no recipient'
         )
         draft.object_if(
             theme.low in ("it", "them", "him", "her", "me", "us", "you"),
@@ -89,7 +83,7 @@ def dative(sentence: Sentence, verb: Node) -> Iterator[Draft]:
         )
         draft.object_if(
             sentence.may_refer(recipient.phrase[1:], theme) and recipient.tag != "PRP" and theme.is_person,
-            _REFERS,
+            PRONOUN_SHIFTS,
         )
         draft.put(sentence.span(theme).start, draft.take(recipient)[1:])
     yield draft

@@ -65,11 +65,8 @@ def restyle(
                 [states[i] for i in tried], [adding if is_lacking else removing] * len(tried), at_least
             )
             for i, state in sorted(zip(tried, done, strict=True), key=lambda pair: -pair[1].confidence):
-                if (
-                    state.applied
-                    and (stilted or not state.is_stilted)
-                    and helps(name, has[i], new := found_in(state))
-                ):
+                is_allowed = state.applied and (stilted or not state.is_stilted)
+                if is_allowed and helps(name, has[i], new := found_in(state)):
                     counts.subtract(has[i])
                     counts.update(new)
                     states[i], has[i] = state, new

@@ -16,14 +16,11 @@ from synsem.rewriting.lexicon import Lexicon
 from synsem.rewriting.syntax import RefusalError, Sentence, find_words
 from synsem.storage import dump_document, read_into, write_atomically
 
-# How far to trust a draft: the parser must be sure of the source, and find the same links in the rewrite.
-
-
 FLOOR = 1e-3  # of one link's probability
 
 
 class Doubts(NamedTuple):
-    """Each is 0 when there is no cause for doubt, and grows with it."""
+    """How far to trust a draft. Each is 0 when there is no cause for doubt, and grows with it."""
 
     source: float  # that the source's words are linked as the rule assumed
     words: float  # that the words which it relied on have those tags and labels
@@ -32,7 +29,7 @@ class Doubts(NamedTuple):
 
 
 def doubts_about(draft: Draft, reparsed: Sentence) -> Doubts:
-    """From the parser's probabilities for the source and for the rewrite."""
+    """The parser must be sure of the source, and find the same links in the rewrite."""
     sentence, order = draft.sentence, [piece.i for piece in draft.pieces()]
     runs, places = _runs(order), {i: at for at, i in enumerate(order) if i is not None}
     tree = sentence.tree
@@ -90,6 +87,7 @@ TRIES = 3  # drafts of one construction for one sentence
 SURE = 0.95  # a draft this likely to be right ends the search
 NATURAL: tuple[str, ...] = ("back", "front", "active", "dative", "particle", "extraposed", "existential")
 NATURAL += ("passive", "uncleft", "unexistential", "unextraposed")
+FOREIGN, NO_WORDS = "it does not seem to be English", "it has no words"
 REWRITER_FORMAT = 1
 _SETTINGS = "rewriter.json"
 
@@ -240,9 +238,6 @@ class Rewriter:
         is_mostly_unknown = 2 * sum(not self.lexicon.knows(word.lower()) for word in spelt) >= len(spelt) > 4
         is_foreign = unknown > max(0.4 * len(plain), len(plain) > 1) or (unknown and is_mostly_unknown)
         return FOREIGN if is_foreign else None
-
-
-FOREIGN, NO_WORDS = "it does not seem to be English", "it has no words"
 
 
 def _has(state: State, name: str, otherwise: bool) -> bool | None:

@@ -102,11 +102,9 @@ class Index:
                 yield dict(_rules(tree[0])) if tree else {}
 
         hashed = normalize(FeatureHasher(FEATURES, alternate_sign=False, dtype=np.float32).transform(rules()))
+        spelt = np.frombuffer("\n".join(trees).encode(), np.uint8).copy()
         parts = {"weights": hashed.data, "columns": hashed.indices, "starts": hashed.indptr}
-        return parts | {
-            "constructions": has,
-            "trees": np.frombuffer("\n".join(trees).encode(), np.uint8).copy(),
-        }
+        return parts | {"constructions": has, "trees": spelt}
 
     def _cached(
         self, models: Iterable[str], compute: Callable[[], dict[str, NDArray[Any]]]

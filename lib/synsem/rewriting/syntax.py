@@ -11,9 +11,6 @@ from synsem.parsing.dependencies import Tree
 from synsem.rewriting import word_classes as classes
 from synsem.rewriting.lexicon import Lexicon, lemma_of
 
-# Words with their places in the source, cut as Universal Dependencies cuts them. Markup is no word.
-
-
 NAME = "Xander"  # what the parser reads in the place of code, a formula or an address
 
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u00ad])"
@@ -53,9 +50,13 @@ class Word(NamedTuple):
         """What the parser reads."""
         return NAME if self.is_opaque else self.text.translate(PLAIN_QUOTES)
 
+    def markup(self, source: str) -> tuple[str, str]:
+        """What touches it in its sentence, before and after."""
+        return source[self.start : self.at], source[self.at + len(self.text) : self.end]
+
 
 def find_words(sentence: str) -> list[Word]:
-    """The words of a sentence, in order."""
+    """The words of a sentence in order, cut as Universal Dependencies cuts them. Markup is no word."""
     words: list[Word] = []
     opened = None
     for piece in _PIECE.finditer(sentence):
@@ -106,11 +107,6 @@ class Node:
     def child(self, *labels: str) -> "Node | None":
         """The first of those."""
         return next(iter(self.having(*labels)), None)
-
-    @property
-    def siblings(self) -> list["Node"]:
-        """Its head's children."""
-        return self.head.children if self.head else []
 
     @cached_property
     def phrase(self) -> list["Node"]:
@@ -184,9 +180,8 @@ class Node:
     @property
     def subject(self) -> "Node | None":
         """What stands in the subject's place: a dummy "it" or "there" if there is one."""
-        return next(
-            (n for n in self.having("expl") if n.i < self.i + 3 and (n.i < self.i or n.tag == "EX")), None
-        ) or self.child(*SUBJECTS)
+        dummies = (n for n in self.having("expl") if n.i < self.i or (n.tag == "EX" and n.i < self.i + 3))
+        return next(dummies, None) or self.child(*SUBJECTS)
 
     @property
     def finite(self) -> "Node | None":
@@ -227,7 +222,7 @@ class Node:
             return _SHORT_FORMS.get(self.low, self.low)
         chain = [*self.head.having(*AUXILIARIES), self.head] if self.head and self.label == "aux" else []
         is_perfect = bool(chain) and chain[chain.index(self) + 1].tag in ("VBN", "VBD")
-        is_perfect |= any(node.low == "been" for node in self.siblings)
+        is_perfect |= self.head is not None and any(node.low == "been" for node in self.head.children)
         return {"'s": ("is", "has"), "'d": ("would", "had")}[self.low][is_perfect]
 
     @property
@@ -302,8 +297,7 @@ class Sentence:
         """How many quotes, brackets and marks of emphasis are open before each word, and after the last."""
         steps, is_quoted = [], False
         for node, word in zip(self.nodes, self.words, strict=True):
-            before, after = self.text[word.start : word.at], self.text[word.at + len(word.text) : word.end]
-            before, after = (re.sub(r"\[\^?\d+\]|\s", "", marks) for marks in (before, after))
+            before, after = (re.sub(r"\[\^?\d+\]|\s", "", marks) for marks in word.markup(self.text))
             step = bool(before) - bool(after) + (node.text in "([{“") - (node.text in ")]}”")
             if node.text == '"':
                 is_quoted = not is_quoted

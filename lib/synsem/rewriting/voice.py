@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from synsem.rewriting import word_classes as classes
-from synsem.rewriting.drafts import Draft
+from synsem.rewriting.drafts import ASIDE, DANGLES, PRONOUN_SHIFTS, SHARED_SUBJECT, Draft
 from synsem.rewriting.lexicon import SELECTED, verb_form
 from synsem.rewriting.syntax import AUXILIARIES, UNSURE, Node, RefusalError, Sentence
 
@@ -14,7 +14,6 @@ _AGREEING = {  # with I, with another singular, and with a plural
     "has": ("have", "has", "have"),
     "does": ("do", "does", "do"),
 }
-_REFERS = "a pronoun might no longer refer to the same thing"
 
 
 def agreeing(auxiliary: str, subject: Node) -> str:
@@ -146,9 +145,7 @@ def _agree(draft: Draft, verb: Node, auxiliary: str, subject: Node) -> None:
 
 def _swap_cases(draft: Draft, subject: Node, other: Node) -> None:
     draft.respell(other, classes.OBJECT_CASE.get(other.low, other.text))
-    draft.respell(
-        subject, "I" if subject.low == "me" else classes.SUBJECT_CASE.get(subject.low, subject.text)
-    )
+    draft.respell(subject, classes.SUBJECT_CASE.get(subject.low, subject.text))
 
 
 def _object_to_passive(draft: Draft, verb: Node, agent: Node, patient: Node) -> None:
@@ -250,7 +247,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     sentence, both = draft.sentence, (subject, other)
     is_asked = any(n.tag[0] == "W" or n.low == "whose" for x in both for n in x.phrase[:2] if not _is_link(x))
     draft.object_if(is_asked, "a wh-word cannot move")
-    draft.object_if(sentence.is_interrupted(verb), "an aside follows the subject")
+    draft.object_if(sentence.is_interrupted(verb), ASIDE)
     draft.object_if(
         other.tag == "NNPS" and not other.child("det", "conj", "nummod"), "the name may be singular or plural"
     )
@@ -260,8 +257,7 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         "a reflexive cannot come before what it refers to",
     )
     draft.object_if(
-        any(each.i != verb.i + 2 or each.child(*AUXILIARIES) for each in verb.joined_verbs),
-        "a second verb shares the subject, and would lose it",
+        any(each.i != verb.i + 2 or each.child(*AUXILIARIES) for each in verb.joined_verbs), SHARED_SUBJECT
     )
     draft.object_if(
         any(n.label == "conj" and not n.subject and not n.is_verb for n in verb.children),
@@ -269,12 +265,13 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
     )
     draft.object_if(
         any(
-            (not n.subject and n.preposition not in ("as", "than") and n.tag != "VBN")
-            or (not n.subject and n.i < verb.i)
-            or (not n.subject and n.tag == "VBN" and not n.preposition and n.low not in ("based", "compared"))
+            n.i < verb.i
+            or (n.tag != "VBN" and n.preposition not in ("as", "than"))
+            or (n.tag == "VBN" and not n.preposition and n.low not in ("based", "compared"))
             for n in verb.having("advcl")
+            if not n.subject
         ),
-        "a clause that leans on the subject would dangle",
+        DANGLES,
     )
     for complement in verb.having("xcomp"):
         verbs = classes.OBJECT_AND_INFINITIVE if complement.preposition == "to" else classes.OBJECT_AND_NAME
@@ -284,11 +281,11 @@ def _object_to_swap(draft: Draft, verb: Node, subject: Node, other: Node) -> Non
         n for n in verb.having("obl") if n.preposition in ("as", "like", "unlike", "along") and n.i < verb.i
     ]
     draft.object_if(asides, "the opening phrase speaks of the subject")
-    draft.object_if(other.tag != "PRP" and sentence.may_refer(other.phrase, subject), _REFERS)
+    draft.object_if(other.tag != "PRP" and sentence.may_refer(other.phrase, subject), PRONOUN_SHIFTS)
     above = verb.head.having("nsubj") if verb.head and verb.label == "advcl" and verb.i < verb.head.i else []
-    draft.object_if(sentence.may_refer(above, subject) and other.tag != "PRP", _REFERS)
+    draft.object_if(sentence.may_refer(above, subject) and other.tag != "PRP", PRONOUN_SHIFTS)
     opening = [n for opener in sentence.openers(verb) for n in opener.phrase if n.tag == "PRP$"]
-    draft.object_if(sentence.may_refer(opening, other), _REFERS)
+    draft.object_if(sentence.may_refer(opening, other), PRONOUN_SHIFTS)
     draft.object_if(
         other.tag == "NN" and any(a.i < b.i for a in other.having("nmod") for b in other.having("conj")),
         "the number of a joined phrase is in doubt",

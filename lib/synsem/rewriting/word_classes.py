@@ -7,7 +7,7 @@ def _set(words: str) -> frozenset[str]:
 
 # Pronouns and quantifiers
 OBJECT_CASE = {"i": "me", "he": "him", "she": "her", "we": "us", "they": "them"}
-SUBJECT_CASE = {case: subject for subject, case in OBJECT_CASE.items()}
+SUBJECT_CASE = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
 REFERENT = (
     dict.fromkeys(("he", "him", "his"), "he")
     | dict.fromkeys(("she", "her", "hers"), "she")
