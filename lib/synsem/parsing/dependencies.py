@@ -162,10 +162,8 @@ def _arborescence(scores: Any) -> Any:
     while heads[cycle[-1]] != cycle[0]:
         cycle.append(heads[cycle[-1]])
     rest = np.setdiff1d(np.arange(len(scores)), cycle)
-    leaving, entering = (
-        scores[np.ix_(rest, cycle)],
-        scores[np.ix_(cycle, rest)] - scores[cycle].max(1)[:, None],
-    )
+    leaving = scores[np.ix_(rest, cycle)]
+    entering = scores[np.ix_(cycle, rest)] - scores[cycle].max(1)[:, None]
     *outer, last = _arborescence(
         np.block([[scores[np.ix_(rest, rest)], leaving.max(1)[:, None]], [entering.max(0), 0]])
     )
@@ -231,47 +229,34 @@ class DependencyParser(Trainable):
                 owner, _, key = name.rpartition(".")
                 setattr(self.encoder.get_submodule(owner), key, layer.get_base_layer())
 
-    def forward(
-        self, batch: Batch, heads: Tensor | None = None, *, as_tree: bool = False
-    ) -> tuple[Tensor, ...]:
-        """Scores for tags, heads (B, W, W) and labels; and the heads that the labels are for."""
+    def forward(self, batch: Batch) -> tuple[Tensor, ...]:
+        """Scores for tags, for heads (B, W, W), and for labels under the batch's own heads."""
         if self.training:
             states = self.encoder(input_ids=batch.pieces, attention_mask=batch.owners > 0).last_hidden_state
         else:
             states = unpadded_states(self.encoder, batch.pieces, batch.owners > 0)
-        return self._scores(*word_means(states, batch), batch, heads, as_tree)
+        return self._scores(*word_means(states, batch), batch, batch.heads)[:3]
 
-    def _scores(
-        self, words: Tensor, sizes: Tensor, batch: Batch, heads: Tensor | None, as_tree: bool
-    ) -> tuple[Tensor, ...]:
+    def _scores(self, words: Tensor, sizes: Tensor, batch: Batch, heads: Tensor | None) -> tuple[Tensor, ...]:
+        """Those scores, and the heads that the labels are for: if none are given, the likeliest tree's."""
         child, head, labelled, labelling = self.project(words).split(self.sizes, -1)
         arcs = (self.arc(child) @ head.mT).float() / head.shape[-1] ** 0.5
         itself = torch.eye(arcs.shape[1], dtype=torch.bool, device=arcs.device)
         arcs = arcs.masked_fill((sizes.mT == 0) | itself, IMPOSSIBLE)
         if heads is None:
-            heads = likeliest_trees(arcs, batch.owners.amax(1)) if as_tree else arcs.argmax(-1)
+            heads = likeliest_trees(arcs, batch.owners.amax(1))
         chosen = labelling.take_along_dim(heads[..., None], 1)
-        return (
-            self.tag(words).float(),
-            arcs,
-            self.label(torch.cat([labelled, chosen, labelled * chosen], -1)).float(),
-            heads,
-        )
+        tags, labels = self.tag(words), self.label(torch.cat([labelled, chosen, labelled * chosen], -1))
+        return tags.float(), arcs, labels.float(), heads
 
     def stages(self, batch: Batch, progress: float) -> Iterator[Stage]:
         """Cross-entropy against the treebank."""
-        targets, heads = [batch.tags, batch.heads, batch.labels], batch.heads
-        places = torch.arange(heads.shape[1], device=heads.device)
+        places = torch.arange(batch.heads.shape[1], device=batch.heads.device)
         is_word = ((places > 0) & (places < batch.owners.amax(1, keepdim=True))).flatten()
-        terms = {
-            name: (
-                cross_entropy(scores.flatten(0, 1), target.flatten(0, 1), reduction="none") * is_word
-            ).sum()
-            / is_word.sum()
-            for name, scores, target in zip(
-                ("tags", "heads", "labels"), self(batch, heads)[:3], targets, strict=True
-            )
-        }
+        terms = {}
+        for name, scores in zip(("tags", "heads", "labels"), self(batch), strict=True):
+            losses = cross_entropy(scores.flatten(0, 1), getattr(batch, name).flatten(), reduction="none")
+            terms[name] = (losses * is_word).sum() / is_word.sum()
         yield Stage("model", terms["tags"] + terms["heads"] + terms["labels"], terms)
 
     def prepare(self, sentences: Sequence[Any]) -> Examples[Batch]:
@@ -313,14 +298,9 @@ class DependencyParser(Trainable):
             batch = examples.batch(rows, self.device)
             states = unpadded_states(self.encoder, batch.pieces, batch.owners > 0, [*layers, -1])
             words, sizes = word_means(states, batch)
-            *scores, heads = self._scores(words[..., -width:], sizes, batch, None, as_tree=True)
-            for row, kept, *found in zip(
-                rows,
-                words[..., :-width],
-                heads.cpu().numpy(),
-                *(x.softmax(-1).cpu().numpy() for x in scores),
-                strict=True,
-            ):
+            *scores, heads = self._scores(words[..., -width:], sizes, batch, heads=None)
+            arrays = (x.cpu().numpy() for x in (heads, *(part.softmax(-1) for part in scores)))
+            for row, kept, *found in zip(rows, words[..., :-width], *arrays, strict=True):
                 forms = sentences[row]
                 own, tags, arcs, labels = (x[1 : len(forms) + 1] for x in found)
                 trees[row] = Tree(

@@ -25,8 +25,6 @@ from synsem.nn.trainable import ModelConfig, Parsed, Stage, Trainable
 from synsem.text.vocabulary import BOS, EOS, UNK, Vocabulary
 from synsem.trees.brackets import ROOT, phrases, read_tree
 
-# Chart decoding: the tree whose spans have the highest total score.
-
 
 @njit(cache=True)
 def span_index(start: Any, end: Any, length: int) -> Any:
