@@ -16,8 +16,6 @@ from synsem.nn.hardware import fusing
 from synsem.nn.trainable import Stage, means
 from synsem.text.vocabulary import PAD
 
-# Predicting which words a sentence holds, in no order, from one vector.
-
 
 def bag_of_words_loss(logits: Tensor, words: Tensor) -> Tensor:
     """-Σ_w t_w log p(w) with t_w = count(w) / n: nats per word for each sentence, (B,).

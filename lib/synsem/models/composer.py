@@ -197,9 +197,8 @@ def induce_root(composer: Composer, leaves: Tensor, lengths: Tensor) -> Tensor:
     h, c = leaves, torch.zeros_like(leaves)
     for layer in range(1, leaves.shape[1]):
         parent_h, parent_c, scores = composer.pair_up(h, c)
-        scores = (
-            scores / h.shape[-1] ** 0.5
-        )  # or the choices' gradients multiply, layer by layer, and explode
+        # Unscaled, the choices' gradients would multiply, layer by layer, and explode.
+        scores = scores / h.shape[-1] ** 0.5
         pairs = lengths[:, None] - layer  # that each sentence has left
         padding = torch.arange(scores.shape[1], device=h.device) >= pairs.clamp(min=1)
         choice = choose_pair(scores.masked_fill(padding, -torch.inf), composer.training) * (pairs > 0)

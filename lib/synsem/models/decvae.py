@@ -128,9 +128,8 @@ class DecVAE(VGVAE):
         terms = self.total_correlation(q, batch.corpus_size)
         extra = self.config.kl_syntax * (self.config.beta - 1) * terms["total_correlation"].mean()
         if self.config.balance:
-            extra = extra + self.config.balance * sum(
-                imbalance(q.readings[s].log_masks, real) for s in SPACES
-            )
+            unevenness = sum(imbalance(q.readings[space].log_masks, real) for space in SPACES)
+            extra = extra + self.config.balance * unevenness
         return self.config.gamma * masks + extra, {"mask_kl": masks, **terms}
 
     def total_correlation(self, q: Inferred, corpus_size: int) -> dict[str, Tensor]:

@@ -21,11 +21,12 @@ from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
 from synsem.trees.brackets import LABELS, read_tree
 from synsem.trees.templates import CLOSE, linearise
 
-# A small decoder with its own embeddings, which spells a sequence of symbols from one vector.
-
 
 class SequenceHead(nn.Module):
-    """p(symbols | vector). Symbols are (B, T) ids, padded with 0."""
+    """p(symbols | vector), by a small decoder with its own embeddings.
+
+    Symbols are (B, T) ids, padded with 0.
+    """
 
     def __init__(self, symbols: int, vector_size: int, size: int, cutoffs: Sequence[int] = ()) -> None:
         super().__init__()
@@ -39,9 +40,8 @@ class SequenceHead(nn.Module):
     def accuracy(self, vector: Tensor, symbols: Tensor, lengths: Tensor) -> Tensor:
         """The share of each sequence's symbols that are the likeliest, given the true ones before."""
         inputs, targets = inputs_and_targets(symbols, lengths)
-        guesses = self.decoder.softmax.log_probs(self.decoder.states(self.embedding(inputs), vector)).argmax(
-            -1
-        )
+        states = self.decoder.states(self.embedding(inputs), vector)
+        guesses = self.decoder.softmax.log_probs(states).argmax(-1)
         return ((guesses == targets) & (targets != PAD)).sum(-1) / (lengths + 1)
 
     def write(self, vector: Tensor, limit: int) -> list[list[int]]:

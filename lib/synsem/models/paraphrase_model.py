@@ -1,4 +1,7 @@
-"""What every model that learns from paraphrase pairs shares: its batches, its content encoder, and DPL."""
+"""What every model that learns from paraphrase pairs shares: its batches, its content encoder, and DPL.
+
+DPL is the discriminative paraphrase loss. A queue of recent pairs supplies its negatives.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -17,8 +20,6 @@ from synsem.nn.examples import Examples, Indices, Ragged, groups_of_one_length
 from synsem.nn.hardware import joined, needs_fixed_shapes, own, whole_batch, whole_size
 from synsem.nn.trainable import ModelConfig, Stage, means
 from synsem.text.vocabulary import PAD, SPECIALS, Vocabulary
-
-# The discriminative paraphrase loss, DPL, and the queue of recent pairs that supplies its negatives.
 
 
 def partners(rows: Tensor) -> Tensor:

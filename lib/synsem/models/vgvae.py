@@ -27,14 +27,14 @@ from synsem.nn.gaussian import Gaussian, kl_to_standard_normal, reparameterise
 from synsem.nn.von_mises_fisher import VonMisesFisher
 from synsem.text.vocabulary import PAD, Vocabulary
 
-# An invertible change of coordinates after which no few directions decide a cosine.
-
-
 FLOOR = 0.01  # added to each variance, as a share of their mean, so that idle directions stay small
 
 
 class Whitening(nn.Module):
-    """The identity until it is fitted."""
+    """An invertible change of coordinates after which no few directions decide a cosine.
+
+    It is the identity until it is fitted.
+    """
 
     centre: Tensor  # (Z,)
     basis: Tensor  # (Z * Z,): flat, so that shipping does not round it
@@ -126,9 +126,8 @@ class VGVAE(ParaphraseModel):
     @staticmethod
     def readers(config: VGVAEConfig, words: int) -> tuple[Reader, Reader]:
         """The content reader and the syntax reader, each with embeddings of its own."""
-        return Reader(words, config.embedding_size), Reader(
-            words, config.embedding_size, syntax_pooling(config)
-        )
+        size = config.embedding_size
+        return Reader(words, size), Reader(words, size, syntax_pooling(config))
 
     @property
     def space_sizes(self) -> tuple[int, int]:

@@ -13,15 +13,13 @@ from synsem.nn.fused.softmax import word_surprise
 from synsem.nn.hardware import needs_fixed_shapes, noise, recur
 from synsem.text.vocabulary import BOS, EOS, PAD, UNK
 
-# The output layer: an adaptive softmax (Grave et al. 2017), which with no tails is the exact one.
-
 
 class WordSoftmax(nn.Module):
-    """p(word | state). Ids must fall by frequency.
+    """p(word | state), as an adaptive softmax (Grave et al. 2017). Ids must fall by frequency.
 
     The head chooses among the words below the first cutoff and one entry per tail; a tail chooses among
     its own rarer words from a narrower copy of the state. It is `nn.AdaptiveLogSoftmaxWithLoss`
-    with biases in the tails, few distinct matrix shapes, and an exact mode.
+    with biases in the tails, few distinct matrix shapes, and an exact mode, which has no tails.
     """
 
     def __init__(self, state_size: int, vocabulary_size: int, cutoffs: Sequence[int] = ()) -> None:
@@ -43,9 +41,9 @@ class WordSoftmax(nn.Module):
         for i, (tail, (low, high)) in enumerate(zip(self.tails, pairwise(self.edges), strict=True)):
             rows = ((targets >= low) & (targets < high)).nonzero()[:, 0]
             in_head = in_head.index_fill(0, rows, self.edges[0] + i)
-            padded = nn.functional.pad(rows, (0, rounded_up(len(rows)) - len(rows)))
+            padded = pad(rows, (0, rounded_up(len(rows)) - len(rows)))
             narrow, output = cast(list[nn.Linear], [*tail.children()])
-            wanted = nn.functional.pad(targets[rows] - low, (0, len(padded) - len(rows)))
+            wanted = pad(targets[rows] - low, (0, len(padded) - len(rows)))
             loss = word_surprise(output, narrow(states.index_select(0, padded)), wanted)[: len(rows)]
             tail_loss = tail_loss.index_add(0, rows, loss.float())
         return word_surprise(self.head, states, in_head) + tail_loss

@@ -29,9 +29,8 @@ class Ragged:
         """The chosen rows as one matrix, padded with 0."""
         lengths = self.lengths[rows, None]
         columns = np.arange(lengths.max())
-        return self.values[np.where(columns < lengths, self.starts[rows, None] + columns, -1)].astype(
-            np.int64
-        )
+        places = np.where(columns < lengths, self.starts[rows, None] + columns, -1)
+        return self.values[places].astype(np.int64)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""What the training loop and the model folder need from a network."""
+"""What the training loop and the model folder need from a network.
+
+Weights on disk are safetensors, in float32 or with matrices rounded to 8 bits. They are never a pickle.
+"""
 
 import hashlib
 import json
@@ -24,9 +27,6 @@ from synsem.errors import InputError
 from synsem.nn.examples import Examples
 from synsem.storage import dump_document, read_document, read_into, write_atomically, write_together
 from synsem.text.vocabulary import SPECIALS, Vocabulary
-
-# Weights on disk: safetensors, in float32 or with matrices rounded to 8 bits. Never a pickle.
-
 
 _SCALE = ".scale"
 LONG = 4096  # such as a bias for every word

@@ -11,9 +11,6 @@ from torch.nn.functional import normalize
 
 from synsem.nn.hardware import joined, needs_fixed_shapes, noise, own
 
-# The modified Bessel function I_ν(κ), with gradients and without overflow.
-
-
 ASYMPTOTIC_ORDER = 40  # from here up, four terms of the expansion are good to about 1e-10
 # Debye's polynomials u_k(t) = t^k (c_0 + c_1 t² + ...) / d, as (c, d).
 DEBYE = (
@@ -25,9 +22,10 @@ DEBYE = (
 
 
 def bessel_terms(order: float, kappa: Tensor) -> tuple[Tensor, Tensor]:
-    """ln(I_ν(κ) e^-κ) and I_(ν+1)(κ) / I_ν(κ), for κ > 0 in float64.
+    """ln(I_ν(κ) e^-κ) and I_(ν+1)(κ) / I_ν(κ), for κ > 0 in float64, with gradients and without overflow.
 
-    A low order is reached from a high one by the downward recurrence, which shrinks errors.
+    I_ν is the modified Bessel function. A low order is reached from a high one by the downward recurrence,
+    which shrinks errors.
     """
     steps = max(0, math.ceil(ASYMPTOTIC_ORDER - order))
     log_scaled = _debye(order + steps, kappa)

@@ -18,6 +18,7 @@ _MANY = NUMBERS - {"zero", "one", "hundred", "thousand", "million", "billion", "
 _COORDINATORS = {"so", "but"}
 _CONJUNCTIONS = {"because", "when", "if", "unless", "while", "after", "before", "until", "although", "though"}
 _CONJUNCTIONS |= {"since", "once", "as", *_COORDINATORS}
+_STOP = Word(".", ".", tag=".")
 
 
 class Faults(NamedTuple):
@@ -174,7 +175,7 @@ def _stripped(source: Wording, draft: Wording) -> int:
 def _unsupported(words: Sequence[Word]) -> tuple[set[str], set[str]]:
     """The singular nouns that have no determiner, and the words that end a phrase and are no predicate."""
     bare, alone, opener = set(), set(), None
-    for word, after in pairwise([*words, Word(".", ".", tag=".")]):
+    for word, after in pairwise([*words, _STOP]):
         if not word.tag.startswith(("NN", "JJ", "RB", "VBN", "VBG", "CC")):
             opener = word
         is_last = not after.tag.startswith(("NN", "JJ", "POS", "CC", "VBG", "VBN"))
@@ -214,7 +215,7 @@ def _slips(words: Sequence[Word]) -> set[tuple[str, str]]:
     """Pairs of words that English does not allow together: a few common kinds, found from the tags."""
     slips = set()
     article = None  # "a", until its noun
-    for word, after in pairwise([*words, Word(".", ".", tag=".")]):
+    for word, after in pairwise([*words, _STOP]):
         article = word if word.lemma == "a" else article if word.tag.startswith(("JJ", "NN")) else None
         opens = word.lemma in ("a", "the", "and", "or") or word.tag == "PRP$"
         if opens and (
@@ -232,7 +233,7 @@ def _slips(words: Sequence[Word]) -> set[tuple[str, str]]:
 def _misfits(words: Sequence[Word]) -> Iterator[tuple[str, str]]:
     """Neighbours that do not fit: as in "a two", "two girl", "there is two", "the we" and "I needs"."""
     count = None  # a number above one, until its noun
-    for i, (word, after) in enumerate(pairwise([*words, Word(".", ".", tag=".")])):
+    for i, (word, after) in enumerate(pairwise([*words, _STOP])):
         count = word if _is_many(word) else count if word.tag.startswith(("JJ", "NN")) else None
         is_head = word.tag in ("NN", "NNS") and not after.tag.startswith(("NN", "POS", "JJ"))
         if count and is_head and word.form == Form.PLAIN:
@@ -275,14 +276,10 @@ def _disagreements(words: Sequence[Word]) -> set[tuple[str, str]]:
     if not at or not _is_noun(subject := words[at - 1]) or words[at].tag == "CC":
         return set()
     verb = words[0 if is_inverted else at]
-    is_singular = verb.tag == "VBZ" or verb.lemma == "was"
-    is_plural = verb.tag == "VBP" or verb.lemma == "were"
     if subject.lemma == "i":
         is_wrong = verb.tag == "VBZ" or verb.lemma == "are"
+    elif subject.tag in ("NNS", "NNPS") or subject.lemma in ("we", "they", "you"):
+        is_wrong = verb.tag == "VBZ" or verb.lemma == "was"
     else:
-        is_wrong = (
-            is_singular
-            if subject.tag in ("NNS", "NNPS") or subject.lemma in ("we", "they", "you")
-            else is_plural
-        )
+        is_wrong = verb.tag == "VBP" or verb.lemma == "were"
     return {(subject.lemma, verb.lemma)} if is_wrong else set()

@@ -66,11 +66,13 @@ _FILLERS = [
         "VBZ": "is is has does",
         "VBP": "are are do",
         "VBD": "was were did",
+        "EX": "there",
+        ",": ",",
+        "WDT": "that",
+        "IN": "by",
+        "PRP": "it",
     }.items()
     for word in words.split()
-] + [
-    Word(word, word, tag=tag)
-    for word, tag in (("there", "EX"), (",", ","), ("that", "WDT"), ("by", "IN"), ("it", "PRP"))
 ]
 _OPTIONAL = ("PP", "SBAR", "ADVP", "S", "VP", "JJ", "RB", "ADJP")
 
@@ -124,10 +126,9 @@ def _is_modifier(parent: str, labels: list[str], i: int) -> bool:
             or (i > 1 and label in ("PP", "SBAR", "S"))
             or (label == "PP" and labels[0] == "VBG")
         )
-    return (parent == "S" and label in ("PP", "ADVP", "SBAR") and "NP" in labels) or (parent, label) == (
-        "ADJP",
-        "RB",
-    )
+    if parent == "S":
+        return label in ("PP", "ADVP", "SBAR") and "NP" in labels
+    return (parent, label) == ("ADJP", "RB")
 
 
 def _chunks(words: Sequence[Word]) -> list[list[Word]]:
@@ -140,9 +141,8 @@ def _chunks(words: Sequence[Word]) -> list[list[Word]]:
         if closed and not clings:
             chunks.append([])
         chunks[-1].append(word)
-        closed = (
-            word.tag.startswith(("NN", "VB", "RP", ".")) or word.tag == "PRP"
-        ) and word.lemma not in AUXILIARIES
+        is_head = word.tag.startswith(("NN", "VB", "RP", ".")) or word.tag == "PRP"
+        closed = is_head and word.lemma not in AUXILIARIES
     return chunks
 
 
@@ -151,11 +151,9 @@ def loosened(words: Sequence[Word], rng: random.Random) -> list[Word]:
     chunks = _chunks(words)
     for _ in range(rng.choice((0, 1, 1, 2, 3))):
         chunks.insert(rng.randrange(len(chunks)), chunks.pop(rng.randrange(len(chunks))))
-    lose_glue, lose_other, lose_content = (
-        rng.choice((0.2, 0.6, 0.9)),
-        rng.choice((0, 0, 0.5)),
-        rng.choice((0, 0, 0, 0.25)),
-    )
+    lose_glue = rng.choice((0.2, 0.6, 0.9))
+    lose_other = rng.choice((0, 0, 0.5))
+    lose_content = rng.choice((0, 0, 0, 0.25))
     kept = [
         word
         for chunk in chunks
@@ -205,12 +203,8 @@ def from_sentence(tree: Tree, others: Others, lexicon: Lexicon, rng: random.Rand
             given, wanted, fit = shorter, shorter, Fit.FAR
         else:  # or fill them
             given = shorter
-    if (
-        mismatch
-        and view != View.ORDERED
-        and fit == Fit.OWN
-        and rng.random() < (0.5 if view == View.LOOSE else 0.15)
-    ):
+    may_borrow = mismatch and view != View.ORDERED and fit == Fit.OWN
+    if may_borrow and rng.random() < (0.5 if view == View.LOOSE else 0.15):
         other, fit = rng.choice(((others.near, Fit.NEAR), (others.far, Fit.FAR)))
         shape = read_tree(other)
     target = lexicon.words(wanted)
@@ -228,11 +222,8 @@ def from_pair(
     lemmas = {word.lemma for word in source}
     new = sum(word.is_content and word.lemma not in lemmas for word in target)
     is_real = new or len(lemmas - {word.lemma for word in target}) > 1
-    view = (
-        View.FREE
-        if new > 1 or (is_real and rng.random() < 0.6)
-        else rng.choice((View.ORDERED, View.ORDERED, View.LOOSE))
-    )
+    is_free = new > 1 or (is_real and rng.random() < 0.6)
+    view = View.FREE if is_free else rng.choice((View.ORDERED, View.ORDERED, View.LOOSE))
     shapes = ((wanted, Fit.OWN), (others.near, Fit.NEAR), (others.far, Fit.FAR))
     shape, fit = rng.choices(shapes, (0.5, 0.4, 0.1) if mismatch else (1, 0, 0))[0]
     return Lesson(
@@ -243,24 +234,8 @@ def from_pair(
 # From rewrites to batches of lessons. Each batch draws its lessons anew, by a seed of its own.
 
 
-_CLASSES = (
-    "NNP",
-    "NNS",
-    "NN",
-    "VB",
-    "JJ",
-    "RB",
-    "CD",
-    "PRP$",
-    "PRP",
-    "IN",
-    "DT",
-    "MD",
-    "W",
-    "CC",
-    "TO",
-    "RP",
-)
+_CLASSES: tuple[str, ...] = ("NNP", "NNS", "NN", "VB", "JJ", "RB", "CD")  # a tag takes the first that fits
+_CLASSES += ("PRP$", "PRP", "IN", "DT", "MD", "W", "CC", "TO", "RP")
 
 
 class Sources(NamedTuple):
@@ -297,9 +272,7 @@ class PairPool:
             )
             for side in range(2)
         ]
-        sources, sizes = np.unique([pair.source for pair in pairs], return_inverse=True, return_counts=True)[
-            1:
-        ]
+        _, sources, sizes = np.unique([p.source for p in pairs], return_inverse=True, return_counts=True)
         self.chances = torch.from_numpy(sizes[sources] ** -0.5)  # so that small sources are heard
 
     def draw(self, count: int, device: torch.device) -> list[Tensor]:

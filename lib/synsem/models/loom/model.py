@@ -26,14 +26,11 @@ from synsem.text.vocabulary import BOS, EOS
 from synsem.trees.brackets import CLAUSES, ROOT
 from synsem.trees.templates import read_template, tree_of
 
-# Loom's prior: sentences made up by the writer's language model, whose vectors are the draws.
-
-
-TEMPERATURE = 0.7
+TEMPERATURE = 0.7  # of the prior
 
 
 def imagine(network: LoomNetwork, n: int, generator: torch.Generator) -> list[list[str]]:
-    """The tokens of `n` sentences, none of them empty."""
+    """Loom's prior: the tokens of `n` sentences that the writer's language model makes up, none empty."""
     writer, state = network.writer, None
     sentences: list[list[Word]] = [[] for _ in range(n)]
     lemmas = torch.full((n, 1), BOS, device=network.device)
@@ -172,9 +169,9 @@ class Loom(LoomNetwork):
 
     def encode_space(self, sentences: Iterable[str], space: str) -> Vectors:
         """Content needs no parse."""
-        return (
-            self.encode_content(sentences) if space == "content" else super().encode_space(sentences, space)
-        )
+        if space == "content":
+            return self.encode_content(sentences)
+        return super().encode_space(sentences, space)
 
     def unknown_words(self, sentence: str) -> list[str]:
         """The words that the content space has no learnt vector for. Loom still copies them."""

@@ -1,6 +1,7 @@
 """Rewrites with no exemplar: try the common constructions, and rank what comes out."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -96,15 +97,14 @@ def ranked(network: LoomNetwork, jobs: Sequence[Job], n: int) -> list[Paraphrase
     options = sorted(
         (o for group in candidates(network, jobs, recipe) for o in group), key=score, reverse=True
     )
-    seen, openings = {_key(written(source, source, jobs[0].layout))}, dict[tuple[str, ...], int]()
+    seen, openings = {_key(written(source, source, jobs[0].layout))}, Counter[tuple[str, ...]]()
     found = []
     for option in options:
         if (key := _key(option.tokens)) not in seen:
             seen.add(key)
-            openings[key[:2]] = openings.get(key[:2], -1) + 1
-            found.append(
-                Paraphrased(readable(option.tokens), score(option) * SAME_OPENING ** openings[key[:2]])
-            )
+            discount = SAME_OPENING ** openings[key[:2]]
+            found.append(Paraphrased(readable(option.tokens), score(option) * discount))
+            openings[key[:2]] += 1
     return sorted(found, key=lambda rewrite: -rewrite.score)[:n]
 
 

@@ -182,11 +182,8 @@ def _choices(
     previous = beam.steps[:, :, -1, :1]
     is_next &= (source != previous) | follows
     by_copy = torch.where(is_next, rules.bonus[:, None] * ~beam.used, NEVER)
-    by_writing = (
-        (NEVER * network.unwritable)
-        .expand_as(writing)
-        .scatter(2, previous.masked_fill(previous >= writable, PAD), NEVER)
-    )
+    repeated = previous.masked_fill(previous >= writable, PAD)
+    by_writing = (NEVER * network.unwritable).expand_as(writing).scatter(2, repeated, NEVER)
     steered = own + torch.cat([by_writing, by_copy], dim=-1)
     forced = pad(follows & rules.joined[:, None] & is_next, (writable, 0))
     steered = torch.where(forced.any(-1, keepdim=True), torch.where(forced, steered, NEVER), steered)
@@ -230,12 +227,8 @@ def _extend(
         renumbers.gather(2, labels[..., None])[..., 0], _RENUMBERED.to(own.device)[labels], labels
     )
     forms = forms * (lemmas != EOS)
-    invented = (
-        (places < 0)
-        & (lemmas != EOS)
-        & _CONTENT_LABELS.to(own.device)[labels]
-        & ~network.auxiliary[choice.clamp(max=writable - 1)]
-    )
+    is_content = _CONTENT_LABELS.to(own.device)[labels] & ~network.auxiliary[choice.clamp(max=writable - 1)]
+    invented = (places < 0) & (lemmas != EOS) & is_content
     own_totals = beam.scores[rows, parents, 1] + own.flatten(1).gather(1, picks)
     scores = torch.stack([totals - steering.invent * invented, own_totals], dim=-1) + forms[..., None]
     best = scores[..., 0].topk(min(width, scores.shape[1])).indices

@@ -40,10 +40,10 @@ class WordSum(nn.Module):
         flat = torch.tensor([ids.get(lemma, 0) for lemmas in sentences for lemma in lemmas], dtype=torch.long)
         starts = torch.tensor([0, *map(len, sentences)]).cumsum(0)[:-1]
         sums = _sums(self.table.detach(), flat, starts) * self.gain
-        for row, lemma in (
-            (i, lemma) for i, lemmas in enumerate(sentences) for lemma in lemmas if lemma not in ids
-        ):
-            sums[row] += self._stranger(lemma)
+        for row, lemmas in enumerate(sentences):
+            for lemma in lemmas:
+                if lemma not in ids:
+                    sums[row] += self._stranger(lemma)
         return sums
 
     def _stranger(self, lemma: str) -> Tensor:

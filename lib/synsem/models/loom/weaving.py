@@ -24,9 +24,6 @@ from synsem.trees.distance import tree_distances
 from synsem.trees.roles import child_of, is_tagged_word, roles, verb_chain
 from synsem.trees.templates import is_partial, slots_of, template, trimmed
 
-# Measuring Loom's drafts: by shape, by what they keep, and by how well they read.
-
-
 OUTLINE = 4  # levels, with the root
 NEAR_MISS = 7  # edits
 
@@ -276,12 +273,8 @@ def candidates(network: LoomNetwork, jobs: Sequence[Job], recipe: Recipe) -> lis
 def costs(options: Sequence[Candidate], weights: Faults, strength: float) -> NDArray[np.float64]:
     """Each candidate's weighted faults. `strength` sets the price of a tree edit."""
     price = strength / (1.05 - strength) / 2
-    weights = weights._replace(
-        **{
-            name: price * getattr(weights, name)
-            for name in ("distance", "excess", "outline", "voice", "size")
-        }
-    )
+    of_shape = ("distance", "excess", "outline", "voice", "size")
+    weights = weights._replace(**{name: price * getattr(weights, name) for name in of_shape})
     return np.array([option.faults for option in options]) @ np.array(weights)
 
 
@@ -291,13 +284,8 @@ def weave(
     """Each job's tokens at each strength. For the source's own template, one draft may be enough."""
     plain = recipe._replace(ways=[Way(View.ORDERED)], width=1, offers_source=False)
     if how.temperature:
-        sampled = drafts(
-            network,
-            jobs,
-            plain._replace(ways=recipe.ways[:1]),
-            temperature=how.temperature,
-            generator=how.generator,
-        )
+        first_way = plain._replace(ways=recipe.ways[:1])
+        sampled = drafts(network, jobs, first_way, temperature=how.temperature, generator=how.generator)
         return [[_tokens(draft, job)] * len(strengths) for job, (draft,) in zip(jobs, sampled, strict=True)]
     chosen: dict[int, list[list[str]]] = {}
     easy = [i for i, job in enumerate(jobs) if recipe.offers_source and _may_be_own(job)]
@@ -323,9 +311,8 @@ def _tags(job: Job) -> list[str]:
 
 
 def _may_be_own(job: Job) -> bool:
-    return (
-        len(job.source) == len(_tags(job)) if job.is_bag else [word.tag for word in job.source] == _tags(job)
-    )
+    tags = _tags(job)
+    return len(job.source) == len(tags) if job.is_bag else [word.tag for word in job.source] == tags
 
 
 def _is_whole(draft: Draft, job: Job) -> bool:

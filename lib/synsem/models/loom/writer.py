@@ -77,9 +77,8 @@ class Look(nn.Module):
     def forward(self, x: Tensor, memory: Memory, cues: Tensor) -> Tensor:
         """`cues` (2, B, T, S) say which source words are used up, and which follows the last one copied."""
         slot_bias = -1e4 * memory.slot_padding[:, None, None]
-        word_bias = (8 * self.cues[:, None] * cues[:, :, None]).sum(0) - 1e4 * (memory.lemmas == PAD)[
-            :, None, None
-        ]
+        word_padding = (memory.lemmas == PAD)[:, None, None]
+        word_bias = (8 * self.cues[:, None] * cues[:, :, None]).sum(0) - 1e4 * word_padding
         for i, (states, bias) in enumerate(((memory.slots, slot_bias), (memory.words, word_bias))):
             queries, keys = (
                 part.unflatten(-1, (HEADS, -1)).transpose(1, 2)

@@ -66,12 +66,8 @@ class _Levels(torch.autograd.Function):
 def _fill_cells(gates: Floats, pairs: Any, cells: Floats, first: int) -> None:
     size, one = cells.shape[1], np.float32(1)
     for n in range(len(pairs)):
-        gate, c, left, right = (
-            gates[n].reshape(5, size),
-            cells[first + n],
-            cells[pairs[n, 0]],
-            cells[pairs[n, 1]],
-        )
+        gate, c = gates[n].reshape(5, size), cells[first + n]
+        left, right = cells[pairs[n, 0]], cells[pairs[n, 1]]
         for j in range(size):
             gate[4, j] += gate[4, j] - one
         for j in range(size):
@@ -93,14 +89,8 @@ def _level_back(
     size, one = cells.shape[1], np.float32(1)
     for n in range(len(pairs)):
         gate, to = gates[n].reshape(5, size), to_gates[n].reshape(5, size)
-        i, o, g, tanh, to_h, to_c = (
-            gate[0],
-            gate[3],
-            gate[4],
-            squashed[n],
-            to_hidden[first + n],
-            to_cells[first + n],
-        )
+        i, o, g, tanh = gate[0], gate[3], gate[4], squashed[n]
+        to_h, to_c = to_hidden[first + n], to_cells[first + n]
         for j in range(size):
             to_c[j] += to_h[j] * o[j] * (one - tanh[j] * tanh[j])
         for j in range(size):
@@ -110,12 +100,8 @@ def _level_back(
         for j in range(size):
             to[4, j] = to_c[j] * i[j] * (one - g[j] * g[j])
         for side in range(2):
-            f, to_f, child, to_child = (
-                gate[1 + side],
-                to[1 + side],
-                cells[pairs[n, side]],
-                to_cells[pairs[n, side]],
-            )
+            f, to_f = gate[1 + side], to[1 + side]
+            child, to_child = cells[pairs[n, side]], to_cells[pairs[n, side]]
             for j in range(size):
                 to_f[j] = to_c[j] * child[j] * f[j] * (one - f[j])
             for j in range(size):
