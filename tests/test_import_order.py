@@ -81,6 +81,11 @@ def test_loading_a_model_imports_no_other_model_and_nothing_of_the_lab():
     assert [name for name in loaded if re.match(r"synsem\.(lab|models\.(d|v|lo))", name)] == []
 
 
+@pytest.mark.parametrize("module", ["cli", "training.prefetching"])
+def test_what_must_start_quickly_waits_for_neither_torch_nor_nltk(module):
+    assert not modules_after(f"import synsem.{module}") & {"torch", "nltk"}
+
+
 def test_the_results_are_numbers_and_need_no_torch():
     loaded = modules_after("assert synsem.results().value.dtype == float")
     assert "pandas" in loaded

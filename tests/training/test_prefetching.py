@@ -16,7 +16,7 @@ from synsem.data import Rewrite, alone
 from synsem.models.registry import MODELS
 from synsem.training import loop
 from synsem.training.config import TrainingConfig
-from synsem.training.loop import prefetched
+from synsem.training.prefetching import prefetched
 from synsem.training.runs import untrained
 
 

@@ -8,7 +8,8 @@ from nltk import Tree
 from synsem.errors import InputError
 from synsem.files.tables import Row, Table, tidy
 from synsem.text.tokens import detokenise
-from synsem.trees.brackets import BRACKET_NAMES, BRACKETS, ROOT, read_trees, with_backslashes
+from synsem.trees.brackets import ROOT, read_trees, with_backslashes
+from synsem.trees.escapes import BRACKET_NAMES, BRACKETS
 
 _COMMENT = re.compile(r"^(?:#|;;|\*x\*)(?![^\s()]*\)).*", re.MULTILINE)
 _TOPS = ("", ROOT)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from synsem.errors import InputError
 from synsem.limits import MAX_CHARACTERS
-from synsem.trees.brackets import BACKSLASH, BRACKET_NAMES, BRACKETS
+from synsem.trees.escapes import BACKSLASH, BRACKET_NAMES, BRACKETS
 
 # A piece ends before a letter or a space, where nothing composes, unless marks are piled far beyond any word.
 _PIECE = re.compile(r".{1,200}(?:[^\w\s]|[\u1160-\u11ff]){0,200}", re.DOTALL)

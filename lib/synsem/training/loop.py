@@ -1,21 +1,17 @@
 """The training loop. It knows nothing about any one model."""
 
-import pickle
 import signal
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from itertools import count, islice, tee
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from joblib.externals.loky import ProcessPoolExecutor
 from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
@@ -28,6 +24,7 @@ from synsem.nn.trainable import Parsed, Trainable
 from synsem.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from synsem.training.config import TrainingConfig
 from synsem.training.devices import cores_for, own_noise
+from synsem.training.prefetching import STOPS, prefetched
 from synsem.training.stepper import Stepper, Team
 
 
@@ -51,9 +48,6 @@ def endless_batches(
     """Epoch after epoch: a pure function of the seed, so that a resumed run sees the same batches."""
     for epoch in count():
         yield from epoch_batches(lengths, repeats, size, seed, epoch)
-
-
-STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
@@ -83,49 +77,6 @@ def deferring_stops(wanted: bool = True) -> Iterator[list[int]]:
         restore()
     if arrived:
         signal.raise_signal(arrived[0])
-
-
-Given = TypeVar("Given")
-Made = TypeVar("Made")
-
-AHEAD = 2  # batches for each worker
-IDLE = 120  # seconds, after which a worker whose trainer was killed ends
-
-_make: Callable[[Any], Any]  # in a worker
-
-
-def prefetched(
-    make: Callable[[Given], Made], items: Iterator[Given], workers: int
-) -> Generator[Made, None, None]:
-    """`map(make, items)` for endless items and a pure function that pickles. Close it to end the workers.
-
-    They are processes, since a thread would share Python's lock with the step.
-    """
-    pool = ProcessPoolExecutor(
-        workers, timeout=IDLE, initializer=_start, initargs=[pickle.dumps(make)], env={"OMP_NUM_THREADS": "1"}
-    )
-    try:
-        started = pool.submit(int)
-        while not started.done():  # that takes seconds, in which a short run may be over
-            yield make(next(items))
-        coming: deque[Future[Made]] = deque()
-        for item in items:
-            coming.append(pool.submit(_work, item))
-            if len(coming) > AHEAD * workers:
-                yield coming.popleft().result()
-    finally:
-        pool.shutdown(wait=False)
-
-
-def _start(pickled: bytes) -> None:
-    global _make
-    for stop in STOPS:  # the trainer gets these too, and must first finish its step
-        signal.signal(stop, signal.SIG_IGN)
-    _make = pickle.loads(pickled)
-
-
-def _work(item: Any) -> Any:
-    return _make(item)
 
 
 HOST = torch.device("cpu")  # where batches are made

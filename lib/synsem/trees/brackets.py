@@ -9,11 +9,9 @@ from nltk import Tree
 
 from synsem.errors import InputError
 from synsem.limits import MAX_DEPTH as MAX_DEPTH, MAX_NODES
+from synsem.trees.escapes import BACKSLASH as BACKSLASH, BRACKET_NAMES as BRACKET_NAMES
 
 ROOT = "ROOT"
-BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
-BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}
-BACKSLASH = "-BSL-"  # for one that ends a leaf, where NLTK would take it to escape the closing bracket
 
 _UNREADABLE = re.compile(r"[\s()]|\\\Z|\A\Z")
 _STAND_INS = BRACKET_NAMES | {"\\": BACKSLASH}
