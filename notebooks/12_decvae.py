@@ -592,7 +592,7 @@ li.plot_masks(synsem.load("decvae"), sentence)
 # %% [markdown]
 # ### Does DecVAE beat VGVAE?
 #
-# That a part does its job does not show that the job is worth doing. Here are the scores of the same rows.
+# That a part does its job does not show that the job is worth doing. Here are the scores of the tuned rows.
 
 # %%
 li.ablation_table(recorded)

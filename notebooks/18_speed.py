@@ -265,6 +265,16 @@ speed.profile_table(real)
 # %% [markdown]
 # The larger the share of matrix products, the less there is left to gain from better code for the rest.
 #
+# ## On a GPU
+#
+# The next table times one step of each model on a GPU, at the papers' sizes. These batches are small, so the time
+# goes to starting hundreds of little kernels, and not to arithmetic. A larger batch, or several runs at once,
+# uses the GPU better.
+
+# %%
+speed.step_table(real)
+
+# %% [markdown]
 # ## Ten times the text
 #
 # Does the cost grow in proportion to the text? This is the record of `synsem benchmark params/cpu.yaml
@@ -290,7 +300,7 @@ Markdown(
 # %% [markdown]
 # - The plan and the fused layers change the result only by rounding. The adaptive softmax and the batches of one
 #   length change the run, and we have compared their loss with the plain step's only over a short one.
-# - These figures are for one core of one kind of processor. The fused layers serve only CPUs; a GPU uses PyTorch's
+# - The speed-ups are for one core of one kind of processor. The fused layers serve only CPUs; a GPU uses PyTorch's
 #   own layers.
 #
 # ## An exercise

@@ -5,5 +5,6 @@ from .tables import (
     parser_table as parser_table,
     profile_table as profile_table,
     speed_table as speed_table,
+    step_table as step_table,
 )
 from .training import PlainStep as PlainStep, layer_by_layer as layer_by_layer, race as race
