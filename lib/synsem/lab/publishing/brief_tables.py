@@ -1,21 +1,18 @@
 """The docs' narrow tables, each of which answers one question. The notebooks have the full ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from synsem.lab.evaluation.differences import (
-    CLOSURE,
-    CONTENT_BLEU,
     GENERATION,
     NEIGHBOURS,
     SIMILARITY,
     TRANSFER,
-    compare,
 )
+from synsem.lab.experiments.rows import Row
 from synsem.lab.studies.decvae import rows as li_rows
 from synsem.lab.studies.decvae.tables import other_systems
 from synsem.lab.studies.published import published_by_li, published_by_lu
-from synsem.lab.studies.scoreboard.claims import SPOKEN
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.tables import published_closure
 from synsem.lab.views.runs import OURS, TITLES, System, about, named_systems, systems, table_of
@@ -53,6 +50,12 @@ def _cells(found: Sequence[System], columns: Mapping[str, Column]) -> dict[str, 
 def _by_title(found: Sequence[System]) -> list[System]:
     """Labelled by their models alone, for a table whose rows are all of one kind."""
     return [row._replace(label=TITLES[row.records[0].model]) for row in found]
+
+
+def _rows(records: Sequence[Record], rows: Iterable[Row], key: str = SIMILARITY) -> list[System]:
+    """Labelled with no count of seeds, which a ± already tells of."""
+    found = named_systems(records, rows, key)
+    return [row._replace(label=row.label.removesuffix(f" ({len(row.records)} seeds)")) for row in found]
 
 
 def _shipped(records: Sequence[Record], key: str) -> list[System]:
@@ -118,21 +121,6 @@ def thesis_transfer(records: Sequence[Record]) -> Table:
     return table_of(_by_title(found), columns, note)
 
 
-def differences(records: Sequence[Record]) -> Table:
-    """What changes when a loss is taken out of TA-VAE, at the thesis's settings?"""
-    full = named_systems(records, [lu_rows.THESIS_TA_VAE], TRANSFER)
-    found = [
-        system._replace(label=SPOKEN[row.name].removeprefix("TA-VAE "))
-        for row in (lu_rows.ABLATIONS if full else ())
-        for system in named_systems(records, [row], TRANSFER)
-    ]
-    columns = {
-        each.title: [compare(each, row.records, full[0].records).spelt(each.digits) for row in found]
-        for each in (CLOSURE, CONTENT_BLEU)
-    }
-    return table_of(found, columns, "Each row less the full TA-VAE, with the wider 95% margin after ±.")
-
-
 def tuned(records: Sequence[Record]) -> Table:
     """How do the thesis's three models do at the settings that we tuned?"""
     found = named_systems(records, lu_rows.TRANSFER, TRANSFER)
@@ -143,30 +131,13 @@ def tuned(records: Sequence[Record]) -> Table:
 def ablations(records: Sequence[Record]) -> Table:
     """Does the tuned DecVAE beat VGVAE, or itself with one part taken out?"""
     found = _by_title(named_systems(records, [li_rows.VGVAE, li_rows.DECVAE]))
-    found += named_systems(records, [*li_rows.ABLATIONS, li_rows.SPECIALISED])
+    found += _rows(records, [*li_rows.ABLATIONS, li_rows.SPECIALISED])
     return table_of(found, _cells(found, HELD), about(found, "test"))
-
-
-def components(records: Sequence[Record]) -> Table:
-    """Do DecVAE's penalty and masks do what they are meant to?"""
-    found = _by_title(named_systems(records, [li_rows.VGVAE, li_rows.DECVAE]))
-    found += named_systems(records, [li_rows.ABLATIONS[0], li_rows.SPECIALISED])
-    columns = {
-        "rate": Column("components/test", "rate", 0),
-        "total correlation": Column("components/test", "total_correlation"),
-        "I(component; token)": Column("components/test", "syntax_token", 2),
-        "I(component; tag)": Column("components/test", "syntax_tag", 2),
-    }
-    note = (
-        "Nats in the syntax space, on test. Total correlation is a Gaussian fit's, within each component. "
-        "The choice among five components can hold at most 1.61."
-    )
-    return table_of(found, _cells(found, columns), note)
 
 
 def recipe(records: Sequence[Record]) -> Table:
     """What do Li et al.'s own weights score, beside their figures?"""
-    found = named_systems(records, [*li_rows.AS_STATED, *li_rows.SEMI_HARD])
+    found = _rows(records, [*li_rows.AS_STATED, *li_rows.SEMI_HARD])
     theirs = [published_by_li("similarity", row.records[0]) for row in found]
     columns = _cells(found, dict([*HELD.items()][:2])) | {
         f"published {space}": [number_cell(s.get(f"{space}_benchmark")) for s in theirs]
@@ -177,7 +148,7 @@ def recipe(records: Sequence[Record]) -> Table:
 
 def ptb(records: Sequence[Record]) -> Table:
     """How well is the Penn Treebank reconstructed at the thesis's sizes?"""
-    found = named_systems(records, lu_rows.THESIS_PTB, RECONSTRUCTION.key)
+    found = _rows(records, lu_rows.THESIS_PTB, RECONSTRUCTION.key)
     theirs = [published_by_lu("reconstruction", row.records[0]).get("bleu") for row in found]
     columns = _cells(found, {"reconstruction BLEU": RECONSTRUCTION}) | {
         "published": [*map(number_cell, theirs)]
