@@ -300,8 +300,8 @@ Markdown(
 # %% [markdown]
 # - The plan and the fused layers change the result only by rounding. The adaptive softmax and the batches of one
 #   length change the run, and we have compared their loss with the plain step's only over a short one.
-# - The speed-ups are for one core of one kind of processor. The fused layers serve only CPUs; a GPU uses PyTorch's
-#   own layers.
+# - The speed-ups are for one core, and come from two machines of one make, so compare rates only within a row.
+#   The fused layers serve only CPUs; a GPU uses PyTorch's own layers.
 #
 # ## An exercise
 #

@@ -165,8 +165,10 @@ scoreboard.convergence_table(real)
 # %%
 scoreboard.longer_table(real)
 
-# %%
-scoreboard.plot_levelling(real, lu.LONG[:3], lu.LONG[3:])
+# %% [markdown]
+# At the KL weight 0.25, TA-VAE now passes its published reconstruction score, so its shortfall there came from
+# the short training. The order of the models does not change, and DSS-VAE still reconstructs best. Even these
+# runs have not levelled off: their dev losses fall until the last step.
 
 # %% [markdown]
 # ## Every comparison: the TA-VAE thesis

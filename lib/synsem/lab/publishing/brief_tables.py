@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from synsem.lab.evaluation.differences import (
-    GENERATION,
     NEIGHBOURS,
     SIMILARITY,
     TRANSFER,
@@ -92,21 +91,6 @@ def vectors(records: Sequence[Record]) -> Table:
     """Which of a shipped model's vectors holds the meaning, and which the tree?"""
     found = _by_title(other_systems(records))
     return table_of(found, _cells(found, HELD), "On test, with one seed. Syntax STS-B is best at 0.")
-
-
-def generation(records: Sequence[Record]) -> Table:
-    """How fluent and how varied are the samples of the thesis's three models?"""
-    found = named_systems(records, lu_rows.GENERATION, GENERATION)
-    columns = {
-        "forward perplexity": Column(GENERATION, "forward_perplexity", 0),
-        "reverse perplexity": Column(GENERATION, "reverse_perplexity_shared", 0),
-        "n-gram diversity": Column(GENERATION, "ngram_diversity", 2),
-    }
-    note = (
-        f"At KL weight {lu_rows.CHOSEN_KL}; ± is the standard deviation over seeds. The forward judge is "
-        "distilgpt2, so the figures do not compare with the thesis's."
-    )
-    return table_of(_by_title(found), _cells(found, columns), note)
 
 
 def thesis_transfer(records: Sequence[Record]) -> Table:

@@ -62,7 +62,6 @@ BLOCKS: dict[str, Callable[[list[Record]], str]] = {
     "papers": _block(papers_table),
     "kl": _block(kl_table),
     "leaves": _block(leaves_table),
-    "generation": _block(brief.generation),
     "transfer": _block(brief.thesis_transfer),
     "convergence": _block(convergence_table),
     "longer": _block(longer_table),

@@ -18,7 +18,6 @@ from .rows import (
     GENERATION as GENERATION,
     KL_SWEEP as KL_SWEEP,
     LEAF_CHOICES as LEAF_CHOICES,
-    LONG as LONG,
     NO_TREES as NO_TREES,
     PROBED as PROBED,
     PTB as PTB,
