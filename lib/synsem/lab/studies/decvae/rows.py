@@ -61,7 +61,7 @@ ABLATIONS = (
 )
 # The tuned γ keeps the masks almost flat. At the paper's own, the components take different words.
 SPECIALISED = DECVAE._replace(name="DecVAE at γ 0.2", changes=LSTMS | {"gamma": 0.2})
-DOUBLED = (VGVAE, DECVAE)
+DOUBLED = (VGVAE, DECVAE, VGVAE_ROWS[0])
 
 # All that Li et al. state, and Chen et al.'s code where they are silent. The other rows are tuned.
 STATED = {

@@ -233,7 +233,8 @@ KEY = by.RECONSTRUCTION.key
 HEADLINES = (
     *((row, by.RECONSTRUCTION) for row in lu_rows.DOUBLED[:-1]),
     *((lu_rows.THESIS_TA_VAE, criterion) for criterion in (by.CONTENT_BLEU, by.CLOSURE)),
-    *((row, criterion) for row in li_rows.DOUBLED for criterion in (by.MEANING, by.PARSING_GAP)),
+    *((row, criterion) for row in li_rows.DOUBLED[:2] for criterion in (by.MEANING, by.PARSING_GAP)),
+    (li_rows.DOUBLED[2], by.MEANING),  # a lone encoder has no syntax vector
 )
 
 
