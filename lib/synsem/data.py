@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from synsem.parsing.parse import parse
 from synsem.text.tokens import tokenise
@@ -45,13 +45,13 @@ class Sentence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Named:
+class _Named(Generic[Example]):
     """What the three kinds of named corpus share. `terms` are its sources and their licences."""
 
     name: str
     terms: str
-    train: Sequence[Any] = field(repr=False)
-    dev: Sequence[Any] = field(repr=False)
+    train: Sequence[Example] = field(repr=False)
+    dev: Sequence[Example] = field(repr=False)
     unit: ClassVar[str]  # what its examples are called
 
     @cached_property
@@ -64,7 +64,7 @@ class _Named:
 
 
 @dataclass(frozen=True)
-class Corpus(_Named):
+class Corpus(_Named[Sentence]):
     """Named, split and parsed. `dropped` counts the training candidates left out, by reason."""
 
     test: Sequence[Sentence] = field(repr=False)
@@ -180,7 +180,7 @@ class Benchmarks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PairCorpus(_Named):
+class PairCorpus(_Named[Paraphrase]):
     """Named pairs. `dev` pairs are for watching the losses; `dropped` counts what training left out."""
 
     benchmarks: Benchmarks = field(repr=False)
@@ -265,7 +265,7 @@ class Rewrite(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RewriteCorpus(_Named):
+class RewriteCorpus(_Named[Rewrite]):
     """Named rewrites. What learns from them is scored on `sentences` and on `benchmarks`."""
 
     sentences: Callable[[], Corpus] = field(repr=False)

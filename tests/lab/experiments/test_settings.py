@@ -34,8 +34,8 @@ def test_every_profile_gives_rival_models_one_budget(path):
     (vgvae, vgvae_training), (decvae, decvae_training) = map(settings.configs, ("vgvae", "decvae"))
     assert vgvae_training == decvae_training == settings.configs("lone-encoder")[1]
     differing = {key for key, value in vgvae.model_dump().items() if getattr(decvae, key) != value}
-    # DecVAE runs its BiLSTM once per component, and VGVAE has no masks.
-    assert differing <= {"encoder_size", "mask_sees_word"}
+    # The small profiles narrow DecVAE's BiLSTM. A study may differ only in the masks, which VGVAE lacks.
+    assert differing <= {"mask_sees_word" if settings.full_study else "encoder_size"}
 
 
 def test_the_paraphrases_section_reaches_its_own_models_alone():

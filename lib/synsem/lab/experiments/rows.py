@@ -60,8 +60,9 @@ def row_changes(settings: Settings, row: Row) -> dict[str, Any]:
     """What a row changes in its model's settings. For a tuned row, `study` has the last word."""
     if not row.replicates:
         changes = {**row.changes, **(settings.study_of(row.model)[1] if learns_from_trees(row) else {})}
-        longer = {"steps": row.length * settings.configs(row.model, **changes)[1].steps}
-        return changes | longer if row.length > 1 else changes
+        if row.length > 1:
+            changes["steps"] = row.length * settings.configs(row.model, **changes)[1].steps
+        return changes
     config, training = row_settings(settings, row).configs(row.model, **row.changes)
     return (
         config.model_dump() | training.model_dump(exclude={"seed"}) | {"steps": row.length * training.steps}

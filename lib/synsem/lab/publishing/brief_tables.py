@@ -34,9 +34,11 @@ MOVED = {
     "exemplar gain %": Column(TRANSFER, "exemplar_gain", scale=100),
 }
 KEPT = {"BLEU to the content": Column(TRANSFER, "bleu_trans_content")}
-HELD = {
+MEANING = {
     "content STS-B": Column(SIMILARITY, "content_benchmark"),
     "syntax STS-B": Column(SIMILARITY, "syntax_benchmark"),
+}
+HELD = MEANING | {
     "content neighbour F1": Column(NEIGHBOURS, "content_f1"),
     "syntax neighbour F1": Column(NEIGHBOURS, "syntax_f1"),
 }
@@ -123,7 +125,7 @@ def recipe(records: Sequence[Record]) -> Table:
     """What do Li et al.'s own weights score, beside their figures?"""
     found = _rows(records, [*li_rows.AS_STATED, *li_rows.SEMI_HARD])
     theirs = [published_by_li("similarity", row.records[0]) for row in found]
-    columns = _cells(found, dict([*HELD.items()][:2])) | {
+    columns = _cells(found, MEANING) | {
         f"published {space}": [number_cell(s.get(f"{space}_benchmark")) for s in theirs]
         for space in ("content", "syntax")
     }

@@ -265,8 +265,7 @@ def longer_table(records: Sequence[Record]) -> Table:
         "closure %": [row.cell(by.TRANSFER, "closure", scale=100) for row in found],
         "BLEU to the content": [row.cell(by.TRANSFER, "bleu_trans_content") for row in found],
     }
-    short = [row._replace(label=row.label.replace(", four times as long", "")) for row in found]
-    return table_of(short, columns, about(found, "test"))
+    return table_of(found, columns, about(found, "test"))
 
 
 def plot_levelling(records: Sequence[Record], *tables: Iterable[Row]) -> Figure:

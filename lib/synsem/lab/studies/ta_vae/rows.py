@@ -136,7 +136,12 @@ DOUBLED = (SNLI_DAE, *GENERATION, THESIS_TA_VAE)
 # What the main comparisons come to with more training than all the rows can be given.
 LONG = tuple(
     row._replace(
-        name=f"{row.name}, four times as long", headline=row in GENERATION, protocols=(), like=(), length=4
+        name=f"{row.name}, four times as long",
+        headline=row in GENERATION,
+        protocols=(),
+        like=(),
+        length=4,
+        title=row.name,
     )
     for row in (*GENERATION, CONTROL, THESIS_DSS_VAE, THESIS_TA_VAE)
 )
