@@ -20,7 +20,7 @@ from synsem.lab.studies.decvae.rows import AS_STATED, DECVAE
 from synsem.lab.studies.decvae.tables import f1_gap
 from synsem.lab.studies.loom import runs as loom_rows
 from synsem.lab.studies.published import published, published_by_li, published_by_lu
-from synsem.lab.studies.scoreboard.claims import THESIS, evidence_for
+from synsem.lab.studies.scoreboard.claims import DECVAE_PAPER, THESIS, evidence_for
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.rows import KL_SWEEP, TA_VAE, THESIS_TA_VAE
 from synsem.lab.studies.ta_vae.tables import Measure, published_closure
@@ -240,7 +240,8 @@ HEADLINES = (
 
 def convergence_table(records: Sequence[Record]) -> Table:
     """What twice the steps do to a row's first seed, beside the clear differences that involve that row."""
-    clear = [each for claim in THESIS.claims for each in evidence_for(claim, records) if each.sign]
+    claims = (*THESIS.claims, *DECVAE_PAPER.claims)
+    clear = [each for claim in claims for each in evidence_for(claim, records) if each.sign]
     cells = {}
     for row, criterion in HEADLINES:
         found = named_systems(records, [row, row.doubled()], criterion.key)
