@@ -81,6 +81,14 @@ def test_loading_a_model_imports_no_other_model_and_nothing_of_the_lab():
     assert [name for name in loaded if re.match(r"synsem\.(lab|models\.(d|v|lo))", name)] == []
 
 
+def test_a_transfer_with_loom_does_not_wait_for_what_the_rest_of_nltk_imports():
+    loaded = modules_after(
+        "synsem.load('loom').transfer(content=['Owls eat voles.'], syntax=['Is it late?'])"
+    )
+    assert "nltk.tree" in loaded
+    assert not loaded & {"scipy.stats", "sklearn", "pandas"}
+
+
 @pytest.mark.parametrize("module", ["cli", "training.prefetching"])
 def test_what_must_start_quickly_waits_for_neither_torch_nor_nltk(module):
     assert not modules_after(f"import synsem.{module}") & {"torch", "nltk"}

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from nltk import Tree
-
 from synsem.errors import InputError
 from synsem.files.tables import Row, Table, tidy
 from synsem.text.tokens import detokenise
 from synsem.trees.brackets import ROOT, read_trees, with_backslashes
 from synsem.trees.escapes import BRACKET_NAMES, BRACKETS
+from synsem.trees.nltk_tree import Tree
 
 _COMMENT = re.compile(r"^(?:#|;;|\*x\*)(?![^\s()]*\)).*", re.MULTILINE)
 _TOPS = ("", ROOT)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from nltk import Tree
 from numpy.typing import NDArray
 
 from synsem.metrics.transfer import content_stems
+from synsem.trees.nltk_tree import Tree
 
 ORDERS = 4
 LONGEST = 3  # tokens in a run that is said twice

@@ -6,18 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from nltk import PorterStemmer, Tree
 from numpy.typing import NDArray
 
 from synsem.text.inflection import AUXILIARIES
 from synsem.trees.brackets import phrases
+from synsem.trees.nltk_tree import Tree
 
 Distances = NDArray[Any]
 
 CONTENT_TAGS = ("NN", "VB", "JJ", "RB", "CD")
 NEGATIONS = frozenset({"not", "n't"})
-
-_stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
 
 
 def closure(output_to_exemplar: Distances, content_to_exemplar: Distances) -> float:
@@ -35,6 +33,13 @@ def length_slopes(output: Distances, exemplar: Distances, content: Distances) ->
     design = np.column_stack([exemplar - exemplar.mean(), content - content.mean()])
     slopes = np.linalg.lstsq(design, output - output.mean(), rcond=None)[0]
     return float(slopes[0]), float(slopes[1])
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    from nltk import PorterStemmer  # slow to import, and Loom's transfers do not ask
+
+    return PorterStemmer().stem(word)
 
 
 def content_stems(tree: Tree) -> Counter[str]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from nltk import Tree
 from torch import Tensor, nn
 
 from synsem.nn.examples import Examples, Indices, Ragged
@@ -14,6 +13,7 @@ from synsem.parsing.dependencies import base_folder, shipped_dependency_parser
 from synsem.parsing.span_parser import ChartParser
 from synsem.text.vocabulary import SPECIALS, Vocabulary
 from synsem.trees.brackets import BRACKET_NAMES, read_tree
+from synsem.trees.nltk_tree import Tree
 
 AT_ONCE = 512  # sentences whose states are held
 _AS_WRITTEN = {"``": '"', "''": '"', "`": "'"} | {name: mark for mark, name in BRACKET_NAMES.items()}

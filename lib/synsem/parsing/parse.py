@@ -11,9 +11,6 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-import nltk
-from nltk import Tree
-
 from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.limits import MAX_PARSED_TOKENS
@@ -22,6 +19,7 @@ from synsem.parsing.accurate import AccurateParser
 from synsem.parsing.span_parser import SpanParser
 from synsem.text.tokens import as_list, check_length, tokenise_within
 from synsem.trees.brackets import BRACKET_NAMES, ROOT, as_leaf, read_tree
+from synsem.trees.nltk_tree import Tree
 
 # The BLLIP parser (Charniak and Johnson) as an optional second opinion, with its first stage only.
 
@@ -46,6 +44,8 @@ def bllip_available() -> bool:
 @cache  # BLLIP allows one model per process
 def bllip_parser() -> Any:
     """The WSJ model, from the folder in `SYNSEM_BLLIP_MODEL` or from NLTK's data."""
+    import nltk
+
     try:
         from bllipparser import RerankingParser
     except ImportError:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from nltk import Tree
 from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor, nn
@@ -24,6 +23,7 @@ from synsem.nn.hardware import sharing_cores
 from synsem.nn.trainable import ModelConfig, Parsed, Stage, Trainable
 from synsem.text.vocabulary import BOS, EOS, UNK, Vocabulary
 from synsem.trees.brackets import ROOT, phrases, read_tree
+from synsem.trees.nltk_tree import Tree
 
 
 @njit(cache=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 
 import pandas as pd
-from nltk import Tree
 from tqdm import tqdm
 
 from synsem.errors import InputError
@@ -17,6 +16,7 @@ from synsem.rewriting.rewriter import FOREIGN, NO_WORDS, Rewriter, State, shippe
 from synsem.rewriting.syntax import AUXILIARIES, SUBJECTS, Node, Sentence
 from synsem.text.documents import as_texts
 from synsem.text.tokens import as_list
+from synsem.trees.nltk_tree import Tree
 
 MEANINGS = {
     "passive": "Some clause has a passive auxiliary, with or without an agent.",

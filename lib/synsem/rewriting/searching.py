@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from nltk import Tree
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import FeatureHasher
@@ -33,6 +32,7 @@ from synsem.rewriting.detection import LONGEST, NAMES, Folder, found_in, read_al
 from synsem.rewriting.rewriter import shipped_rewriter
 from synsem.text.documents import as_texts
 from synsem.text.tokens import as_list, tokenise
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import read_template, template as without_words
 
 INDEX_FORMAT = 1  # it is in a cached file's name, so another version's file is never opened

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
-from nltk import Tree
 from pydantic import NonNegativeInt, PositiveInt
 from scipy.stats import binomtest
 
@@ -18,6 +17,7 @@ from synsem.rewriting.detection import NAMES, Folder, found_in, read_all
 from synsem.rewriting.rewriter import shipped_rewriter
 from synsem.storage import dump_document, filled, read_document, write_atomically
 from synsem.text.documents import as_texts, sentences_in
+from synsem.trees.nltk_tree import Tree
 
 STYLE_FORMAT = 1
 FEW = 30  # sentences, below which rates say little

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from nltk import Tree
-
 from synsem.errors import InputError
 from synsem.limits import MAX_DEPTH as MAX_DEPTH, MAX_NODES
 from synsem.trees.escapes import BACKSLASH as BACKSLASH, BRACKET_NAMES as BRACKET_NAMES
+from synsem.trees.nltk_tree import Tree
 
 ROOT = "ROOT"
 

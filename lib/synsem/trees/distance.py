@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import zss
-from nltk import Tree
 from numba import njit
 from numpy.typing import NDArray
 
 from synsem.errors import InputError
 from synsem.limits import MAX_DISTANCE_STEPS, MAX_NODE_PAIRS, MAX_NODES
 from synsem.trees.brackets import read_tree
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import BARE_LABELS, branches, holds_labels
 
 Ints = NDArray[np.int32]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nltk import Tree
+from synsem.trees.nltk_tree import Tree
 
 Binary = str | tuple["Binary", "Binary"]
 

@@ -2,9 +2,8 @@
 
 from enum import IntEnum
 
-from nltk import Tree
-
 from synsem.trees.brackets import CLAUSES
+from synsem.trees.nltk_tree import Tree
 
 _BE = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'re", "'m", "get", "gets", "got"})
 

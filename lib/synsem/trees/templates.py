@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from nltk import Tree
-
 from synsem.config import unknown
 from synsem.errors import InputError
 from synsem.limits import MAX_DEPTH, MAX_TEMPLATE_NODES
 from synsem.trees.brackets import LABELS, PHRASES, ROOT, clean, read_tree
+from synsem.trees.nltk_tree import Tree
 
 CLOSE = "/"
 

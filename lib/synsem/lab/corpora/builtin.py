@@ -12,8 +12,6 @@ from itertools import combinations, islice
 from numbers import Integral
 from typing import Literal, get_args
 
-from nltk import Tree
-
 from synsem.data import (
     Benchmarks,
     Corpus,
@@ -29,6 +27,7 @@ from synsem.lab.corpora.benchmarks import BENCHMARK
 from synsem.lab.corpora.grammar import CONSTRUCTIONS, EXAMPLE_MEANING, Meaning, Split, draw_meanings
 from synsem.text.tokens import detokenise
 from synsem.trees.brackets import write_tree
+from synsem.trees.nltk_tree import Tree
 
 # Far fewer meanings than the smallest split holds, so drawing without repeats always ends.
 MAX_SIZE = 1_000_000

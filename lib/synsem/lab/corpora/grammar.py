@@ -12,9 +12,8 @@ from math import fsum
 from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeVar
 
-from nltk import Tree
-
 from synsem.lab.corpora.lexicon import SCENES, VerbTag, expand, indefinite_article, inflect, nouns, plural
+from synsem.trees.nltk_tree import Tree
 
 # Meanings: what they are, which split each belongs to, and how they are drawn.
 

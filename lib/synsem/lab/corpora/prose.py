@@ -8,8 +8,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from nltk import Tree
-
 from synsem.data import Corpus, Sentence, digest, sift
 from synsem.errors import InputError
 from synsem.lab.corpora.files import read_file, read_lines
@@ -17,6 +15,7 @@ from synsem.lab.corpora.holdout import hold_out
 from synsem.lab.corpora.sentence_corpora import everyday_splits
 from synsem.text.tokens import detokenise, tokenise
 from synsem.trees.brackets import read_trees
+from synsem.trees.nltk_tree import Tree
 
 # Real sentences to test the rewriter on, by id, so that a list of cases need hold no corpus text.
 

@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from nltk import Tree
-
 from synsem.text.inflection import (
     AUXILIARIES,
     FORM_OF_TAG,
@@ -21,6 +19,7 @@ from synsem.text.inflection import (
     inflect,
 )
 from synsem.trees.brackets import read_tree, tagged_words, with_backslashes, words_of
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.roles import child_of, doer_of, is_passive, verb_chain
 
 Words = list[str]

@@ -8,8 +8,6 @@ import re
 import tarfile
 from collections.abc import Iterator
 
-from nltk import Tree
-
 from synsem.data import Corpus, Sentence, digest, sift
 from synsem.lab.corpora.files import read_file
 from synsem.lab.corpora.holdout import lines_under
@@ -18,6 +16,7 @@ from synsem.lab.corpora.sentence_corpora import evaluation_split, hold_out_for
 from synsem.lab.corpora.trees import silver_trees
 from synsem.text.tokens import tokenise
 from synsem.trees.brackets import clean, read_trees, write_tree
+from synsem.trees.nltk_tree import Tree
 
 _OPEN = (
     "GUM 11.1 (annotations CC BY 4.0, some texts non-commercial); "

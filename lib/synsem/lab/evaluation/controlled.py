@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
-from nltk import Tree
 from numpy.typing import NDArray
 
 from synsem.data import fingerprint
@@ -20,6 +19,7 @@ from synsem.text.inflection import Form, inflect
 from synsem.text.tokens import is_tokenised, lower_tokens, tokenise
 from synsem.trees.brackets import BRACKET_NAMES
 from synsem.trees.distance import tree_distances
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import branches, read_template, template
 
 # Controlled paraphrase, scored as Chen et al. (2019) do, but with our parser in CoreNLP's place.

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from nltk import Tree
 from numpy.typing import NDArray
 from scipy.stats import entropy
 from sklearn.cluster import KMeans
@@ -28,6 +27,7 @@ from synsem.nn.gaussian import Gaussian, kl_to_standard_normal
 from synsem.text.vocabulary import PAD
 from synsem.trees.brackets import PUNCTUATION, phrases, read_tree
 from synsem.trees.merges import merge_order, merged_spans
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import outline
 
 # Probes: how much syntax and how much content a linear classifier can read from each space.

@@ -6,7 +6,6 @@ from html import escape
 from typing import NamedTuple
 
 import ipywidgets as widgets
-from nltk import Tree
 
 from synsem.errors import InputError
 from synsem.lab.views.drawings import trees_html
@@ -21,6 +20,7 @@ from synsem.parsing.parse import parse
 from synsem.text.inflection import PASTS, analyse
 from synsem.text.tokens import detokenise
 from synsem.trees.distance import tree_distance
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import read_template, trimmed
 
 CONSTRUCTIONS = {  # an exemplar, and the open template that Loom follows in its place

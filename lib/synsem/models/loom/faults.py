@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from nltk import Tree
-
 from synsem.metrics.ngrams import repeats_at_once
 from synsem.models.loom.lessons import is_glue
 from synsem.models.loom.words import NUMBERS, Word
 from synsem.text.inflection import AUXILIARIES, Form
 from synsem.trees.brackets import phrases
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.roles import Role
 
 _MANY = NUMBERS - {"zero", "one", "hundred", "thousand", "million", "billion", "dozen"}

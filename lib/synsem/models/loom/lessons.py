@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from nltk import Tree
 from torch import Tensor
 
 from synsem.data import RESTATED, Rewrite
@@ -21,6 +20,7 @@ from synsem.text.inflection import AUXILIARIES, Form
 from synsem.text.vocabulary import EOS
 from synsem.trees.brackets import read_tree, words_of
 from synsem.trees.distance import nearest_trees
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.roles import Role, is_tagged_word
 from synsem.trees.templates import Slot, slots_of
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from nltk import Tree
 
 from synsem.errors import InputError
 from synsem.limits import MAX_LOOM_SAMPLES, MAX_PARAPHRASES, MAX_PARSED_TOKENS, MAX_TOKENS
@@ -24,6 +23,7 @@ from synsem.text.layout import cut_into_sentences, layout_of
 from synsem.text.tokens import Tokens, as_list, check_length, text_of, tokenise, tokenise_within
 from synsem.text.vocabulary import BOS, EOS
 from synsem.trees.brackets import CLAUSES, ROOT
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import read_template, tree_of
 
 TEMPERATURE = 0.7  # of the prior

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
-from nltk import Tree
 from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding, pad
@@ -20,6 +19,7 @@ from synsem.nn.trainable import ModelConfig, Stage, means
 from synsem.text.inflection import AUXILIARIES
 from synsem.text.vocabulary import BOS, EOS, PAD, SPECIALS, UNK, Vocabulary
 from synsem.trees.brackets import tagged_words, with_backslashes
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import slots_of
 
 

@@ -7,7 +7,6 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from nltk import Tree
 
 from synsem.models.loom.faults import Faults
 from synsem.models.loom.lessons import View
@@ -15,6 +14,7 @@ from synsem.models.loom.network import LoomNetwork
 from synsem.models.loom.weaving import KEEPING, Candidate, Job, Way, candidates, surprises
 from synsem.models.loom.words import Word, readable, written
 from synsem.text.tokens import lower_tokens
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.templates import template
 
 WAYS = (Way(View.ORDERED, keep_number=True), Way(View.FREE, keep_number=True))

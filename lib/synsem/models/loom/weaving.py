@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from nltk import Tree
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -21,6 +20,7 @@ from synsem.parsing.parse import parse
 from synsem.text.layout import Layout
 from synsem.text.vocabulary import EOS, UNK
 from synsem.trees.distance import tree_distances
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.roles import child_of, is_tagged_word, roles, verb_chain
 from synsem.trees.templates import is_partial, slots_of, template, trimmed
 

@@ -7,14 +7,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from nltk import Tree
-
 from synsem.metrics.transfer import CONTENT_TAGS
 from synsem.text.inflection import AUXILIARIES, FORM_OF_TAG, Form, analyse, lemma_of, reinflect
 from synsem.text.layout import NAME, Layout, Piece
 from synsem.text.tokens import Tokens, detokenise, is_tokenised, touch
 from synsem.text.vocabulary import SPECIALS, UNK, Vocabulary
 from synsem.trees.brackets import TAGS, with_backslashes
+from synsem.trees.nltk_tree import Tree
 from synsem.trees.roles import Role, roles
 
 NEGATIONS = frozenset(

@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import torch
-from nltk import Tree
 
 from synsem.config import unknown
 from synsem.data import Sentence, stable_shuffle
@@ -46,6 +45,7 @@ from synsem.training.records import Record
 from synsem.training.runs import training_sentences, untrained
 from synsem.trees.brackets import read_tree
 from synsem.trees.distance import flatten_trees, paired_distances, reference_distance, tree_distances
+from synsem.trees.nltk_tree import Tree
 
 # The races of the tools that run after training: tree distance, parsing, decoding and encoding.
 
