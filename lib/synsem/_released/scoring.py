@@ -1,10 +1,14 @@
-"""A released way to score, which the registry of protocols has superseded."""
+"""Released ways to score, which the registry of protocols has superseded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
+from typing import Any
 
-from synsem.data import Benchmarks
-from synsem.lab.evaluation.protocols import VECTORS, score_missing
+from synsem.data import Benchmarks, Corpus
+from synsem.lab.evaluation.families import TRANSFER
+from synsem.lab.evaluation.protocols import PROTOCOLS, VECTORS, score_missing
+from synsem.lab.evaluation.transfer import Outputs, Pairs
+from synsem.lab.experiments.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.training.records import Record
 
@@ -14,3 +18,18 @@ def score_vectors(
 ) -> None:
     """Add the similarity and neighbour scores that the record lacks. Any model will do."""
     score_missing(record, model, SimpleNamespace(benchmarks=benchmarks), VECTORS, splits)
+
+
+def score_outputs(
+    write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
+) -> None:
+    """Add the transfer scores that the record lacks, or that an earlier parser gave."""
+    score_missing(record, None, corpus, TRANSFER, splits, fluency=fluency, write=write)
+
+
+def add_protocols(
+    settings: Settings, record: Record, model: SentenceModel, corpus: Any, protocols: Sequence[str]
+) -> None:
+    """Add the test scores of those protocols that the record lacks. Fluency is scored with transfer."""
+    known = (name for name in protocols if name in PROTOCOLS and name != "fluency")
+    score_missing(record, model, corpus, known, fluency=settings.fluency)

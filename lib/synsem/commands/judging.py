@@ -72,7 +72,7 @@ def transfer_frame(
 ) -> pd.DataFrame:
     """The same as `synsem.evaluate` gives it."""
     corpus, pairs, systems = _gathered(pairs_from, outputs_from, models, given.reading, given.suffix)
-    protocol = outside.transfer_protocol(corpus, pairs, backend)
+    protocol = outside.transfer_benchmark(corpus, pairs, backend)
     frame = outside.beside_ours({name: protocol.score(own) for name, own in systems.items()}, protocol)
     if fluency:
         found = pd.Series({name: _fluency(pairs, own) for name, own in systems.items()})
@@ -106,7 +106,7 @@ def _gathered(
         pairs = transfer_pairs(corpus, "test")
     else:
         if pairs_from != "-" and not (Path(pairs_from).suffix or Path(pairs_from).exists()):
-            hint = unknown("protocol", pairs_from, [*outside.PROTOCOLS, *CORPORA])
+            hint = unknown("protocol", pairs_from, [*outside.BENCHMARKS, *CORPORA])
             raise InputError(f"{pairs_from}: no such file, and {hint}")
         source = open_source(pairs_from, 2, reading, suffix=suffix)
         entries = [entry for block in source.blocks for entry in block]

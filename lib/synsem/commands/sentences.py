@@ -308,11 +308,11 @@ def evaluate(
     synsem evaluate sts vectors.npy
     """
     from synsem.commands import judging
-    from synsem.lab.studies.outside import PROTOCOLS, with_intervals
+    from synsem.lab.studies.outside import BENCHMARKS, with_intervals
 
     if given.reading.columns and len(given.reading.columns) != 2:
         raise click.UsageError("this reads pairs: use --columns")
-    is_named, is_read = pairs in PROTOCOLS and not Path(pairs).is_file(), output.kind in (None, "txt")
+    is_named, is_read = pairs in BENCHMARKS and not Path(pairs).is_file(), output.kind in (None, "txt")
     if is_named and (fluency or parser != "synsem"):
         raise click.UsageError("--fluency and --parser are for syntax transfer")
     with output.open(pairs, *outputs) as target:
@@ -345,10 +345,10 @@ def list_pairs(corpus: str, output: Output) -> None:
     """
     from synsem.lab.corpora.registry import load_corpus
     from synsem.lab.evaluation.transfer import transfer_pairs
-    from synsem.lab.studies.outside import PROTOCOLS
+    from synsem.lab.studies.outside import BENCHMARKS
 
-    if corpus in PROTOCOLS:
-        columns = PROTOCOLS[corpus].inputs()
+    if corpus in BENCHMARKS:
+        columns = BENCHMARKS[corpus].inputs()
     else:
         content, exemplars = transfer_pairs(load_corpus(corpus), "test").texts()
         columns = {"content": content, "exemplar": exemplars}

@@ -11,7 +11,7 @@ def test_what_is_scored_is_the_rounded_model_that_ships(tmp_path, monkeypatch):
     scored = []
     monkeypatch.setattr(shipping, "SHIPPED", tmp_path / "shipped")
     monkeypatch.setattr(shipping, "score_model", lambda model, *_, **__: scored.append(model.fingerprint()))
-    monkeypatch.setattr(shipping, "bllip_available", lambda: False)
+    monkeypatch.setattr("synsem.lab.evaluation.protocols.bllip_available", lambda: False)
     monkeypatch.setattr("synsem.lab.experiments.runner.score_model", lambda *_, **__: None)
     settings = Settings.of(profile="smoke", output_dir=str(tmp_path), steps=4)
     record = shipping.ship_model(settings, "vae")

@@ -4,7 +4,7 @@ import pytest
 
 import synsem
 from synsem.lab.corpora.benchmarks import Triple
-from synsem.lab.evaluation import families as loom_scores
+from synsem.lab.evaluation import protocols
 from synsem.lab.experiments.project import committed_records
 from synsem.lab.experiments.settings import Settings
 from synsem.lab.studies.loom import runs as rescoring
@@ -24,8 +24,7 @@ def test_only_the_named_protocol_is_renewed_and_its_clean_pairs_stay(tmp_path, m
     for record in before.values():
         record.items = {"paranmt/test": {"clean": [1, 0]}}
     monkeypatch.setattr(rescoring, "real_records", lambda _: deepcopy([*before.values()]))
-    for module in (rescoring, loom_scores):
-        monkeypatch.setattr(module, "triples", lambda *_: ROWS)
+    monkeypatch.setattr(protocols, "triples", lambda *_: ROWS)
     monkeypatch.setattr(rescoring.snli, "snli_partial", lambda: small_corpus)
     monkeypatch.setattr(rescoring, "SHIPPED", tmp_path)
 

@@ -1,56 +1,20 @@
 """What differs between models of sentences, of paraphrases and of rewrites: data, validation, scores."""
 
-import sys
 from collections.abc import Callable, Sequence
-from functools import cache, partial
 from typing import Any, NamedTuple
 
-from synsem.data import Corpus, PairCorpus, RewriteCorpus, fingerprint, stable_shuffle
-from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS, triples
-from synsem.lab.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus, split_name
-from synsem.lab.evaluation.controlled import REVISION, STRENGTHS, score_controlled, score_strengths
-from synsem.lab.evaluation.generation import NoJudgeError, score_fluency
-from synsem.lab.evaluation.protocols import TEST, VECTORS, add_missing, score_missing
-from synsem.lab.evaluation.scored import Scored
+from synsem.data import Corpus, PairCorpus, RewriteCorpus, stable_shuffle
+from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS
+from synsem.lab.corpora.registry import load_corpus, load_pair_corpus, load_rewrite_corpus
+from synsem.lab.evaluation.protocols import TEST, VECTORS, score_missing
 from synsem.lab.evaluation.similarity import correlations
-from synsem.lab.evaluation.transfer import Outputs, Pairs, model_outputs, score_transfer, transfer_pairs
 from synsem.models.base import SentenceModel
-from synsem.models.loom.model import STRENGTH, Loom
 from synsem.models.paraphrase_model import ParaphraseModel
-from synsem.parsing.parse import parser_version
 from synsem.training.loop import Validation
 from synsem.training.records import Record
 from synsem.training.validation import validate
 
-
-def score_outputs(
-    write: Callable[[Pairs], Outputs], record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
-) -> None:
-    """Add the transfer scores that the record lacks, or that an earlier parser gave.
-
-    It needs only outputs, so it also scores the baselines that have no model.
-    """
-
-    @cache
-    def written(split: str) -> tuple[Pairs, Outputs]:
-        return (pairs := transfer_pairs(corpus, split)), write(pairs)
-
-    def transfer(split: str) -> Scored:
-        return score_transfer(*written(split))
-
-    def fluent() -> Scored:
-        pairs, outputs = written("test")
-        return score_fluency(outputs.trans, pairs.texts()[0])
-
-    for split in splits:
-        add_missing(record, f"transfer/{split}", partial(transfer, split), parser=parser_version())
-    if fluency and "test" in splits:
-        try:
-            add_missing(record, "fluency/test", fluent)
-        except NoJudgeError as error:
-            sys.stderr.write(f"Fluency is not computed: {error}.\n")
-
-
+TRANSFER = ("transfer", "fluency")
 LIMITS = (
     "It reads trees with synsem's parser, and inherits its mistakes. English only.",
     "An exemplar with too few slots makes it drop words, and one with too many makes it add some.",
@@ -62,44 +26,11 @@ def score_loom(
     model: Any, record: Record, corpus: RewriteCorpus, fluency: bool, splits: Sequence[str]
 ) -> None:
     """Add the scores that are missing or outdated. Dev gets the quick protocols only."""
-    sentences = corpus.sentences()
-    for split in splits:
-        _score_loom_transfers(model, record, sentences, fluency, split)
-        score_missing(record, model, sentences, ("details", "roles"), [split])
+    score_missing(record, model, corpus, (*TRANSFER, "strength", "details", "roles"), splits, fluency=fluency)
     if TEST in splits:
-        score_missing(record, model, sentences, ("reconstruction", "reconstruction-vectors"))
-        for name in () if corpus.synthetic else BENCHMARKS:
-            score = partial(_controlled, model, record, corpus, name)
-            add_missing(record, f"{name}/{TEST}", score, revision=REVISION)
+        benchmarks = () if corpus.synthetic else BENCHMARKS
+        score_missing(record, model, corpus, ("reconstruction", "reconstruction-vectors", *benchmarks))
     score_missing(record, model, corpus, VECTORS, splits)
-
-
-def trained_on(corpus: RewriteCorpus) -> set[str]:
-    """The fingerprint of every training sentence."""
-    return {fingerprint("".join(side)) for rewrite in corpus.train for side in rewrite.sides}
-
-
-def _score_loom_transfers(model: Loom, record: Record, corpus: Corpus, fluency: bool, split: str) -> None:
-    pairs = transfer_pairs(corpus, split)
-
-    @cache
-    def at_each_strength() -> list[list[str]]:
-        content, syntax = map(model.encode, pairs.texts())
-        return model.decode_along(content._replace(syntax=syntax.syntax), STRENGTHS)
-
-    def at_default(pairs: Pairs) -> Outputs:
-        return Outputs(at_each_strength()[STRENGTHS.index(STRENGTH)], model.reconstruct(pairs.texts()[0]))
-
-    score_outputs(at_default, record, corpus, fluency, [split])
-    add_missing(record, f"strength/{split}", lambda: score_strengths(pairs, at_each_strength()))
-
-
-def _controlled(model: Loom, record: Record, corpus: RewriteCorpus, benchmark: str) -> Scored:
-    rows = triples(benchmark, "test")[: split_name(corpus.name)[1]]
-    content, templates = [row.source for row in rows], [row.template for row in rows]
-    outputs = model.transfer(content=content, template=templates, keep_words=False)
-    clean = record.items.get(f"{benchmark}/test", {}).get("clean")  # if it was scored before
-    return score_controlled(rows, outputs, () if clean else trained_on(corpus), clean=clean)
 
 
 SPLITS = ("dev", "test")
@@ -134,7 +65,7 @@ def _score_writing(
     model: SentenceModel, record: Record, corpus: Corpus, fluency: bool, splits: Sequence[str]
 ) -> None:
     score_missing(record, model, corpus, ["reconstruction"], splits)
-    score_outputs(partial(model_outputs, model), record, corpus, fluency, splits)
+    score_missing(record, model, corpus, TRANSFER, splits, fluency=fluency)
 
 
 def _finish_on_pairs(model: ParaphraseModel, corpus: PairCorpus) -> list[str]:

@@ -1,22 +1,14 @@
 """The rows of a study: named changes to a model's settings, and how they are run and scored."""
 
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from synsem.data import Corpus
 from synsem.lab.corpora.registry import load_corpus, sliced_like
 from synsem.lab.evaluation.families import SPLITS
 from synsem.lab.evaluation.generation import (
     REAL,
-    NoJudgeError,
-    sample_count,
-    score_real_sentences,
-    score_samples,
 )
-from synsem.lab.evaluation.protocols import PROTOCOLS, add_missing, add_scores, score_missing
-from synsem.lab.evaluation.scored import Scored
+from synsem.lab.evaluation.protocols import PROTOCOLS, score_missing
 from synsem.lab.experiments.runner import baseline_record, corpus_for, run_scored, store_scores
 from synsem.lab.experiments.settings import Settings
 from synsem.models.base import SentenceModel
@@ -96,19 +88,11 @@ def run_row(
     seeds = seeds or row_seeds(settings, row)
     runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=s, **changes) for s in seeds]
     corpus = corpus_for(local, row.model)
+    further = [name for name in protocols if name in PROTOCOLS and name != "fluency" and "test" in splits]
     for run in runs:
-        add_protocols(settings, run.record, run.model, corpus, protocols if "test" in splits else ())
+        score_missing(run.record, run.model, corpus, further, fluency=settings.fluency)
         store_scores(local, run, corpus)
     return runs
-
-
-def add_protocols(
-    settings: Settings, record: Record, model: SentenceModel, corpus: Any, protocols: Sequence[str]
-) -> None:
-    """Add the test scores of those protocols that the record lacks."""
-    if GENERATION in protocols:
-        _add_generation(settings, record, partial(_score_prior, model, corpus))
-    score_missing(record, model, corpus, filter(PROTOCOLS.__contains__, protocols))
 
 
 def run_study(
@@ -123,19 +107,5 @@ def score_real(settings: Settings) -> Record:
     """What the corpus's own sentences score as samples."""
     corpus = load_corpus(settings.corpus)
     with baseline_record(settings, REAL, corpus, corpus.digest) as record:
-        _add_generation(settings, record, partial(score_real_sentences, corpus))
+        score_missing(record, None, corpus, [GENERATION], fluency=settings.fluency)
     return record
-
-
-def _score_prior(model: SentenceModel, corpus: Corpus, *, forward: bool) -> Scored:
-    return score_samples(model.sample(sample_count(corpus)), corpus.train, forward=forward)
-
-
-def _add_generation(settings: Settings, record: Record, score: Callable[..., Scored]) -> None:
-    key = f"{GENERATION}/test"
-    if settings.fluency and "forward_perplexity" not in record.scores.get(key, ()):
-        try:
-            add_scores(record, key, score(forward=True))
-        except NoJudgeError as error:
-            sys.stderr.write(f"Forward perplexity is not computed: {error}.\n")
-    add_missing(record, key, partial(score, forward=False))

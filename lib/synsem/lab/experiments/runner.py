@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from synsem.data import AnyCorpus, Corpus, PairCorpus, digest
 from synsem.errors import InputError
 from synsem.lab.corpora.registry import load_corpus
-from synsem.lab.evaluation.families import FAMILIES, SPLITS, score_outputs
+from synsem.lab.evaluation.families import FAMILIES, SPLITS, TRANSFER
+from synsem.lab.evaluation.protocols import score_missing
 from synsem.lab.evaluation.transfer import BASELINES, baseline_outputs
 from synsem.lab.experiments.project import committed_records
 from synsem.lab.experiments.settings import CORPUS_KEYS, Settings
@@ -188,7 +189,8 @@ def run_baselines(settings: Settings) -> list[Record]:
     records = []
     for name in BASELINES:
         with baseline_record(settings, name, corpus, digest([name, corpus.digest])) as record:
-            score_outputs(partial(baseline_outputs, name, corpus), record, corpus, settings.fluency, SPLITS)
+            write = partial(baseline_outputs, name, corpus)
+            score_missing(record, None, corpus, TRANSFER, SPLITS, fluency=settings.fluency, write=write)
         records.append(record)
     return records
 

@@ -9,16 +9,15 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from synsem.config import unknown
-from synsem.data import AnyCorpus, Corpus, RewriteCorpus, Sentence
+from synsem.data import AnyCorpus, Corpus, PairCorpus, Sentence
 from synsem.errors import InputError
 from synsem.lab.corpora.registry import load_corpus
 from synsem.lab.corpora.treebanks import OPEN_TERMS
 from synsem.lab.evaluation.families import FAMILIES
-from synsem.lab.evaluation.transfer import model_outputs, score_transfer, transfer_pairs
+from synsem.lab.evaluation.protocols import score_missing
 from synsem.lab.experiments.runner import corpus_for, keep, run_scored, score_model
 from synsem.lab.experiments.settings import Settings
 from synsem.metrics.transfer import bracket_f1, tag_accuracy
-from synsem.models.base import SentenceModel
 from synsem.models.registry import model_class, shipped_models
 from synsem.nn.trainable import SHIPPED, Trainable
 from synsem.parsing.accurate import AccurateConfig, AccurateParser
@@ -126,17 +125,9 @@ def ship_model(settings: Settings, name: str) -> Record:
     limits = family.finish(run.model, corpus)
     model, record = _rounded(run)
     score_model(model, record, corpus, fluency=settings.fluency)
-    sentences = corpus.sentences() if isinstance(corpus, RewriteCorpus) else corpus
-    if isinstance(sentences, Corpus):
-        add_bllip_scores(record, model, sentences)
+    if not isinstance(corpus, PairCorpus):
+        score_missing(record, model, corpus, ["transfer-bllip"])
     return _publish(settings, run.model, record, corpus, (*limits, *MODEL_LIMITS))
-
-
-def add_bllip_scores(record: Record, model: SentenceModel, corpus: Corpus) -> None:
-    """Transfer by a judge that no model has learnt from directly, if it is installed."""
-    if (key := "transfer-bllip/test") not in record.scores and bllip_available():
-        pairs = transfer_pairs(corpus, "test")
-        record.scores[key] = score_transfer(pairs, model_outputs(model, pairs), backend="bllip").scores
 
 
 def ship_parser(settings: Settings) -> Record:

@@ -13,7 +13,7 @@ import pandas as pd
 from synsem.config import unknown
 from synsem.data import Corpus
 from synsem.errors import InputError
-from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS, benchmark, sts, triples
+from synsem.lab.corpora.benchmarks import BENCHMARK, BENCHMARKS as PARAPHRASE_SETS, benchmark, sts, triples
 from synsem.lab.corpora.pair_corpora import REAL_BENCHMARKS
 from synsem.lab.corpora.prose import written_cases
 from synsem.lab.corpora.registry import CORPORA, load_corpus, whole_name
@@ -41,8 +41,8 @@ ENDS = ("low", "high")
 NAMES = {**transfer.BASELINES, **FLOORS, **neighbours.REFERENCES, "rewriter": "The rewriter"}
 
 
-class Protocol(NamedTuple):
-    """What a system is given, how its answers are scored, and how scores become figures."""
+class Benchmark(NamedTuple):
+    """A protocol on one public test set: what a system is given, its scoring, and the figures shown."""
 
     key: str  # in records
     inputs: Callable[[], dict[str, list[str]]]  # by column; a protocol of vectors has one
@@ -63,35 +63,35 @@ def evaluate(system: Any, protocol: str, *, name: str = "yours") -> pd.DataFrame
 
 def evaluate_all(systems: Mapping[str, Any], protocol: str) -> pd.DataFrame:
     """The same for several systems, by name."""
-    own = protocol_of(protocol)
+    own = benchmark_of(protocol)
     return beside_ours({name: own.score(_ready(system, own)) for name, system in systems.items()}, own)
 
 
 def evaluation_inputs(protocol: str) -> pd.DataFrame:
     """What a system is to read, in the order in which it must answer."""
-    return pd.DataFrame(protocol_of(protocol).inputs())
+    return pd.DataFrame(benchmark_of(protocol).inputs())
 
 
-def protocol_of(name: str) -> Protocol:
-    """One of `PROTOCOLS`, or transfer on a named corpus."""
+def benchmark_of(name: str) -> Benchmark:
+    """One of `BENCHMARKS`, or transfer on a named corpus."""
     if whole_name(str(name)) in CORPORA:
         corpus = load_corpus(name)
-        return transfer_protocol(corpus, transfer.transfer_pairs(corpus, "test"))
-    if name not in [*PROTOCOLS]:
-        raise InputError(unknown("protocol", name, [*PROTOCOLS, *CORPORA]))
-    return PROTOCOLS[name]
+        return transfer_benchmark(corpus, transfer.transfer_pairs(corpus, "test"))
+    if name not in [*BENCHMARKS]:
+        raise InputError(unknown("protocol", name, [*BENCHMARKS, *CORPORA]))
+    return BENCHMARKS[name]
 
 
-def beside_ours(scored: Mapping[str, Scored], protocol: Protocol) -> pd.DataFrame:
+def beside_ours(scored: Mapping[str, Scored], own: Benchmark) -> pd.DataFrame:
     """These systems, then the floors, then the shipped models' records."""
-    ours = protocol.floors()
+    ours = own.floors()
     for record in read_records([committed_records(), committed_records() / "rewriter"]):
-        if record.kind != "run" and protocol.key in record.scores:
-            found = Scored(record.scores[protocol.key], items_from_json(record.items.get(protocol.key, {})))
+        if record.kind != "run" and own.key in record.scores:
+            found = Scored(record.scores[own.key], items_from_json(record.items.get(own.key, {})))
             ours.setdefault(NAMES.get(record.model) or f"{TITLES[record.model]}, shipped", found)
     names, rows = [], []
     for name, each in (*scored.items(), *ours.items()):
-        by_space = protocol.figures(each)
+        by_space = own.figures(each)
         for space, figures in by_space.items():
             names.append(f"{name}: {space}" if space and len(by_space) > 1 else name)
             headings = (f"{heading} {end}".strip() for heading in figures for end in ("", *ENDS))
@@ -128,8 +128,8 @@ class _Encoder(NamedTuple):
         return Latents(rows[:, :0], rows)
 
 
-def _ready(system: Any, protocol: Protocol) -> Any:
-    inputs, origin = protocol.inputs(), "the system"
+def _ready(system: Any, own: Benchmark) -> Any:
+    inputs, origin = own.inputs(), "the system"
     first, *others = inputs.values()
     if isinstance(system, str | PathLike):
         origin = str(system)
@@ -192,7 +192,7 @@ def _mean(items: Items, key: str, scale: float = 1) -> Interval:
     return _interval(lambda drawn: drawn[key].mean(), items, key, scale=scale)
 
 
-def transfer_protocol(corpus: Corpus, pairs: transfer.Pairs, backend: str = "synsem") -> Protocol:
+def transfer_benchmark(corpus: Corpus, pairs: transfer.Pairs, backend: str = "synsem") -> Benchmark:
     """Syntax transfer on these pairs. Our records stand beside it if they have these pairs and parser."""
     content, exemplars = pairs.texts()
 
@@ -208,7 +208,7 @@ def transfer_protocol(corpus: Corpus, pairs: transfer.Pairs, backend: str = "syn
 
     is_recorded = corpus.name in transfer.FROZEN and bool(corpus.test) and backend == "synsem"
     inputs = {"content": content, "exemplar": exemplars}
-    return Protocol("transfer/test" * is_recorded, inputs.copy, score, _transfer_figures, floors)
+    return Benchmark("transfer/test" * is_recorded, inputs.copy, score, _transfer_figures, floors)
 
 
 def _transfer_figures(scored: Scored) -> dict[str, Figures]:
@@ -224,7 +224,7 @@ def _transfer_figures(scored: Scored) -> dict[str, Figures]:
     return {"": figures}
 
 
-def _controlled(name: str) -> Protocol:
+def _controlled(name: str) -> Benchmark:
     def inputs() -> dict[str, list[str]]:
         sources, templates, _ = zip(*triples(name, "test"), strict=True)
         return {"source": [*sources], "template": [*templates]}
@@ -242,10 +242,10 @@ def _controlled(name: str) -> Protocol:
     def figures(scored: Scored) -> dict[str, Figures]:
         return {"": {h: figure(scored, key) for key, h in CONTROLLED.items() if key != "template_match"}}
 
-    return Protocol(f"{name}/test", inputs, score, figures)
+    return Benchmark(f"{name}/test", inputs, score, figures)
 
 
-def _rewriting() -> Protocol:
+def _rewriting() -> Benchmark:
     cases = cache(partial(written_cases, "test"))
 
     def score(outputs: Sequence[str]) -> Scored:
@@ -261,7 +261,7 @@ def _rewriting() -> Protocol:
         undefined = Interval(np.nan, np.nan, np.nan)
         return {"": {h: _mean({h: hits}, h, 100) if len(hits) else undefined for h, hits in shares.items()}}
 
-    return Protocol(
+    return Benchmark(
         "references/test",
         lambda: {"source": [case.source for case in cases()], "to": [case.to for case in cases()]},
         score,
@@ -270,7 +270,7 @@ def _rewriting() -> Protocol:
     )
 
 
-def _similarity(subsets: Callable[[], Mapping[str, Any]], headings: Mapping[str, str]) -> Protocol:
+def _similarity(subsets: Callable[[], Mapping[str, Any]], headings: Mapping[str, str]) -> Benchmark:
     def figures(scored: Scored) -> dict[str, Figures]:
         by_space = scored.scores["subsets"]
         return {
@@ -282,10 +282,10 @@ def _similarity(subsets: Callable[[], Mapping[str, Any]], headings: Mapping[str,
             [text for pairs in subsets().values() for p in pairs for text in (p.first, p.second)]
         )
 
-    return Protocol("similarity/test", inputs, lambda model: score_similarity(model, subsets()), figures)
+    return Benchmark("similarity/test", inputs, lambda model: score_similarity(model, subsets()), figures)
 
 
-def _neighbours() -> Protocol:
+def _neighbours() -> Benchmark:
     lengths = partial(neighbours.lengths_of, REAL_BENCHMARKS, "test")
 
     def figures(scored: Scored) -> dict[str, Figures]:
@@ -297,7 +297,7 @@ def _neighbours() -> Protocol:
         found = (space for space in (*SPACES, "reference") if space in scored.items)
         return {space: {"bracket F1": of(space, "f1"), "tags %": of(space, "tags")} for space in found}
 
-    return Protocol(
+    return Benchmark(
         "neighbours/test",
         lambda: _distinct([text for length in lengths() for text in length.queries + length.candidates]),
         lambda model: neighbours.score_neighbours(model, lengths()),
@@ -305,7 +305,7 @@ def _neighbours() -> Protocol:
     )
 
 
-def _probes() -> Protocol:
+def _probes() -> Benchmark:
     corpus = cache(lambda: Corpus("snli", "", [], evaluation_split("dev"), evaluation_split("test")))
 
     def figures(scored: Scored) -> dict[str, Figures]:
@@ -325,7 +325,7 @@ def _probes() -> Protocol:
     def inputs() -> dict[str, list[str]]:
         return _distinct([sentence.text for part in spaces.probed_sentences(corpus()) for sentence in part])
 
-    return Protocol(
+    return Benchmark(
         "probes/test", inputs, lambda model: spaces.score_probes(model, corpus()), figures, floors
     )
 
@@ -334,8 +334,8 @@ def _distinct(sentences: Sequence[str]) -> dict[str, list[str]]:
     return {"sentence": [*dict.fromkeys(sentences)]}
 
 
-PROTOCOLS = {
-    **{name: _controlled(name) for name in BENCHMARKS},
+BENCHMARKS = {
+    **{name: _controlled(name) for name in PARAPHRASE_SETS},
     "rewriting": _rewriting(),
     "sts": _similarity(partial(sts, "test"), {BENCHMARK: "STS-B", AVERAGE: "STS 2012 to 2016"}),
     "sts-b": _similarity(lambda: {BENCHMARK: benchmark("test")}, {BENCHMARK: "STS-B"}),

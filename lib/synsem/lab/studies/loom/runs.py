@@ -3,20 +3,21 @@
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from synsem.data import RESTATED, Corpus, RewriteCorpus
 from synsem.errors import InputError
 from synsem.lab.corpora import loom_mix, sentence_corpora as snli
-from synsem.lab.corpora.benchmarks import BENCHMARKS, triples
+from synsem.lab.corpora.benchmarks import BENCHMARKS
 from synsem.lab.corpora.pair_corpora import REAL_BENCHMARKS
-from synsem.lab.corpora.registry import load_corpus, load_rewrite_corpus, split_name
-from synsem.lab.evaluation.controlled import score_briefly, score_controlled, score_details, score_roles
-from synsem.lab.evaluation.families import LIMITS, score_loom, trained_on
+from synsem.lab.corpora.registry import load_corpus, load_rewrite_corpus
+from synsem.lab.evaluation.controlled import score_briefly, score_details, score_roles
+from synsem.lab.evaluation.families import LIMITS, score_loom
 from synsem.lab.evaluation.generation import score_fluency
-from synsem.lab.evaluation.protocols import add_scores
+from synsem.lab.evaluation.protocols import score_missing
 from synsem.lab.evaluation.transfer import Pairs, transfer_pairs
-from synsem.lab.experiments.rows import Row, add_protocols
+from synsem.lab.experiments.rows import Row
 from synsem.lab.experiments.runner import (
     corpus_for,
     keep,
@@ -26,7 +27,7 @@ from synsem.lab.experiments.runner import (
     train_model,
 )
 from synsem.lab.experiments.settings import Settings
-from synsem.lab.experiments.shipping import MODEL_LIMITS, add_bllip_scores
+from synsem.lab.experiments.shipping import MODEL_LIMITS
 from synsem.models.loom.lessons import View
 from synsem.models.loom.model import STRENGTH
 from synsem.models.loom.search import Steering
@@ -60,6 +61,7 @@ LESSONS = (  # ablations on short runs
 ABLATION = "ablation/dev"
 SEARCH = "search/dev"
 GUEST_PROTOCOLS = ("probes", "clusters", "generation")
+_COPIER = SimpleNamespace(transfer=lambda content, **_: content)
 
 
 def run_study(settings: Settings) -> list[Record]:
@@ -73,10 +75,7 @@ def score_copying(settings: Settings) -> Record:
     """What leaving the source as it is scores on the controlled benchmarks."""
     corpus = load_rewrite_corpus(settings.rewrites)
     record = Record(f"copy-content_{corpus.name}", "baseline", "copy-content", corpus.name, corpus.digest)
-    known = trained_on(corpus)
-    for name in BENCHMARKS:
-        rows = triples(name, "test")[: split_name(corpus.name)[1]]
-        add_scores(record, f"{name}/test", score_controlled(rows, [row.source for row in rows], known))
+    score_missing(record, _COPIER, corpus, BENCHMARKS)
     keep(settings, record)
     return record
 
@@ -85,7 +84,7 @@ def score_guest(settings: Settings) -> Record:
     """The shipped Loom on the thesis's other protocols, and with each part of its search taken out."""
     model, corpus = load("loom"), load_corpus(settings.corpus)
     record = Record(f"loom_guest_{corpus.name}", "guest", "loom", corpus.name, corpus.digest)
-    add_protocols(settings, record, model, corpus, GUEST_PROTOCOLS)
+    score_missing(record, model, corpus, GUEST_PROTOCOLS, fluency=settings.fluency)
     record.scores[SEARCH] = score_searches(model, corpus, fluency=settings.fluency)
     keep(settings, record)
     return record
@@ -149,9 +148,9 @@ def rescore_loom(settings: Settings, only: Collection[str] = ()) -> list[Record]
         guest = records["guest", "loom", "snli-partial"]
     except KeyError:
         raise InputError("outputs/records lacks the records of the shipped Loom") from None
-    known = sorted({key.partition("/")[0] for record in (own, guest) for key in record.scores})
-    if strange := set(only) - {*known, "transfer-bllip", "fluency"}:
-        raise InputError(f"unknown protocol {min(strange)!r}: choose from {', '.join(known)}")
+    known = {key.partition("/")[0] for r in (own, guest) for key in r.scores} | {"transfer-bllip", "fluency"}
+    if strange := set(only) - known:
+        raise InputError(f"unknown protocol {min(strange)!r}: choose from {', '.join(sorted(known))}")
     orders = [[*record.scores] for record in (own, copying, guest)]
     for record in (own, copying, guest):
         record.scores = {k: v for k, v in record.scores.items() if only and k.partition("/")[0] not in only}
@@ -159,12 +158,9 @@ def rescore_loom(settings: Settings, only: Collection[str] = ()) -> list[Record]
     model, sentences = load("loom"), snli.snli_partial()
     corpus = RewriteCorpus(own.corpus, loom_mix.TERMS, [], [], lambda: sentences, REAL_BENCHMARKS)
     score_loom(model, own, corpus, settings.fluency, ("dev", "test"))
-    add_bllip_scores(own, model, sentences)
-    for name in BENCHMARKS:
-        if (key := f"{name}/test") not in copying.scores:
-            rows, clean = triples(name, "test"), copying.items[key]["clean"]
-            add_scores(copying, key, score_controlled(rows, [row.source for row in rows], (), clean=clean))
-    add_protocols(settings, guest, model, sentences, GUEST_PROTOCOLS)
+    score_missing(own, model, corpus, ["transfer-bllip"])
+    score_missing(copying, _COPIER, corpus, BENCHMARKS)
+    score_missing(guest, model, sentences, GUEST_PROTOCOLS, fluency=settings.fluency)
     if SEARCH not in guest.scores:
         guest.scores[SEARCH] = score_searches(model, sentences, fluency=settings.fluency)
 
