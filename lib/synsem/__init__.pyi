@@ -3,7 +3,7 @@ from .files.reading import read_pairs as read_pairs, read_sentences as read_sent
 from .lab.experiments.results import results as results
 from .lab.experiments.runner import train as train
 from .lab.studies.outside import evaluate as evaluate, evaluation_inputs as evaluation_inputs
-from .lab.views.runs import compare as compare
+from .lab.views.scores import compare as compare
 from .models.base import Latents as Latents
 from .models.registry import load as load
 from .models.transformer import SentenceVectors as SentenceVectors

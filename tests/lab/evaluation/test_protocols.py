@@ -24,9 +24,7 @@ def test_a_registered_protocol_is_scored_once_for_each_split(monkeypatch):
     assert record.scores == {"size/test": {"size": 3}, "size/dev": {"size": 2}}
 
 
-def test_transfer_is_written_once_for_all_protocols_and_again_only_for_a_new_parser(
-    monkeypatch, small_corpus
-):
+def test_transfer_is_written_once_and_again_only_for_a_new_parser(monkeypatch, small_corpus):
     asked, record = [], Record("", "baseline", "", "", "", commit=None)
 
     def copy(pairs):

@@ -1,6 +1,6 @@
 """Every record as numbers. Nothing here imports torch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,12 @@ def results(*folders: str | PathLike[str]) -> pd.DataFrame:
         for path in sorted(paths, key=lambda path: -len(path.parts)):  # a run counts over its own pilot
             record = Record.read(path)
             records[record.name] = record
-    lines = [line for record in records.values() for line in _lines(record)]
+    return results_of(records.values())
+
+
+def results_of(records: Iterable[Record]) -> pd.DataFrame:
+    """The same for records that are at hand."""
+    lines = [line for record in records for line in _lines(record)]
     return pd.DataFrame(lines, columns=COLUMNS).astype({"seed": "Int64", "value": float})
 
 

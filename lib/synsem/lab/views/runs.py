@@ -16,7 +16,6 @@ from synsem.lab.experiments.rows import Row
 from synsem.lab.views.table import COLOURS, GREY, Table, panels
 from synsem.models.registry import MODELS
 from synsem.training.records import Record
-from synsem.training.runs import Run
 
 OURS = "loom"
 NOT_COMPUTED = "not computed"
@@ -137,32 +136,6 @@ def _label(group: Sequence[Record], everyone: Sequence[Record]) -> str:
     ]
     notes += ["shipped"] * (first.kind in ("shipped", "guest")) + [f"{len(group)} seeds"] * (len(group) > 1)
     return title_of(first) + (f" ({', '.join(notes)})" if notes else "")
-
-
-HEADLINES = {
-    "reconstruction BLEU": ("reconstruction", "bleu", 1),
-    "closure %": ("transfer", "closure", 100),
-    "BLEU to the content": ("transfer", "bleu_trans_content", 1),
-    "STS: content": ("similarity", "content_benchmark", 1),
-    "STS: syntax": ("similarity", "syntax_benchmark", 1),
-    "neighbour F1: syntax": ("neighbours", "syntax_f1", 1),
-}
-
-
-def compare(*runs: Run[Any] | Record, split: str = "dev") -> pd.DataFrame:
-    """A row for each run: its corpus, each setting in which the rows differ, and its main scores."""
-    records = [run if isinstance(run, Record) else run.record for run in runs]
-    settings = [{"seed": record.training.get("seed")} | recipe(record) for record in records]
-    frame = pd.DataFrame(settings, index=[*map(title_of, records)], dtype=object)
-    differing = [
-        name for name in frame if name not in ("class", "corpus") and len({*map(repr, frame[name])}) > 1
-    ]
-    frame = frame.reindex(columns=["corpus", *differing]).map(lambda cell: "" if cell != cell else cell)
-    for heading, (protocol, measure, scale) in HEADLINES.items():
-        values = [record.scores.get(f"{protocol}/{split}", {}).get(measure, np.nan) for record in records]
-        if not np.isnan(values).all():
-            frame[heading] = scale * np.array(values)
-    return frame
 
 
 def table_of(rows: Sequence[System], columns: dict[Any, list[str]], note: str) -> Table:

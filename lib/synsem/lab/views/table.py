@@ -25,6 +25,7 @@ class Table:
 
     frame: pd.DataFrame
     note: str = ""
+    numbers: pd.DataFrame | None = None  # in a table of scores: our means, unrounded, under the same labels
 
     @classmethod
     def of(
@@ -40,6 +41,10 @@ class Table:
     def of_rows(cls, rows: Mapping[str, Any], headings: Sequence[str] | None = None, note: str = "") -> Self:
         """From rows by name. Each is a sequence of cells under `headings`, or a dict of cells by heading."""
         return cls(pd.DataFrame([*rows.values()], index=[*rows], columns=headings), note)
+
+    def transposed(self) -> Self:
+        """With its rows as columns."""
+        return type(self)(self.frame.T, self.note, None if self.numbers is None else self.numbers.T)
 
     def __repr__(self) -> str:
         if self.frame.empty:

@@ -19,7 +19,8 @@ from synsem.lab.studies.decvae.rows import (
     VGVAE,
 )
 from synsem.lab.studies.published import published_by_li
-from synsem.lab.views.runs import System, about, named_systems, systems, table_of
+from synsem.lab.views.runs import System, about, named_systems, systems
+from synsem.lab.views.scores import Column, score_table
 from synsem.lab.views.table import Table, number_cell
 from synsem.models.base import SentenceModel
 from synsem.training.records import Record
@@ -75,19 +76,17 @@ def shipped_table(records: Sequence[Record]) -> Table:
 def summary_table(found: Sequence[System]) -> Table:
     """Both protocols in brief."""
     columns = {
-        "STS-B: content": [_cell(row, SIMILARITY, "content_benchmark") for row in found],
-        "STS-B: syntax": [_cell(row, SIMILARITY, "syntax_benchmark") for row in found],
-        "neighbour F1: content": [_cell(row, NEIGHBOURS, "content_f1") for row in found],
-        "neighbour F1: syntax": [_cell(row, NEIGHBOURS, "syntax_f1") for row in found],
-        "F1 gap": [row.cell(NEIGHBOURS, f1_gap) for row in found],
-        "F1 gap, no paraphrases": [
-            row.cell(NEIGHBOURS, lambda s: f1_gap(s, f"_{UNPAIRED}")) for row in found
-        ],
+        "STS-B: content": Column(SIMILARITY, "content_benchmark", blank=""),
+        "STS-B: syntax": Column(SIMILARITY, "syntax_benchmark", blank=""),
+        "neighbour F1: content": Column(NEIGHBOURS, "content_f1", blank=""),
+        "neighbour F1: syntax": Column(NEIGHBOURS, "syntax_f1", blank=""),
+        "F1 gap": Column(NEIGHBOURS, f1_gap),
+        "F1 gap, no paraphrases": Column(NEIGHBOURS, lambda s: f1_gap(s, f"_{UNPAIRED}")),
     }
     note = (
         "The gap is syntax less content; the last column takes each query's own paraphrase out of the pool."
     )
-    return table_of(found, columns, f"{about(found, 'test')} {note}{_stand_in(found)}")
+    return score_table(found, columns, f"{about(found, 'test')} {note}{_stand_in(found)}")
 
 
 def ablation_table(records: Sequence[Record]) -> Table:
@@ -100,18 +99,18 @@ def component_table(records: Sequence[Record], split: str = "test") -> Table:
     key = f"components/{split}"
     found = named_systems(records, COMPONENT_ROWS, key)
     columns = {
-        "STS-B: content": [row.cell(f"similarity/{split}", "content_benchmark") for row in found],
-        "F1 gap": [row.cell(f"neighbours/{split}", f1_gap) for row in found],
-        "rate": [row.cell(key, "rate", 0) for row in found],
-        "total correlation": [row.cell(key, "total_correlation") for row in found],
-        "I(component; token)": [row.cell(key, "syntax_token", 2) for row in found],
-        "I(component; tag)": [row.cell(key, "syntax_tag", 2) for row in found],
+        "STS-B: content": Column(f"similarity/{split}", "content_benchmark"),
+        "F1 gap": Column(f"neighbours/{split}", f1_gap),
+        "rate": Column(key, "rate", 0),
+        "total correlation": Column(key, "total_correlation"),
+        "I(component; token)": Column(key, "syntax_token", 2),
+        "I(component; tag)": Column(key, "syntax_tag", 2),
     }
     note = (
         "The last four columns are nats in the syntax space. Total correlation is that of a Gaussian fit. "
         "Flat masks have no information, and five components can have ln 5 = 1.61."
     )
-    return table_of(found, columns, f"{about(found, split)} {note}")
+    return score_table(found, columns, f"{about(found, split)} {note}")
 
 
 def f1_gap(scores: Mapping[str, Any], variant: str = "") -> float:
@@ -124,21 +123,22 @@ def _stand_in(found: Sequence[System]) -> str:
     return " On synthetic, its own rated pairs take the place of STS-B." * is_built_in
 
 
-def _cell(row: System, key: str, measure: str) -> str:
-    return row.cell(key, measure) if measure in row.records[0].scores.get(key, ()) else ""
-
-
 def _beside_published(
     found: Sequence[System], protocol: str, names: Mapping[str, tuple[str, str]], note: str
 ) -> Table:
-    columns = {
-        ("ours", *name): [_cell(row, f"{protocol}/test", m) for row in found] for m, name in names.items()
+    key = f"{protocol}/test"
+    ours = {
+        ("ours", *name): Column(key, measure, blank="")
+        for measure, name in names.items()
+        if any(row.values(key, measure) for row in found)
     }
     theirs = [published_by_li(protocol, row.records[0]) for row in found]
-    if any(theirs):
-        columns |= {(PUBLISHED, *name): [number_cell(s.get(m)) for s in theirs] for m, name in names.items()}
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    return table_of(found, columns, f"{about(found, 'test')} {note}")
+    beside = {
+        (PUBLISHED, *name): [number_cell(scores.get(measure)) for scores in theirs]
+        for measure, name in names.items()
+        if any(measure in scores for scores in theirs)
+    }
+    return score_table(found, ours, f"{about(found, 'test')} {note}", beside)
 
 
 # Tables 3 and 4 of Li et al.: nearest words, and nearest sentences in a pool that we wrote.

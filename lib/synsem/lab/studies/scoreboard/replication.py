@@ -24,7 +24,8 @@ from synsem.lab.studies.scoreboard.claims import DECVAE_PAPER, THESIS, evidence_
 from synsem.lab.studies.ta_vae import rows as lu_rows
 from synsem.lab.studies.ta_vae.rows import KL_SWEEP, TA_VAE, THESIS_TA_VAE
 from synsem.lab.studies.ta_vae.tables import Measure, published_closure
-from synsem.lab.views.runs import OURS, about, curve, named_systems, on_cpu, systems, table_of
+from synsem.lab.views.runs import OURS, about, curve, named_systems, on_cpu, systems
+from synsem.lab.views.scores import headlines, score_table
 from synsem.lab.views.table import SYSTEM_COLOURS, Table, number_cell, panels
 from synsem.models.base import SentenceModel
 from synsem.training.config import TrainingConfig
@@ -261,12 +262,8 @@ def convergence_table(records: Sequence[Record]) -> Table:
 def longer_table(records: Sequence[Record]) -> Table:
     """The thesis's three models with four times the steps of the other tables."""
     found = named_systems(records, lu_rows.LONG, KEY)
-    columns = {
-        "reconstruction BLEU": [row.cell(KEY, "bleu") for row in found],
-        "closure %": [row.cell(by.TRANSFER, "closure", scale=100) for row in found],
-        "BLEU to the content": [row.cell(by.TRANSFER, "bleu_trans_content") for row in found],
-    }
-    return table_of(found, columns, about(found, "test"))
+    columns = headlines("reconstruction BLEU", "closure %", "BLEU to the content")
+    return score_table(found, columns, about(found, "test"))
 
 
 def plot_levelling(records: Sequence[Record], *tables: Iterable[Row]) -> Figure:

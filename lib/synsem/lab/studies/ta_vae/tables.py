@@ -1,6 +1,7 @@
 """The thesis's tables and those that we add, from records. Its own figures stand in marked columns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -27,6 +28,7 @@ from synsem.lab.views.runs import (
     table_of,
     with_ours,
 )
+from synsem.lab.views.scores import Column, headlines, score_table
 from synsem.lab.views.table import Table, number_cell
 from synsem.models.base import SPACES
 from synsem.training.records import Record
@@ -58,37 +60,36 @@ def thesis_table(records: Iterable[Record], metric: str, *, split: str = "test",
         measures[group, "Δ"] = partial(_gap, trans, rec)
     theirs = _published_columns(found, "transfer", measures)
     scale = THESIS_EDIT_COST if metric == "ted" and theirs else 1
-    ours = {("ours", *name): [row.cell(key, m, scale=scale) for row in found] for name, m in measures.items()}
+    ours = {("ours", *name): Column(key, measure, scale=scale) for name, measure in measures.items()}
     unit = {
         "bleu": "BLEU is the mean of corpus BLEU-1 to 4.",
         "ted": f"Each tree edit costs {scale}"
         + (", as it most likely does in the thesis." if scale > 1 else "."),
     }
-    return table_of(found, ours | theirs, f"{about(found, split)} {unit[metric]}")
+    return score_table(found, ours, f"{about(found, split)} {unit[metric]}", theirs)
 
 
 def transfer_table(records: Iterable[Record], *, split: str = "test", rows: Rows = None) -> Table:
     """Syntax moved and content kept, with the three baselines."""
     key = f"transfer/{split}"
     found = thesis_systems(records, key, rows)
-    columns = {
-        ("syntax moved", "closure %"): (key, "closure", 1, 100),
-        ("syntax moved", "exemplar gain %"): (key, "exemplar_gain", 1, 100),
-        ("content kept", "BLEU"): (key, "bleu_trans_content", 1, 1),
-        ("content kept", "BLEU-4"): (key, "bleu4_trans_content", 1, 1),
-        ("content kept", "precision"): (key, "content_precision", 2, 1),
-        ("content kept", "recall"): (key, "content_recall", 2, 1),
-        ("content kept", "F1"): (key, "content_f1", 2, 1),
-        ("", "fluency"): (f"fluency/{split}", "fluency", 2, 1),
+    ours = {
+        ("syntax moved", "closure %"): Column(key, "closure", scale=100),
+        ("syntax moved", "exemplar gain %"): Column(key, "exemplar_gain", scale=100),
+        ("content kept", "BLEU"): Column(key, "bleu_trans_content"),
+        ("content kept", "BLEU-4"): Column(key, "bleu4_trans_content"),
+        ("content kept", "precision"): Column(key, "content_precision", 2),
+        ("content kept", "recall"): Column(key, "content_recall", 2),
+        ("content kept", "F1"): Column(key, "content_f1", 2),
+        ("", "fluency"): Column(f"fluency/{split}", "fluency", 2),
     }
-    ours = {name: [row.cell(*cell) for row in found] for name, cell in columns.items()}
     theirs = _published_columns(
         found, "transfer", {("closure %",): published_closure, ("BLEU",): itemgetter("bleu_trans_content")}
     )
     note = f"{about(found, split)} Fluency is perplexity over that of the content: lower is better."
     if theirs:
         note += " The published closure is worked out from the thesis's Trans and Rec distances."
-    return table_of(found, ours | theirs, note)
+    return score_table(found, ours, note, theirs)
 
 
 def reconstruction_table(records: Iterable[Record], *, split: str = "test", rows: Rows = None) -> Table:
@@ -97,26 +98,17 @@ def reconstruction_table(records: Iterable[Record], *, split: str = "test", rows
     found = thesis_systems(records, key, rows)
     names = {f"BLEU-{n}": f"bleu_{n}" for n in range(1, 5)} | {"mean": "bleu"}
     measures = {(heading,): itemgetter(name) for heading, name in names.items()}
-    ours = {("ours", *name): [row.cell(key, measure) for row in found] for name, measure in measures.items()}
+    ours = {("ours", heading): Column(key, name) for heading, name in names.items()}
     theirs = _published_columns(found, "reconstruction", measures)
-    return table_of(found, ours | theirs, about(found, split) + _copying_note(found, split))
+    return score_table(found, ours, about(found, split) + _copying_note(found, split), theirs)
 
 
 def headline_table(records: Iterable[Record]) -> Table:
     """The shipped models and the baselines, in brief."""
-    key = "transfer/test"
-    rows = systems((record for record in records if record.kind in ("shipped", "baseline")), key)
-    columns = {
-        "reconstruction BLEU": [
-            row.cell("reconstruction/test", "bleu") if row.records[0].kind == "shipped" else ""
-            for row in rows
-        ],
-        "closure %": [row.cell(key, "closure", scale=100) for row in rows],
-        "exemplar gain %": [row.cell(key, "exemplar_gain", scale=100) for row in rows],
-        "BLEU to the content": [row.cell(key, "bleu_trans_content") for row in rows],
-        "content F1": [row.cell(key, "content_f1", 2) for row in rows],
-    }
-    return table_of(rows, columns, about(rows, "test") + _copying_note(rows, "test"))
+    rows = systems((record for record in records if record.kind in ("shipped", "baseline")), TRANSFER)
+    columns = {"reconstruction BLEU": Column("reconstruction/test", "bleu", blank="")}
+    columns |= headlines("closure %", "exemplar gain %", "BLEU to the content", "content F1")
+    return score_table(rows, columns, about(rows, "test") + _copying_note(rows, "test"))
 
 
 def published_closure(scores: dict[str, Any]) -> float:
@@ -225,28 +217,32 @@ def leaves_table(records: Sequence[Record]) -> Table:
     runs.sort(key=lambda r: (r.config["latent_size"], r.config["leaves"]))
     name = "latent {latent_size}, KL weight {kl_content}, leaves: {leaves}"
     found = [System(name.format(**record.config), [record]) for record in runs]
-    columns = {
-        "KL of content, nats": [f"{kept_row(record)['dev_kl_content']:.1f}" for record in runs],
-        "reconstruction BLEU": [row.cell("reconstruction/dev", "bleu") for row in found],
-        "closure %": [row.cell("transfer/dev", "closure", scale=100) for row in found],
-        "BLEU to the content": [row.cell("transfer/dev", "bleu_trans_content") for row in found],
-        "content F1": [row.cell("transfer/dev", "content_f1", 2) for row in found],
-    }
-    return table_of(found, columns, about(found, "dev"))
+    columns = headlines("reconstruction BLEU", "closure %", "BLEU to the content", "content F1", split="dev")
+    table = score_table(found, columns, about(found, "dev"))
+    table.frame.insert(0, "KL of content, nats", [f"{kept_row(r)['dev_kl_content']:.1f}" for r in runs])
+    return table
 
 
 def probe_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
     """Each probe's accuracy from each space, and from no vector at all."""
     key = "probes/test"
     found = with_ours(records, rows, key)
+    chance = [
+        System("Chance", [replace(first, scores={key: _at_chance(first.scores[key])})])
+        for first in (row.records[0] for row in found[:1])
+    ]
     columns = {
-        (task.title, f"from {space}"): [row.cell(key, f"{name}_{space}") for row in found]
-        + [row._replace(records=row.records[:1]).cell(key, f"{name}_chance") for row in found[:1]]
+        (task.title, f"from {space}"): Column(key, f"{name}_{space}")
         for name, task in TASKS.items()
         for space in SPACES
     }
     note = f"Accuracy in percent, among at most {CLASSES} classes. Chance always guesses the commonest."
-    return table_of(found + [System("Chance", [])] * bool(found), columns, f"{about(found, 'test')} {note}")
+    return score_table(found + chance, columns, f"{about(found, 'test')} {note}")
+
+
+def _at_chance(scores: Mapping[str, float]) -> dict[str, float]:
+    known = (name for name in TASKS if f"{name}_chance" in scores)
+    return {f"{name}_{space}": scores[f"{name}_chance"] for name in known for space in SPACES}
 
 
 def cluster_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBED) -> Table:
@@ -255,12 +251,12 @@ def cluster_table(records: Sequence[Record], rows: Iterable[Row] = lu_rows.PROBE
     found = with_ours(records, rows, key)
     headings = {"silhouette": "silhouette", "templates": "agreement with the template"}
     columns = {
-        (heading, space): [row.cell(key, f"{name}_{space}", 2) for row in found]
+        (heading, space): Column(key, f"{name}_{space}", 2)
         for name, heading in headings.items()
         for space in SPACES
     }
     note = "Both are near 0 for no structure, and at most 1. Agreement is adjusted mutual information."
-    return table_of(found, columns, f"{about(found, 'test')} {note}")
+    return score_table(found, columns, f"{about(found, 'test')} {note}")
 
 
 def length_table(records: Sequence[Record], rows: Rows = None) -> Table:
@@ -317,24 +313,25 @@ def exact_match_table(records: Sequence[Record]) -> Table:
     key = "exact/test"
     found = named_systems(records, lu_rows.BUILT_IN, key)
     names = [*found[0].records[0].scores[key]] if found else []
-    columns = {row.label: [row.cell(key, name) for name in names] for row in found}
     note = "Percent of pairs, by the exemplar's construction."
-    return Table.of(columns, index=names, note=f"{about(found, 'test')} {note}")
+    columns = {name: Column(key, name) for name in names}
+    return score_table(found, columns, f"{about(found, 'test')} {note}").transposed()
 
 
 def _generation(found: Sequence[System], theirs: Sequence[Mapping[str, float]]) -> Table:
     columns = {
-        ("ours", heading): [row.cell(GENERATION, name, digits, scale) for row in found]
+        ("ours", heading): Column(GENERATION, name, digits, scale)
         for name, (heading, digits, scale) in GENERATION_COLUMNS.items()
     }
+    beside = {}
     for name, (heading, digits, _) in GENERATION_COLUMNS.items():
         if any(name in scores for scores in theirs):
             values = (scores.get(name) for scores in theirs)
-            columns[PUBLISHED, heading] = ["" if value is None else f"{value:.{digits}f}" for value in values]
+            beside[PUBLISHED, heading] = ["" if value is None else f"{value:.{digits}f}" for value in values]
     counts = " or ".join(sorted({f"{row.records[0].scores[GENERATION]['samples']:,}" for row in found}))
     judge = (
         f", of which distilgpt2 judges {JUDGED:,}: its perplexities do not compare with the thesis's, "
         "from another judge"
     ) * any(row.values(GENERATION, "forward_perplexity") for row in found)
     note = f"{counts} samples{judge}. Lower is better for every perplexity. −log10 p is per sentence."
-    return table_of(found, columns, f"{about(found, 'its training set')} {note}")
+    return score_table(found, columns, f"{about(found, 'its training set')} {note}", beside)
