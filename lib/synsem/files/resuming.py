@@ -6,11 +6,13 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, astuple, dataclass
 from itertools import chain, groupby
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, cast
 
 from filelock import FileLock, Timeout
+from pydantic import NonNegativeInt
 
 from synsem import storage
 from synsem.errors import InputError
@@ -21,13 +23,17 @@ PROGRESS_FORMAT = 1
 _KIND = "unfinished output"
 
 
-class _Progress(NamedTuple):
+@dataclass(frozen=True)
+class _Progress:
     """How far a job has come. It holds none of the text."""
 
-    entries: int = 0
-    digest: str = ""  # of the job and those entries
-    size: int = 0  # of their rows, in bytes
-    checksum: int = 0
+    entries: NonNegativeInt
+    digest: str  # of the job and those entries
+    size: NonNegativeInt  # of their rows, in bytes
+    checksum: int
+
+
+_NONE_DONE = _Progress(0, "", 0, 0)
 
 
 class _Rows(io.BufferedRandom):
@@ -66,7 +72,7 @@ class _Work:
     """The files beside an output while it is unfinished."""
 
     def __init__(self, path: Path, job: str) -> None:
-        self.path, self.progress = path, _Progress()
+        self.path, self.progress = path, _NONE_DONE
         self.rows, self.note, self.lock = (Path(f"{path}.unfinished{end}") for end in ("", ".json", ".lock"))
         self._sha = hashlib.sha256(ascii(job).encode())
 
@@ -115,12 +121,12 @@ class _Work:
             digest = self._digest(block)
             yield block
             storage.sync(file)
-            entries, _, start, checksum = self.progress
+            entries, _, start, checksum = astuple(self.progress)
             end = file.tell()
             file.seek(start)
             checksum = _checksum(file, end - start, checksum)
             self.progress = _Progress(entries + len(block), digest, end, checksum)
-            note = storage.dump_document(_KIND, PROGRESS_FORMAT, self.progress._asdict())
+            note = storage.dump_document(_KIND, PROGRESS_FORMAT, asdict(self.progress))
             storage.write_atomically(self.note, note)
 
     def tidy_up(self) -> int:
@@ -136,12 +142,12 @@ class _Work:
 
     def _stored(self) -> _Progress:
         if not (self.rows.exists() and self.note.exists()):
-            return _Progress()
+            return _NONE_DONE
         fields = storage.read_document(_KIND, PROGRESS_FORMAT, self.note)
-        kinds = {name: type(value) for name, value in fields.items()}
-        if kinds != _Progress.__annotations__ or min(fields["entries"], fields["size"]) < 0:
-            raise self._refusal(f"cannot be resumed, since {self.note.name} is damaged: delete both")
-        return _Progress(**fields)
+        try:
+            return storage.filled(_Progress, fields, f"{self.note.name} is damaged")
+        except InputError as error:
+            raise self._refusal(f"cannot be resumed, since {error}; delete both") from None
 
     def _digest(self, entries: Iterable[Entry]) -> str:
         for entry in entries:

@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 from synsem.errors import InputError
 from synsem.rewriting.detection import NAMES, Folder, found_in, read_all
 from synsem.rewriting.rewriter import shipped_rewriter
-from synsem.storage import dump_document, filled, read_document, write_atomically
+from synsem.storage import dump_document, read_into, write_atomically
 from synsem.text.documents import as_texts, sentences_in
 from synsem.trees.nltk_tree import Tree
 
@@ -97,11 +97,10 @@ class Style:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Open what `save` wrote."""
-        complaint = f"{path} is not a whole synsem style"
-        found = filled(cls, read_document("style", STYLE_FORMAT, Path(path).expanduser()), complaint)
+        found = read_into(cls, "style", STYLE_FORMAT, Path(path).expanduser())
         is_whole = found.counts.keys() == {*NAMES} and found.examples.keys() == found.shape_counts.keys()
         if not is_whole or max(found.counts.values()) > found.sentences:
-            raise InputError(f"{complaint}: its counts do not agree with one another")
+            raise InputError(f"{path} is not a whole synsem style: its counts do not agree with one another")
         return found
 
     def __repr__(self) -> str:

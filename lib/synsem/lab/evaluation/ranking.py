@@ -20,7 +20,7 @@ from synsem.data import digest
 from synsem.errors import InputError
 from synsem.metrics.statistics import Interval, bootstrap
 from synsem.models.base import SentenceModel
-from synsem.storage import dump_document, read_document, read_into, write_atomically
+from synsem.storage import dump_document, read_into, write_atomically
 
 PAIRS = 25
 Answers = Mapping[int, Mapping[str, float]]  # by the pair's position, then by system: its score
@@ -116,6 +116,12 @@ def rater_id(name: str) -> str:
 
 
 @dataclass
+class _StudyFile:
+    pairs: list[list[str]]
+    outputs: dict[str, list[str]]
+
+
+@dataclass
 class _RaterFile:
     rater: str
     study: str  # its digest
@@ -169,10 +175,10 @@ class Ratings:
 
     def _stored_study(self) -> Study:
         path = self.folder / "study.json"
-        fields = read_document("ranking study", RATINGS_FORMAT, path)
+        stored = read_into(_StudyFile, "ranking study", RATINGS_FORMAT, path)
         try:
-            return Study(**fields)
-        except (AttributeError, InputError, TypeError) as error:
+            return Study(stored.pairs, stored.outputs)
+        except InputError as error:
             raise InputError(f"{path} is not a whole synsem ranking study: {error}") from None
 
     def _path(self, rater: str) -> Path:

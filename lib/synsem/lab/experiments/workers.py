@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from multiprocessing import get_context
 from multiprocessing.queues import Queue
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from synsem.errors import InputError
 from synsem.lab.experiments.settings import Settings
-from synsem.storage import dump_document, read_document, write_atomically
+from synsem.storage import dump_document, read_into, write_atomically
 from synsem.training.devices import cores_for
 
 ORDER_FORMAT = 1
@@ -25,6 +26,14 @@ ERROR_MARK = "synsem: "  # starts the line in which a worker says why it stopped
 
 class WorkerError(InputError):
     """A run's process stopped before its end."""
+
+
+@dataclass
+class _StoredOrder:
+    settings: dict[str, Any]
+    model: str
+    changes: dict[str, Any]
+    splits: Sequence[str] = ()
 
 
 class Order(NamedTuple):
@@ -43,8 +52,8 @@ class Order(NamedTuple):
     @classmethod
     def read(cls, path: Path) -> "Order":
         """The order that `write` left."""
-        fields = read_document("order", ORDER_FORMAT, path)
-        return cls(Settings(**fields.pop("settings")), **fields)
+        stored = read_into(_StoredOrder, "order", ORDER_FORMAT, path)
+        return cls(Settings(**stored.settings), stored.model, stored.changes, stored.splits)
 
 
 def delegate(
