@@ -22,7 +22,8 @@ import pytest
 import synsem
 from synsem.cli import app, main
 from synsem.lab.corpora.registry import CORPORA, load_corpus
-from synsem.lab.experiments.settings import Settings, read_overrides
+from synsem.lab.experiments.parameter_files import read_overrides
+from synsem.lab.experiments.settings import Settings
 from synsem.lab.publishing.documents import BLOCKS
 from synsem.lab.publishing.reading import anchor
 from synsem.lab.studies.scoreboard.replication import planned_runs

@@ -30,7 +30,8 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def wrapped(parameters: Path, overrides: list[tuple[str, str]], **arguments: Any) -> None:
-        from synsem.lab.experiments.settings import Settings, read_overrides
+        from synsem.lab.experiments.parameter_files import read_overrides
+        from synsem.lab.experiments.settings import Settings
 
         command(Settings.from_file(parameters, read_overrides(overrides)), **arguments)
 

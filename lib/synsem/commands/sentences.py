@@ -266,7 +266,7 @@ def train(
     synsem train letters.txt -m my_file.py:MyModel
     """
     from synsem.lab.corpora.own import corpus_name
-    from synsem.lab.experiments.settings import read_overrides
+    from synsem.lab.experiments.parameter_files import read_overrides
     from synsem.lab.studies.own_text import OwnJob, train_on_own_text
 
     folder = output or Path(f"{corpus_name(corpus)}-{Path(model).name.rpartition(':')[2]}")

@@ -1,8 +1,10 @@
 import pytest
+from papermill.translators import PythonTranslator
 
 from synsem import InputError
+from synsem.lab.experiments.parameter_files import read_overrides
 from synsem.lab.experiments.project import project_root
-from synsem.lab.experiments.settings import Settings, read_overrides
+from synsem.lab.experiments.settings import Settings
 from synsem.lab.studies.ta_vae.rows import THESIS_TA_VAE
 from synsem.models.registry import MODELS
 from synsem.models.ta_vae import TAVAEConfig
@@ -162,6 +164,26 @@ def test_a_notebooks_own_variables_are_not_taken_for_parameters():
     assert Settings.from_notebook(namespace) == Settings.of(profile="smoke")
     namespace["In"][0] += "\nmodel = 'vae'"
     assert Settings.from_notebook(namespace).model == "vae"
+
+
+@pytest.mark.parametrize("cell", ["profile='smoke'\nmodel='vae'", "profile: str = 'smoke'; model = 'vae'"])
+def test_a_parameter_counts_however_its_cell_is_spaced(cell):
+    namespace = {"profile": "smoke", "model": "vae", "In": ["a failed cell (", cell]}
+    assert Settings.from_notebook(namespace).model == "vae"
+
+
+@pytest.mark.parametrize("profile", ["smoke", "cpu"])
+def test_a_notebook_gets_the_settings_of_its_job_and_resolves_only_what_is_edited(profile):
+    settings = Settings.of(profile=profile).replace(models={})
+    cell = PythonTranslator.codify(settings.for_notebook())
+    exec(cell, namespace := {"In": [cell]})
+    assert Settings.from_notebook(namespace) == settings
+    namespace["models"] = {"vae": {"kl_syntax": 0.125}}
+    laid_over = Settings.of(profile=profile, models=namespace["models"])
+    assert Settings.from_notebook(namespace).models == laid_over.models
+    namespace["models"] = {"vae": {"kl_sintax": 0.125}}
+    with pytest.raises(InputError, match="did you mean 'kl_syntax'"):
+        Settings.from_notebook(namespace)
 
 
 def test_relative_folders_count_from_the_project(monkeypatch):

@@ -1,157 +1,24 @@
 """The book's parameters: a profile in `params/`, whatever is laid over it, and their validation."""
 
+import ast
 import math
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, product
+import zlib
+from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from synsem.config import Config, ParameterError, unknown
-from synsem.errors import InputError
-from synsem.files.encodings import decode_text
 from synsem.files.reading import Reading
 from synsem.lab.corpora.registry import CORPORA, PAIR_CORPORA, REWRITE_CORPORA, whole_name
+from synsem.lab.experiments.parameter_files import ParameterFile, holds, merged
 from synsem.lab.experiments.project import project_root
-from synsem.limits import MAX_PARAMETER_CHARACTERS, MAX_PARAMETER_DEPTH
 from synsem.models.base import SentenceModel
 from synsem.models.registry import MODELS, Kind, model_class, names_a_class
 from synsem.nn.trainable import ModelConfig
 from synsem.training.config import TrainingConfig
-
-# Reading YAML parameter files and command-line overrides, remembering where each key stands.
-
-
-class _UnusableError(yaml.MarkedYAMLError):
-    """Well-formed YAML that we cannot take."""
-
-
-class _Loader(yaml.SafeLoader):
-    """Measures each value with its aliases written out, before anything is built."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._level = 0
-        self._measures: dict[yaml.Node, tuple[int, int]] = {}  # depth and characters
-
-    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
-        tag = super().resolve(kind, value, implicit)
-        return self.DEFAULT_SCALAR_TAG if tag.endswith(":timestamp") else tag  # a date can only be a name
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.peek_event()
-        mark: Any = event.start_mark
-        self._level += 1
-        self._check(self._level, 0, mark)
-        node: Any = super().compose_node(parent, index)
-        self._level -= 1
-        if not isinstance(event, yaml.AliasEvent):
-            self._measures[node] = self._measure(node)
-        elif node not in self._measures:
-            raise _UnusableError(problem="this alias holds itself", problem_mark=mark)
-        self._check(*self._measures[node], mark)
-        return node
-
-    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
-        try:
-            return super().construct_object(node, deep)
-        except (ValueError, LookupError, AttributeError, ArithmeticError):  # whatever Python makes of it
-            problem = f"{node.value!r:.60} is not a valid {node.tag.rpartition(':')[2]}"
-            raise _UnusableError(problem=problem, problem_mark=node.start_mark) from None
-
-    def _measure(self, node: yaml.Node) -> tuple[int, int]:
-        if isinstance(node, yaml.ScalarNode):
-            return 1, len(node.value) + 1
-        children = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
-        depths, sizes = zip((0, 1), *map(self._measures.__getitem__, children), strict=True)
-        return max(depths) + 1, sum(sizes)
-
-    def _check(self, depth: int, size: int, mark: Any) -> None:
-        for count, limit, unit in (
-            (depth, MAX_PARAMETER_DEPTH, "levels of nesting"),
-            (size, MAX_PARAMETER_CHARACTERS, "characters, with its aliases written out"),
-        ):
-            if count > limit:
-                raise _UnusableError(problem=f"this is over the limit of {limit:,} {unit}", problem_mark=mark)
-
-
-class ParameterFile:
-    """A file's values, and the line of each key."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._lines: dict[tuple[str, ...], int] = {}
-        text = decode_text(path)
-        try:
-            self.values = yaml.load(text, _Loader) or {}
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            place = f"{path}, line {mark.line + 1}" if mark else str(path)
-            verdict = "" if isinstance(error, _UnusableError) else "this is not YAML: "
-            raise InputError(f"{place}: {verdict}{getattr(error, 'problem', error)}") from None
-        if not isinstance(self.values, dict):
-            raise InputError(f"{path}, line 1: expected lines of the form `key: value`")
-        self._note_lines(yaml.compose(text, _Loader), ())
-
-    def place_of(self, keys: tuple[str, ...]) -> str:
-        """The file, and the line of the deepest of these nested keys that it holds."""
-        lines = (self._lines.get(keys[:depth]) for depth in range(len(keys), 0, -1))
-        line = next(filter(None, lines), None)
-        return f"{self.path}, line {line}" if line else str(self.path)
-
-    def _note_lines(self, node: yaml.Node | None, above: tuple[str, ...]) -> None:
-        if not isinstance(node, yaml.MappingNode) or len(above) > 4:
-            return
-        for key, value in node.value:
-            keys, line = (*above, str(key.value)), key.start_mark.line + 1
-            if not key.tag.endswith((":str", ":merge")):
-                raise InputError(f"{self.path}, line {line}: {key.value!r} is not a parameter's name")
-            if keys in self._lines:  # YAML would silently keep the later one
-                raise InputError(
-                    f"{self.path}, line {line}: {key.value} is already set on line {self._lines[keys]}"
-                )
-            self._lines[keys] = line
-            self._note_lines(value, keys)
-
-
-def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """`over` laid on `base`, key by key at every depth."""
-    both = dict(base)
-    for key, value in over.items():
-        nested = isinstance(value, Mapping) and isinstance(both.get(key), Mapping)
-        both[key] = merged(both[key], value) if nested else value
-    return both
-
-
-def holds(values: Any, keys: Sequence[str]) -> bool:
-    """Whether these nested keys lead to something that `values` sets."""
-    if not keys or not isinstance(values, Mapping):
-        return True
-    return keys[0] in values and holds(values[keys[0]], keys[1:])
-
-
-def read_overrides(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    """`-p KEY VALUE` pairs. A value is YAML, and a key such as `models.vae.kl_syntax` reaches inside."""
-    overrides: dict[str, Any] = {}
-    for key, text in pairs:
-        if key.count(".") >= MAX_PARAMETER_DEPTH:
-            raise InputError(
-                f"-p {key:.60}: this is over the limit of {MAX_PARAMETER_DEPTH} levels of nesting"
-            )
-        try:
-            value = yaml.load(text, _Loader)
-        except _UnusableError as error:
-            raise InputError(f"-p {key}: {error.problem}") from None
-        except yaml.YAMLError:
-            raise InputError(f"-p {key}: {text!r} is not a YAML value; put quotes around it") from None
-        for part in reversed(key.split(".")):
-            value = {part: value}
-        overrides = merged(overrides, value)
-    return overrides
-
 
 DEFAULT_PROFILE = "quick"
 EVERY_MODEL = "all"
@@ -171,6 +38,7 @@ _COMMON_NAMES = {
     *Reading._fields,
 }
 _NAMES_OR_PATHS: dict[str, Mapping[str, Any]] = {"corpus": CORPORA, "model": MODELS}
+_RESOLVED = "resolved_settings"  # a checksum, so that values which were edited since are resolved again
 PAIR_MODELS = "paraphrases"  # the section of `models` for all that learn from paraphrases
 CORPUS_KEYS = {"sentences": "corpus", PAIR_MODELS: "paraphrases", "rewrites": "rewrites"}  # by `learns_from`
 
@@ -271,14 +139,25 @@ class Settings(Config):
 
     @classmethod
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
-        """From a notebook's globals. Keys that papermill injected are checked too, since it only warns."""
+        """From a notebook's globals. Keys that papermill injected are checked too, since it only warns.
+
+        What `for_notebook` gave is resolved already, and is taken as it stands.
+        """
         names = {*cls.model_fields} - (_COMMON_NAMES if "In" in namespace else set())
         for cell in namespace.get("In", ()):
-            is_injected = cell.startswith("# Parameters\n")
-            if is_injected or re.search(r"^profile = ", cell, re.MULTILINE):
-                assigned = set(re.findall(r"^(\w+) = ", cell, re.MULTILINE))
-                names |= assigned if is_injected else assigned & _COMMON_NAMES
-        return cls.of(**{name: namespace[name] for name in names if name in namespace})
+            assigned = _assigned(cell)
+            if cell.startswith("# Parameters\n"):
+                names |= assigned
+            elif "profile" in assigned:
+                names |= assigned & _COMMON_NAMES
+        values = {name: namespace[name] for name in names if name in namespace}
+        mark = values.pop(_RESOLVED, None)
+        return cls(**values) if mark == _mark(values) else cls.of(**values)
+
+    def for_notebook(self) -> dict[str, Any]:
+        """The parameters from which `from_notebook` gets these very settings."""
+        values = self.model_dump(mode="json")
+        return values | {_RESOLVED: _mark(values)}
 
     def configs(self, model: Kind, **changes: Any) -> tuple[ModelConfig, TrainingConfig]:
         """A model's configuration and its training's: top-level keys, its sections of `models`, `changes`."""
@@ -416,6 +295,21 @@ class Settings(Config):
                     self.configs(model, **point)
             except ParameterError as error:
                 raise ParameterError(str(error), ("grid", model, *error.keys[-1:])) from None
+
+
+def _mark(values: Mapping[str, Any]) -> int:
+    return zlib.crc32(ascii(sorted(values.items())).encode())
+
+
+def _assigned(cell: str) -> set[str]:
+    """The variables that a cell sets, outside any block."""
+    try:
+        statements = ast.parse(cell).body
+    except (SyntaxError, ValueError):  # the history also holds the cells that failed
+        return set()
+    targets = [target for x in statements if isinstance(x, ast.Assign) for target in x.targets]
+    targets += [x.target for x in statements if isinstance(x, ast.AnnAssign)]
+    return {target.id for target in targets if isinstance(target, ast.Name)}
 
 
 def _sections(model: Kind) -> list[str]:

@@ -200,7 +200,7 @@ def _execute(source: Path, settings: Settings, solutions: bool) -> NotebookNode:
         notebook = papermill.execute_notebook(
             executed,
             executed,
-            parameters=settings.model_dump(mode="json"),
+            parameters=settings.for_notebook(),
             cwd=project_root(),
             config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],  # it logs its own shutdown as an error
