@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import zss
 from hypothesis import given, settings, strategies as st
@@ -5,7 +6,7 @@ from nltk import Tree
 
 import synsem
 from synsem.trees.brackets import write_tree
-from synsem.trees.distance import reference_distance
+from synsem.trees.distance import distances_among, reference_distance
 from synsem.trees.templates import outline, template
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
@@ -105,3 +106,12 @@ def test_what_is_not_one_tree_is_refused(bad):
 def test_lists_of_different_lengths_are_refused():
     with pytest.raises(synsem.InputError, match="2 and 1"):
         synsem.tree_distances(["(A)", "(B)"], ["(A)"])
+
+
+@quick
+@given(st.lists(trees, min_size=1, max_size=4), st.data())
+def test_distances_by_index_are_those_of_zss(some, data):
+    index = st.integers(0, len(some) - 1)
+    pairs = data.draw(st.lists(st.tuples(index, index), min_size=1, max_size=6))
+    found = distances_among(some)(*np.transpose(pairs))
+    assert found.tolist() == [by_zss(some[i], some[j]) for i, j in pairs]

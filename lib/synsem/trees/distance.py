@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,21 @@ def tree_distances(first: Sequence[Tree | str], second: Sequence[Tree | str]) ->
     labels, leftmost, starts = flatten_trees([*first, *second])
     _check_cost(leftmost, starts)
     return paired_distances(labels, leftmost, starts)
+
+
+def distances_among(trees: Sequence[Tree]) -> Callable[[NDArray[Any], NDArray[Any]], Ints]:
+    """`tree_distances` as a function of indices into these trees, each of which is read only once."""
+    labels, leftmost, starts = flatten_trees(trees)
+
+    def distances(first: NDArray[Any], second: NDArray[Any]) -> Ints:
+        chosen = np.stack([first, second]).ravel()
+        bounds = np.concatenate([[0], np.diff(starts)[chosen].cumsum()]).astype(np.int32)
+        shift = np.repeat(bounds[:-1] - starts[chosen], np.diff(bounds))  # of each node, to its new place
+        nodes = np.arange(bounds[-1]) - shift
+        _check_cost(shifted := leftmost[nodes] + shift, bounds)
+        return paired_distances(labels[nodes], shifted, bounds)
+
+    return distances
 
 
 def reference_distance(a: Tree, b: Tree) -> int:

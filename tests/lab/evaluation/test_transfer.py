@@ -21,6 +21,7 @@ from synsem.lab.evaluation.transfer import (
     score_transfer,
     typical_sentence,
 )
+from synsem.limits import MAX_PARSED_TOKENS
 from synsem.text.tokens import detokenise, lower_tokens
 from synsem.trees.distance import reference_distance
 
@@ -135,3 +136,9 @@ def test_comparisons_are_paired_and_averaged_over_seeds(baselines):
 def test_one_pair_is_too_few_for_an_exemplar_gain():
     with pytest.raises(synsem.InputError, match="pairs"):
         score_transfer(Pairs(PAIRS.content[:1], PAIRS.syntax[:1]), Outputs(["Go."], ["Go."]))
+
+
+def test_an_overlong_output_is_named_by_its_place_among_repeated_ones():
+    outputs = ["Go."] * (len(PAIRS.content) - 1) + ["go " * (MAX_PARSED_TOKENS + 1)]
+    with pytest.raises(synsem.InputError, match=f"sentence {len(outputs)} "):
+        score_transfer(PAIRS, Outputs(outputs, PAIRS.texts()[0]))

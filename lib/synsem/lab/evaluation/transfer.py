@@ -4,7 +4,8 @@ ConT is the content sentence and SynT the exemplar. Trans is the transfer, and R
 Outputs and references are parsed by one parser, since two parsers differ even on the same sentence.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ from synsem.models.base import SentenceModel
 from synsem.parsing.parse import parse, parser_version
 from synsem.storage import read_document
 from synsem.text.tokens import lower_tokens
-from synsem.trees.distance import tree_distances
+from synsem.trees.distance import distances_among
+from synsem.trees.nltk_tree import Tree
 
 # The pairs that transfer is scored on. SNLI's are frozen, as sentence ids with a hash of their text.
 
@@ -103,8 +105,8 @@ def baseline_outputs(name: str, corpus: Corpus, pairs: Pairs) -> Outputs:
 def typical_sentence(corpus: Corpus, sample: int = 200) -> str:
     """Of a sample of dev, the sentence whose tree is nearest to the others' on average."""
     texts = [sentence.text for sentence in stable_shuffle(corpus.dev, "typical")[:sample]]
-    trees = parse(texts)
-    return texts[int(np.argmin([tree_distances([tree] * len(trees), trees).mean() for tree in trees]))]
+    distances, every = distances_among(parse(texts)), np.arange(len(texts))
+    return texts[int(np.argmin([distances(np.full_like(every, i), every).mean() for i in every]))]
 
 
 def score_transfer(pairs: Pairs, outputs: Outputs, *, backend: str = "synsem") -> Scored:
@@ -112,21 +114,35 @@ def score_transfer(pairs: Pairs, outputs: Outputs, *, backend: str = "synsem") -
     if len(pairs.content) < 2:
         raise InputError(f"scoring transfer needs at least 2 pairs, not {len(pairs.content)}")
     texts = dict(zip(("content", "syntax"), pairs.texts(), strict=True)) | outputs._asdict()
-    tokens = {name: [lower_tokens(text) for text in column] for name, column in texts.items()}
-    trees = {name: parse(column, backend=backend) for name, column in texts.items()}
-    items: Items = {"ted_content_syntax": tree_distances(trees["content"], trees["syntax"])}
-    for output in Outputs._fields:
-        for reference in Pairs._fields:
-            items[f"bleu_{output}_{reference}"] = bleu_counts(tokens[output], tokens[reference])
-            items[f"ted_{output}_{reference}"] = tree_distances(trees[output], trees[reference])
-    exemplars = trees["syntax"]
-    shifts = range(1, min(OTHER_EXEMPLARS + 1, len(exemplars)))
-    others = [tree_distances(trees["trans"], exemplars[shift:] + exemplars[:shift]) for shift in shifts]
-    items["ted_trans_other"] = np.mean(others, axis=0)
-    items["content_overlap"] = np.array([*map(content_overlap, trees["trans"], trees["content"])])
+    trees = _parsed_once(texts.values(), backend)
+    places, tokens = {text: i for i, text in enumerate(trees)}, {text: lower_tokens(text) for text in trees}
+    at = {name: np.array([places[text] for text in column]) for name, column in texts.items()}
+    distances = distances_among([*trees.values()])
+    items: Items = {"ted_content_syntax": distances(at["content"], at["syntax"])}
+    for output, reference in product(Outputs._fields, Pairs._fields):
+        sides = ([tokens[text] for text in texts[name]] for name in (output, reference))
+        items[f"bleu_{output}_{reference}"] = bleu_counts(*sides)
+        items[f"ted_{output}_{reference}"] = distances(at[output], at[reference])
+    shifts = range(1, min(OTHER_EXEMPLARS + 1, len(pairs.syntax)))
+    items["ted_trans_other"] = np.mean([distances(at["trans"], np.roll(at["syntax"], -k)) for k in shifts], 0)
+    kept = zip(texts["trans"], texts["content"], strict=True)
+    items["content_overlap"] = np.array([content_overlap(trees[ours], trees[given]) for ours, given in kept])
     scores = {name: measure(items) for name, measure in MEASURES.items()}
     parser = parser_version() if backend == "synsem" else backend
     return Scored(scores | {"pairs": pairs.digest, "parser": parser}, items)
+
+
+def _parsed_once(columns: Iterable[Sequence[str]], backend: str) -> dict[str, Tree]:
+    """Each distinct text's tree. Outputs often repeat the content, the exemplar or one another."""
+    trees: dict[str, Tree] = {}
+    for column in columns:
+        first = {text: i for i, text in reversed([*enumerate(column)]) if text not in trees}
+        # Blanks keep the places, so that an error gives the right one.
+        parsed = parse(
+            [text if first.get(text) == i else "" for i, text in enumerate(column)], backend=backend
+        )
+        trees |= {text: parsed[i] for text, i in first.items()}
+    return trees
 
 
 def compare(measure: str, ours: Sequence[Items], theirs: Sequence[Items]) -> Interval:
