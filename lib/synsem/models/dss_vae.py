@@ -151,13 +151,21 @@ class DSSVAE(AdversarialVAE):
         """Its word heads read the decoder's first state too."""
         return side.states
 
-    def adversaries(self) -> list[Head]:
-        """If asked for, two more, which try to rebuild the sentence from one space."""
-        weight = self.config.adversary_rebuild
-        rebuilders = [
-            Head(f"{space}_rebuild_adversary", space, weight, self.rebuild_loss) for space in SPACES
+    def multitask_heads(self) -> list[Head]:
+        """m_s Seq(syntax) and m_c BoW(content)."""
+        return [
+            Head("tree", "syntax", self.config.multitask_syntax, self.tree_loss),
+            Head("words", "content", self.config.multitask_content, self.words_loss),
         ]
-        return super().adversaries() + (rebuilders if weight else [])
+
+    def adversaries(self) -> list[Head]:
+        """a_s Seq_adv(content) and a_c BoW_adv(syntax); if asked for, Rebuild_adv of each space too."""
+        weight = self.config.adversary_rebuild
+        return [
+            Head("tree_adversary", "content", self.config.adversary_syntax, self.tree_loss),
+            Head("words_adversary", "syntax", self.config.adversary_content, self.words_loss),
+            *(Head(f"{s}_rebuild_adversary", s, weight, self.rebuild_loss) for s in SPACES if weight),
+        ]
 
     def lesson(self, side: Side) -> Side:
         """Some rows are blank, so that an adversary also learns to guess with no vector."""
