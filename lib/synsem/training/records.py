@@ -1,6 +1,7 @@
 """A record: the small JSON file that is all a table or a figure needs to know about a run."""
 
 import base64
+import gc
 import json
 import lzma
 import subprocess
@@ -61,10 +62,12 @@ class Record:
         write_atomically(path, dump_document("record", RECORD_FORMAT, fields))
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """Read a record of any format version so far."""
+    def read(cls, path: Path, *, items: bool = True) -> Self:
+        """Read a record of any format version so far. Its `items` take nearly all of the time."""
         stored = read_document("record", RECORD_FORMAT, path)
-        if isinstance(stored.get("items"), str):
+        if not items:
+            stored.pop("items", None)
+        elif isinstance(stored.get("items"), str):
             stored["items"] = _unpacked(stored["items"], path)
         # A record that names no commit or date must not pass for one of today's.
         return filled(cls, {"commit": None, "date": "", **stored}, f"{path} is not a whole synsem record")
@@ -84,5 +87,11 @@ def _unpacked(text: str, path: Path) -> Any:
 
 def read_records(folders: Iterable[Path]) -> list[Record]:
     """Every record in these folders, by name. Of two with one name, the later folder's counts."""
-    records = (Record.read(path) for folder in folders for path in sorted(folder.glob("*.json")))
+    was_collecting = gc.isenabled()
+    gc.disable()  # items are millions of small lists, and searching them for cycles would double the time
+    try:
+        records = [Record.read(path) for folder in folders for path in sorted(folder.glob("*.json"))]
+    finally:
+        if was_collecting:
+            gc.enable()
     return list({record.name: record for record in records}.values())

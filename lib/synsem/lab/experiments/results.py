@@ -31,7 +31,7 @@ def results(*folders: str | PathLike[str]) -> pd.DataFrame:
         # A run's folder also holds its model's JSON files.
         paths = sorted(folder.rglob("record.json")) or sorted(folder.rglob("*.json"))
         for path in sorted(paths, key=lambda path: -len(path.parts)):  # a run counts over its own pilot
-            record = Record.read(path)
+            record = Record.read(path, items=False)
             records[record.name] = record
     return results_of(records.values())
 
