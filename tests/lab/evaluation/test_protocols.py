@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 
+import synsem
 from synsem import InputError
-from synsem.lab.evaluation import generation
+from synsem.lab.corpora.registry import load_rewrite_corpus
+from synsem.lab.evaluation import generation, protocols, transfer
 from synsem.lab.evaluation.protocols import PROTOCOLS, score_missing
 from synsem.lab.evaluation.scored import Scored
-from synsem.lab.evaluation.transfer import Outputs
+from synsem.lab.evaluation.transfer import Outputs, Pairs
+from synsem.parsing.parse import BACKENDS
 from synsem.training.records import Record
 
 
@@ -60,3 +63,16 @@ def test_samples_are_scored_without_their_judge_and_again_once_it_is_there(monke
 def test_an_unknown_protocol_gets_the_nearest_name():
     with pytest.raises(InputError, match="did you mean 'transfer'"):
         score_missing(Record("", "run", "", "", "", commit=None), None, None, ["transfre"])
+
+
+def test_the_second_parser_judges_what_loom_writes_and_only_where_it_is_installed(monkeypatch):
+    model, corpus = synsem.load("loom"), load_rewrite_corpus("synthetic@50")
+    pairs = Pairs(corpus.sentences().test[:2], corpus.sentences().test[2:4])
+    monkeypatch.setattr(transfer, "transfer_pairs", lambda *_: pairs)
+    monkeypatch.setitem(BACKENDS, "bllip", BACKENDS["synsem"])
+    expected = transfer.score_transfer(pairs, transfer.model_outputs(model, pairs), backend="bllip").scores
+    record = Record("", "shipped", "loom", "", "", commit=None)
+    for is_installed, scores in (False, None), (True, pytest.approx(expected, abs=1e-4)):
+        monkeypatch.setattr(protocols, "bllip_available", lambda answer=is_installed: answer)
+        score_missing(record, model, corpus, ["transfer-bllip"])
+        assert record.scores.get("transfer-bllip/test") == scores
