@@ -91,7 +91,7 @@ def test_a_transfer_with_loom_does_not_wait_for_what_the_rest_of_nltk_imports():
 
 @pytest.mark.parametrize("module", ["cli", "training.prefetching"])
 def test_what_must_start_quickly_waits_for_neither_torch_nor_nltk(module):
-    assert not modules_after(f"import synsem.{module}") & {"torch", "nltk"}
+    assert not modules_after(f"import synsem.{module}") & {"torch", "nltk", "nltk.tree"}
 
 
 def test_the_results_are_numbers_and_need_no_torch():

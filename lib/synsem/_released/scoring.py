@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any
 
 from synsem.data import Benchmarks, Corpus
 from synsem.lab.evaluation.families import TRANSFER
-from synsem.lab.evaluation.protocols import PROTOCOLS, VECTORS, score_missing
+from synsem.lab.evaluation.protocols import VECTORS, score_missing
 from synsem.lab.evaluation.transfer import Outputs, Pairs
-from synsem.lab.experiments.settings import Settings
 from synsem.models.base import SentenceModel
 from synsem.training.records import Record
 
@@ -25,11 +23,3 @@ def score_outputs(
 ) -> None:
     """Add the transfer scores that the record lacks, or that an earlier parser gave."""
     score_missing(record, None, corpus, TRANSFER, splits, fluency=fluency, write=write)
-
-
-def add_protocols(
-    settings: Settings, record: Record, model: SentenceModel, corpus: Any, protocols: Sequence[str]
-) -> None:
-    """Add the test scores of those protocols that the record lacks. Fluency is scored with transfer."""
-    known = (name for name in protocols if name in PROTOCOLS and name != "fluency")
-    score_missing(record, model, corpus, known, fluency=settings.fluency)

@@ -287,7 +287,7 @@ def _read_annotated(path: str, text: str, suffix: str) -> Table | None:
     if suffix in _CONLLU_SUFFIXES or is_conllu(text):
         return read_conllu(path, text)
     if suffix in _TREE_SUFFIXES or (suffix not in _TABLE_SUFFIXES and _starts_with_tree(text)):
-        from synsem.files.treebanks import read_treebank  # NLTK takes seconds to import
+        from synsem.files.treebanks import read_treebank  # only trees need to wait for NLTK's
 
         return read_treebank(path, text)
     return None

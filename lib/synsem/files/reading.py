@@ -158,7 +158,7 @@ def _check_cells(table: Table, indices: Sequence[int]) -> None:
 
 def _text(table: Table, row: Row, i: int, *, is_tree: bool) -> str:
     if is_tree:
-        from synsem.files.treebanks import read_tree_cell  # NLTK takes seconds to import
+        from synsem.files.treebanks import read_tree_cell  # only trees need to wait for NLTK's
 
         return read_tree_cell(f"{table.path}, line {row.line}", row.cells[i])
     if _TREE.match(row.cells[i]):

@@ -1,4 +1,4 @@
-"""How a leaf spells what would break a bracketed tree. It needs no NLTK, which is slow to import."""
+"""How a leaf spells what would break a bracketed tree. It needs none of NLTK, so commands start sooner."""
 
 BRACKET_NAMES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 BRACKETS = {name: bracket for bracket, name in BRACKET_NAMES.items()}

@@ -95,6 +95,7 @@ def sample_count(corpus: Corpus) -> int:
 
 def score_samples(samples: Sequence[str], reference: Sequence[Sentence], *, forward: bool = False) -> Scored:
     """Length, diversity, copies and reverse perplexity; and forward perplexity, which needs distilgpt2."""
+    judged = surprise(samples[:JUDGED]) if forward else None  # first, so that a missing judge wastes no work
     written = [lower_tokens(sample) for sample in samples]
     known = [" ".join(sentence.tokens).lower().split() for sentence in reference]
     scores, items = reverse_perplexity(written, known)
@@ -105,9 +106,8 @@ def score_samples(samples: Sequence[str], reference: Sequence[Sentence], *, forw
         "copy_share": copy_share(written, known),
         "samples": len(samples),
     }
-    if forward:
-        items["forward"] = surprise(samples[:JUDGED])
-        scores["forward_perplexity"] = perplexity(items["forward"])
+    if judged is not None:
+        items["forward"], scores["forward_perplexity"] = judged, perplexity(judged)
     return Scored(scores, items)
 
 

@@ -33,7 +33,8 @@ class Scoring:
     fluency: bool = False  # whether distilgpt2 may judge
     write: Callable[[transfer.Pairs], transfer.Outputs] | None = None  # for a baseline that has no model
     items: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of an earlier scoring
-    _searched: dict[str, list[list[str]]] = field(default_factory=dict)  # by split
+    _pairs: dict[str, transfer.Pairs] = field(default_factory=dict)  # by split
+    _searched: dict[str, list[list[str]]] = field(default_factory=dict)
     _written: dict[str, transfer.Outputs] = field(default_factory=dict)
 
     @cached_property
@@ -41,9 +42,16 @@ class Scoring:
         """The corpus; or, of a corpus of rewrites, the sentences that its models are scored on."""
         return self.corpus.sentences() if isinstance(self.corpus, RewriteCorpus) else self.corpus
 
+    @cached_property
+    def seen(self) -> set[str]:
+        """The fingerprints of the corpus's training sentences."""
+        return trained_on(self.corpus)
+
     def pairs(self, split: str) -> transfer.Pairs:
         """Content sentences and exemplars."""
-        return transfer.transfer_pairs(self.sentences, split)
+        if split not in self._pairs:
+            self._pairs[split] = transfer.transfer_pairs(self.sentences, split)
+        return self._pairs[split]
 
     def by_strength(self, split: str) -> list[list[str]]:
         """The transfers at each of `STRENGTHS`, from one search."""
@@ -115,7 +123,7 @@ def _controlled(benchmark: str, own: Scoring, split: str) -> Scored:
     content, templates = [row.source for row in rows], [row.template for row in rows]
     outputs = own.model.transfer(content=content, template=templates, keep_words=False)
     clean = own.items.get(f"{benchmark}/{split}", {}).get("clean")
-    return controlled.score_controlled(rows, outputs, () if clean else trained_on(own.corpus), clean=clean)
+    return controlled.score_controlled(rows, outputs, () if clean else own.seen, clean=clean)
 
 
 def trained_on(corpus: RewriteCorpus) -> set[str]:

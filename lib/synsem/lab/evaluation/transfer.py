@@ -4,7 +4,7 @@ ConT is the content sentence and SynT the exemplar. Trans is the transfer, and R
 Outputs and references are parsed by one parser, since two parsers differ even on the same sentence.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from synsem.metrics.ngrams import bleu_counts, cumulative_bleu
 from synsem.metrics.statistics import Interval, bootstrap
 from synsem.metrics.transfer import closure, content_overlap, exemplar_gain, length_slopes
 from synsem.models.base import SentenceModel
-from synsem.parsing.parse import parse, parser_version
+from synsem.parsing.parse import parse, parser_version, parsing_once
 from synsem.storage import read_document
 from synsem.text.tokens import lower_tokens
 from synsem.trees.distance import distances_among
@@ -114,7 +114,10 @@ def score_transfer(pairs: Pairs, outputs: Outputs, *, backend: str = "synsem") -
     if len(pairs.content) < 2:
         raise InputError(f"scoring transfer needs at least 2 pairs, not {len(pairs.content)}")
     texts = dict(zip(("content", "syntax"), pairs.texts(), strict=True)) | outputs._asdict()
-    trees = _parsed_once(texts.values(), backend)
+    trees: dict[str, Tree] = {}
+    with parsing_once():  # outputs often repeat the content, the exemplar or one another
+        for column in texts.values():
+            trees |= dict(zip(column, parse(column, backend=backend), strict=True))
     places, tokens = {text: i for i, text in enumerate(trees)}, {text: lower_tokens(text) for text in trees}
     at = {name: np.array([places[text] for text in column]) for name, column in texts.items()}
     distances = distances_among([*trees.values()])
@@ -130,19 +133,6 @@ def score_transfer(pairs: Pairs, outputs: Outputs, *, backend: str = "synsem") -
     scores = {name: measure(items) for name, measure in MEASURES.items()}
     parser = parser_version() if backend == "synsem" else backend
     return Scored(scores | {"pairs": pairs.digest, "parser": parser}, items)
-
-
-def _parsed_once(columns: Iterable[Sequence[str]], backend: str) -> dict[str, Tree]:
-    """Each distinct text's tree. Outputs often repeat the content, the exemplar or one another."""
-    trees: dict[str, Tree] = {}
-    for column in columns:
-        first = {text: i for i, text in reversed([*enumerate(column)]) if text not in trees}
-        # Blanks keep the places, so that an error gives the right one.
-        parsed = parse(
-            [text if first.get(text) == i else "" for i, text in enumerate(column)], backend=backend
-        )
-        trees |= {text: parsed[i] for text, i in first.items()}
-    return trees
 
 
 def compare(measure: str, ours: Sequence[Items], theirs: Sequence[Items]) -> Interval:

@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 from synsem.lab.corpora.registry import load_corpus, sliced_like
 from synsem.lab.evaluation.families import SPLITS
-from synsem.lab.evaluation.generation import (
-    REAL,
-)
+from synsem.lab.evaluation.generation import REAL
 from synsem.lab.evaluation.protocols import PROTOCOLS, score_missing
 from synsem.lab.experiments.runner import baseline_record, corpus_for, run_scored, store_scores
 from synsem.lab.experiments.settings import Settings
@@ -88,11 +86,18 @@ def run_row(
     seeds = seeds or row_seeds(settings, row)
     runs = [run_scored(local, row.model, splits=splits, row=row.name, seed=s, **changes) for s in seeds]
     corpus = corpus_for(local, row.model)
-    further = [name for name in protocols if name in PROTOCOLS and name != "fluency" and "test" in splits]
     for run in runs:
-        score_missing(run.record, run.model, corpus, further, fluency=settings.fluency)
+        add_protocols(settings, run.record, run.model, corpus, protocols if "test" in splits else ())
         store_scores(local, run, corpus)
     return runs
+
+
+def add_protocols(
+    settings: Settings, record: Record, model: SentenceModel, corpus: Any, protocols: Sequence[str]
+) -> None:
+    """Add the test scores of those protocols that the record lacks. Fluency is scored with transfer."""
+    known = (name for name in protocols if name in PROTOCOLS and name != "fluency")
+    score_missing(record, model, corpus, known, fluency=settings.fluency)
 
 
 def run_study(
